@@ -1,0 +1,43 @@
+// What every program starts with. It needs no other header, not even hipRTC's own.
+//
+// The host defines one of HIPKERN_AMD, HIPKERN_NVIDIA and HIPKERN_CPU, and HIPKERN_WAVE_SIZE.
+#ifndef HIPKERN_BASE_H
+#define HIPKERN_BASE_H
+
+#if defined(HIPKERN_AMD)
+#define HIPKERN_DEVICE __attribute__((device))
+#define HIPKERN_INLINE __attribute__((device, always_inline)) inline
+#elif defined(HIPKERN_NVIDIA)
+#define HIPKERN_DEVICE __device__
+#define HIPKERN_INLINE __device__ __forceinline__
+#else
+#define HIPKERN_DEVICE
+#define HIPKERN_INLINE __attribute__((always_inline)) inline
+#include <hipkern/cpu/executor.h>
+#endif
+
+namespace hipkern {
+
+typedef decltype(sizeof(0)) usize;
+typedef decltype((char*)0 - (char*)0) isize;
+
+// A slice parameter: a pointer and a length in elements.
+template <class T> struct span {
+    T* first;
+    usize length;
+
+    HIPKERN_INLINE T* data() const { return first; }
+    HIPKERN_INLINE usize size() const { return length; }
+    HIPKERN_INLINE bool empty() const { return length == 0; }
+    HIPKERN_INLINE T* begin() const { return first; }
+    HIPKERN_INLINE T* end() const { return first + length; }
+    HIPKERN_INLINE operator T*() const { return first; }
+    // Lets `(float4*)x` work as it does on a pointer.
+    template <class U> HIPKERN_INLINE explicit operator U*() const { return (U*)first; }
+    // A template, so that no index type makes it ambiguous with the pointer's own `[]`.
+    template <class I> HIPKERN_INLINE T& operator[](I index) const { return first[index]; }
+};
+
+}  // namespace hipkern
+
+#endif

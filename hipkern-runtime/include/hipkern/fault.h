@@ -1,0 +1,70 @@
+// How a thread reports a failed check: it fills in a record that the host reads at its next
+// wait, and ends. A trap would poison the device, or abort the process on ROCm before 7.
+#ifndef HIPKERN_FAULT_H
+#define HIPKERN_FAULT_H
+
+#include <hipkern/base.h>
+
+namespace hipkern {
+
+// In host memory. Mirrors `Record` in device/fault.rs.
+struct fault_record {
+    // In device memory, because atomics on host memory need support from the PCIe bus.
+    unsigned* claim;
+    unsigned filled, kind, kernel, site;
+    unsigned long long first, second;
+};
+
+// Mirrors `Sink` in device/fault.rs.
+struct fault_sink {
+    fault_record* record;
+    unsigned kernel;
+};
+
+// Mirrors `FaultKind::from_code` in error/fault.rs.
+enum fault_kind : unsigned {
+    fault_assert = 1,  // site: a line; first: `name_hash` of its file
+    fault_index = 2,   // first: the index; second: the length
+};
+
+// FNV-1a. Mirrors `name_hash` in program/source_map.rs.
+HIPKERN_DEVICE constexpr unsigned long long name_hash(const char* name,
+                                                      unsigned long long hash = 0xcbf29ce484222325ull) {
+    return *name ? name_hash(name + 1, (hash ^ (unsigned char)*name) * 0x100000001b3ull) : hash;
+}
+
+// Records the fault, unless another thread was first, and ends the calling thread.
+[[noreturn]] HIPKERN_INLINE void fail(fault_sink sink, unsigned kind, unsigned site,
+                                      unsigned long long first, unsigned long long second) {
+    volatile fault_record* record = sink.record;
+#if defined(HIPKERN_NVIDIA)
+    bool mine = atomicExch(record->claim, 1u) == 0;
+#else
+    bool mine = __atomic_exchange_n(record->claim, 1u, __ATOMIC_RELAXED) == 0;
+#endif
+    if (mine) {
+        record->kind = kind;
+        record->kernel = sink.kernel;
+        record->site = site;
+        record->first = first;
+        record->second = second;
+#if defined(HIPKERN_NVIDIA)
+        __threadfence_system();
+#else
+        __atomic_thread_fence(__ATOMIC_RELEASE);
+#endif
+        record->filled = 1;
+    }
+#if defined(HIPKERN_AMD)
+    __builtin_amdgcn_endpgm();
+#elif defined(HIPKERN_NVIDIA)
+    asm volatile("exit;");
+#else
+    cpu::exit_thread();
+#endif
+    __builtin_unreachable();
+}
+
+}  // namespace hipkern
+
+#endif
