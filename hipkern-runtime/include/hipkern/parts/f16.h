@@ -1,0 +1,37 @@
+// `__half` and `__half2`. hipRTC has the types and most of the functions, and ours fill the gaps.
+#if !defined(HIPKERN_PARTS_F16_H) && !defined(HIPKERN_NO_F16)
+#define HIPKERN_PARTS_F16_H
+
+#if defined(HIPKERN_NVIDIA) && defined(HIPKERN_SDK_HEADERS)
+#include <cuda_fp16.h>
+#else
+#include <hipkern/narrow/codecs.h>
+
+#define HIPKERN_ONE __half
+#define HIPKERN_TWO __half2
+#define HIPKERN_CODEC hipkern::narrow::f16
+#define HIPKERN_NAMED(before, after) before##half##after
+
+#if defined(HIPKERN_AMD)
+#define HIPKERN_OWNED_BY_COMPILER
+#else
+#define HIPKERN_ONE_RAW __half_raw
+#define HIPKERN_TWO_RAW __half2_raw
+#if defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 530
+#define HIPKERN_PTX "f16"
+#endif
+#include <hipkern/narrow/types.h>
+typedef __half half;
+typedef __half2 half2;
+#endif
+
+#include <hipkern/narrow/conversions.h>
+#include <hipkern/narrow/functions.h>
+
+HIPKERN_FALLBACK __half2 __half2half2(__half a) { return __half2(a, a); }
+
+typedef __half __nv_half, nv_half;
+typedef __half2 __nv_half2, nv_half2;
+#endif
+
+#endif

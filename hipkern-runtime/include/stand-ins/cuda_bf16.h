@@ -1,0 +1,1 @@
+#include <hipkern/parts/bf16.h>

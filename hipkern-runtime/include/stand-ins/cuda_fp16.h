@@ -1,0 +1,1 @@
+#include <hipkern/parts/f16.h>
