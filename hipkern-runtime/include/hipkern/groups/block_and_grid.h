@@ -1,0 +1,92 @@
+// The cooperative groups that span waves: the block and the grid.
+#ifndef HIPKERN_GROUPS_BLOCK_AND_GRID_H
+#define HIPKERN_GROUPS_BLOCK_AND_GRID_H
+
+#include <hipkern/lanes.h>
+
+#if defined(HIPKERN_AMD)
+extern "C" HIPKERN_DEVICE void __ockl_grid_sync();
+#endif
+
+namespace cooperative_groups {
+
+struct thread_block {
+    static HIPKERN_INLINE dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+    static HIPKERN_INLINE dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+    static HIPKERN_INLINE dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+    static HIPKERN_INLINE dim3 dim_threads() { return group_dim(); }
+    static HIPKERN_INLINE unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+    static HIPKERN_INLINE unsigned num_threads() { return size(); }
+    static HIPKERN_INLINE unsigned thread_rank() {
+        return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+    }
+    static HIPKERN_INLINE bool is_valid() { return true; }
+
+    static HIPKERN_INLINE void sync(unsigned line = HIPKERN_CALLER) {
+#if defined(HIPKERN_CPU)
+        __syncthreads(line);
+#else
+        (void)line;
+        __syncthreads();
+#endif
+    }
+};
+
+struct grid_group {
+    typedef unsigned long long count;
+
+    static HIPKERN_INLINE dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+    static HIPKERN_INLINE dim3 dim_blocks() { return group_dim(); }
+    static HIPKERN_INLINE dim3 block_index() { return thread_block::group_index(); }
+    static HIPKERN_INLINE count num_blocks() { return (count)gridDim.x * gridDim.y * gridDim.z; }
+    static HIPKERN_INLINE count block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + (count)gridDim.y * blockIdx.z); }
+    static HIPKERN_INLINE count size() { return num_blocks() * thread_block::size(); }
+    static HIPKERN_INLINE count num_threads() { return size(); }
+    static HIPKERN_INLINE count thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+
+#if defined(HIPKERN_NVIDIA)
+    // The driver gives a cooperative launch a work area, whose second word is for this barrier.
+    static HIPKERN_INLINE unsigned* work_area() {
+        unsigned high, low;
+        asm("mov.u32 %0, %%envreg1;" : "=r"(high));
+        asm("mov.u32 %0, %%envreg2;" : "=r"(low));
+        return (unsigned*)((count)high << 32 | low);
+    }
+    static HIPKERN_INLINE bool is_valid() { return work_area() != nullptr; }
+#else
+    static HIPKERN_INLINE bool is_valid() { return true; }
+#endif
+
+    // Needs a cooperative launch.
+    static HIPKERN_INLINE void sync(unsigned line = HIPKERN_CALLER) {
+        (void)line;
+#if defined(HIPKERN_AMD)
+        __ockl_grid_sync();
+#elif defined(HIPKERN_NVIDIA)
+        __syncthreads();
+        if (thread_block::thread_rank() == 0) {
+            // The blocks' shares add up to 2^31, so the top bit turns when the last one arrives.
+            unsigned* arrivals = work_area() + 1;
+            const unsigned share = block_rank() ? 1 : 0x80000001u - (unsigned)num_blocks();
+            __threadfence();
+            const unsigned before = atomicAdd(arrivals, share);
+            while (!((*(volatile unsigned*)arrivals ^ before) >> 31)) {}
+            __threadfence();
+        }
+        __syncthreads();
+#else
+        hipkern::cpu::grid_barrier(line);
+#endif
+    }
+};
+
+HIPKERN_INLINE thread_block this_thread_block() { return {}; }
+HIPKERN_INLINE grid_group this_grid() { return {}; }
+
+template <class Group> HIPKERN_INLINE void sync(const Group& group, unsigned line = HIPKERN_CALLER) { group.sync(line); }
+template <class Group> HIPKERN_INLINE auto thread_rank(const Group& group) { return group.thread_rank(); }
+template <class Group> HIPKERN_INLINE auto group_size(const Group& group) { return group.size(); }
+
+}  // namespace cooperative_groups
+
+#endif

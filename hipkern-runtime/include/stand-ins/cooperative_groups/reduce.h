@@ -1,0 +1,1 @@
+#include <hipkern/parts/groups.h>

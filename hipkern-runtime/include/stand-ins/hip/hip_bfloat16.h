@@ -1,0 +1,1 @@
+#include <hipkern/parts/legacy_bf16.h>
