@@ -9,6 +9,10 @@
 #ifndef __HIPCC__
 #define __HIPCC__ 1
 #endif
+// A module has no managed variables. The host reaches one as it does any other global.
+#ifndef __managed__
+#define __managed__ __attribute__((device))
+#endif
 #ifndef __HIP_DEVICE_COMPILE__
 #define __HIP_DEVICE_COMPILE__ 1
 #endif

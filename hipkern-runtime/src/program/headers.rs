@@ -38,14 +38,18 @@ pub(crate) const OWN: &[(&str, &str)] = table!("":
     "hipkern/parts/clang_builtins.h",
     "hipkern/parts/clocks.h",
     "hipkern/parts/f16.h",
+    "hipkern/parts/float16.h",
     "hipkern/parts/fp8.h",
     "hipkern/parts/groups.h",
     "hipkern/parts/legacy_bf16.h",
     "hipkern/parts/memory.h",
+    "hipkern/parts/overridable.h",
     "hipkern/parts/rounding.h",
     "hipkern/parts/simd.h",
     "hipkern/parts/special_math.h",
     "hipkern/parts/std.h",
+    "hipkern/parts/textures.h",
+    "hipkern/parts/unused_ptx.h",
     "hipkern/parts/vector_operators.h",
     "hipkern/parts/waves.h",
     "hipkern/prelude.h",
@@ -232,6 +236,28 @@ pub(crate) const PARTS: &[Part] = &[
         triggers: &["_fp8"],
     },
     Part {
+        header: "hipkern/parts/textures.h",
+        triggers: &[
+            "TextureObject_t",
+            "SurfaceObject_t",
+            "CUtexObject",
+            "CUsurfObject",
+        ],
+    },
+    Part {
+        header: "hipkern/parts/overridable.h",
+        triggers: &[
+            "__CUDA_ARCH__",
+            "double atomic",
+            "float atomic",
+            "void atomic",
+        ],
+    },
+    Part {
+        header: "hipkern/parts/float16.h",
+        triggers: &["_Float16"],
+    },
+    Part {
         header: "hipkern/parts/groups.h",
         triggers: &["cooperative_groups"],
     },
@@ -249,6 +275,10 @@ pub(crate) const PARTS: &[Part] = &[
     },
     Part {
         header: "hipkern/parts/amd_only.h",
-        triggers: &["__builtin_amdgcn_"],
+        triggers: &["__builtin_amdgcn_", "ext_vector_type"],
+    },
+    Part {
+        header: "hipkern/parts/unused_ptx.h",
+        triggers: &["l\"(", "l\" (", "h\"(", "f\"("],
     },
 ];

@@ -54,5 +54,10 @@ HIPKERN_AMD_ONLY(wmma_i32_16x16x16_iu8_w32_gfx12)
 
 #undef HIPKERN_AMD_ONLY
 
+// The other compilers would ignore this attribute with a warning, and leave a scalar.
+#if !defined(__clang__)
+#define ext_vector_type(count) aligned(ext_vector_type_needs_an_AMD_GPU_or_clang_as_the_CPU_compiler)
+#endif
+
 #endif
 #endif

@@ -14,6 +14,13 @@
 
 #if defined(HIPKERN_AMD)
 #define HIPKERN_OWNED_BY_COMPILER
+#if HIP_VERSION_MAJOR < 7
+// Without this, `max(float, __half)` is an error inside hipRTC's rules for mixed arguments.
+namespace __hip {
+template <class> struct __numeric_type;
+template <> struct __numeric_type<__half> { static const bool value = false; };
+}
+#endif
 #else
 #define HIPKERN_ONE_RAW __half_raw
 #define HIPKERN_TWO_RAW __half2_raw
