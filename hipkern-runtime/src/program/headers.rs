@@ -146,14 +146,8 @@ pub(crate) struct Part {
 
 /// The optional parts, in the order in which they are included.
 pub(crate) const PARTS: &[Part] = &[
-    Part {
-        header: "hipkern/parts/assert.h",
-        triggers: &["assert", "abort", "__trap"],
-    },
-    Part {
-        header: "hipkern/parts/atomics.h",
-        triggers: &["atomic", "Atomic"],
-    },
+    Part { header: "hipkern/parts/assert.h", triggers: &["assert", "abort", "__trap", "__builtin_trap"] },
+    Part { header: "hipkern/parts/atomics.h", triggers: &["atomic", "Atomic"] },
     Part {
         header: "hipkern/parts/waves.h",
         triggers: &[
@@ -187,98 +181,42 @@ pub(crate) const PARTS: &[Part] = &[
             "__hilo",
         ],
     },
-    Part {
-        header: "hipkern/parts/rounding.h",
-        triggers: &["_rn", "_rz", "_ru", "_rd"],
-    },
+    Part { header: "hipkern/parts/rounding.h", triggers: &["_rn", "_rz", "_ru", "_rd"] },
     Part {
         header: "hipkern/parts/special_math.h",
-        triggers: &[
-            "sinpi", "cospi", "erfinv", "erfcinv", "normcdf", "rcbrt", "rhypot", "norm3d", "norm4d",
-        ],
+        triggers: &["sinpi", "cospi", "erfinv", "erfcinv", "normcdf", "rcbrt", "rhypot", "norm3d", "norm4d"],
     },
     Part {
         header: "hipkern/parts/simd.h",
-        triggers: &[
-            "__dp4a", "__dp2a", "__va", "__vcmp", "__vh", "__vm", "__vn", "__vs",
-        ],
+        triggers: &["__dp4a", "__dp2a", "__va", "__vcmp", "__vh", "__vm", "__vn", "__vs"],
     },
-    Part {
-        header: "hipkern/parts/memory.h",
-        triggers: &["__ld", "__stc", "__stw", "__cvta_", "__pipeline_"],
-    },
-    Part {
-        header: "hipkern/parts/clocks.h",
-        triggers: &["clock", "__nanosleep"],
-    },
+    Part { header: "hipkern/parts/memory.h", triggers: &["__ld", "__stc", "__stw", "__cvta_", "__pipeline_"] },
+    Part { header: "hipkern/parts/clocks.h", triggers: &["clock", "__nanosleep"] },
     Part {
         header: "hipkern/parts/vector_operators.h",
         triggers: &[
-            "char1", "char2", "char3", "char4", "short1", "short2", "short3", "short4", "int1",
-            "int2", "int3", "int4", "long1", "long2", "long3", "long4", "float1", "float2",
-            "float3", "float4", "double1", "double2", "double3", "double4",
+            "char1", "char2", "char3", "char4", "short1", "short2", "short3", "short4", "int1", "int2", "int3", "int4",
+            "long1", "long2", "long3", "long4", "float1", "float2", "float3", "float4", "double1", "double2",
+            "double3", "double4",
         ],
     },
-    Part {
-        header: "hipkern/parts/f16.h",
-        triggers: &["half", "fp16"],
-    },
-    Part {
-        header: "hipkern/parts/bf16.h",
-        triggers: &["bfloat16", "bf16"],
-    },
-    Part {
-        header: "hipkern/parts/legacy_bf16.h",
-        triggers: &["hip_bfloat16"],
-    },
-    Part {
-        header: "hipkern/parts/fp8.h",
-        triggers: &["_fp8"],
-    },
+    Part { header: "hipkern/parts/f16.h", triggers: &["half", "fp16"] },
+    Part { header: "hipkern/parts/bf16.h", triggers: &["bfloat16", "bf16"] },
+    Part { header: "hipkern/parts/legacy_bf16.h", triggers: &["hip_bfloat16"] },
+    Part { header: "hipkern/parts/fp8.h", triggers: &["_fp8"] },
     Part {
         header: "hipkern/parts/textures.h",
-        triggers: &[
-            "TextureObject_t",
-            "SurfaceObject_t",
-            "CUtexObject",
-            "CUsurfObject",
-        ],
+        triggers: &["TextureObject_t", "SurfaceObject_t", "CUtexObject", "CUsurfObject"],
     },
     Part {
         header: "hipkern/parts/overridable.h",
-        triggers: &[
-            "__CUDA_ARCH__",
-            "double atomic",
-            "float atomic",
-            "void atomic",
-        ],
+        triggers: &["__CUDA_ARCH__", "double atomic", "float atomic", "void atomic"],
     },
-    Part {
-        header: "hipkern/parts/float16.h",
-        triggers: &["_Float16"],
-    },
-    Part {
-        header: "hipkern/parts/groups.h",
-        triggers: &["cooperative_groups"],
-    },
-    Part {
-        header: "limits",
-        triggers: &["<limits>"],
-    },
-    Part {
-        header: "hipkern/parts/std.h",
-        triggers: &["std::", "namespace std"],
-    },
-    Part {
-        header: "hipkern/parts/clang_builtins.h",
-        triggers: &["__builtin_", "__atomic_"],
-    },
-    Part {
-        header: "hipkern/parts/amd_only.h",
-        triggers: &["__builtin_amdgcn_", "ext_vector_type"],
-    },
-    Part {
-        header: "hipkern/parts/unused_ptx.h",
-        triggers: &["l\"(", "l\" (", "h\"(", "f\"("],
-    },
+    Part { header: "hipkern/parts/float16.h", triggers: &["_Float16"] },
+    Part { header: "hipkern/parts/groups.h", triggers: &["cooperative_groups"] },
+    Part { header: "limits", triggers: &["<limits>"] },
+    Part { header: "hipkern/parts/std.h", triggers: &["std::", "namespace std"] },
+    Part { header: "hipkern/parts/clang_builtins.h", triggers: &["__builtin_", "__atomic_"] },
+    Part { header: "hipkern/parts/amd_only.h", triggers: &["__builtin_amdgcn_", "ext_vector_type"] },
+    Part { header: "hipkern/parts/unused_ptx.h", triggers: &["l\"(", "l\" (", "h\"(", "f\"("] },
 ];

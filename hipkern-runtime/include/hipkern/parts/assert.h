@@ -26,6 +26,7 @@ template <unsigned long long File> [[noreturn]] HIPKERN_FUNCTION void assert_fai
 #ifndef __trap
 #define __trap hipkern_trap
 #endif
+#define __builtin_trap hipkern_trap
 
 #define HIPKERN_STOP(name)                                                                        \
     template <int = 0>                                                                            \

@@ -91,6 +91,12 @@ HIPKERN_ATOMIC_LOOP(atomicInc, unsigned, old >= value ? 0 : old + 1)
 HIPKERN_ATOMIC_LOOP(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
 HIPKERN_FALLBACK void atomicAddNoRet(float* at, float value) { atomicAdd(at, value); }
 
+// In no SDK, but so often copied from file to file that some leave them out.
+HIPKERN_ATOMIC(atomicMaxFloat, float, atomicMax(at, value))
+HIPKERN_ATOMIC(atomicMinFloat, float, atomicMin(at, value))
+HIPKERN_FALLBACK int atomicAggInc(int* at) { return atomicAdd(at, 1); }
+HIPKERN_FALLBACK unsigned atomicAggInc(unsigned* at) { return atomicAdd(at, 1u); }
+
 // The plain function serves for a narrower scope, and on the CPU for every scope.
 #define HIPKERN_ATOMIC_SCOPE(name, scope)                                             \
     template <class... Args>                                                          \

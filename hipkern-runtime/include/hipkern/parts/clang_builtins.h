@@ -24,7 +24,6 @@
 #define __builtin_bswap32(value) __byte_perm(value, 0, 0x0123)
 #define __builtin_memcpy memcpy
 #define __builtin_memset memset
-#define __builtin_trap __trap
 
 #ifndef __ATOMIC_RELAXED
 #define __ATOMIC_RELAXED 0
