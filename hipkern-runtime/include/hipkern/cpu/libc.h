@@ -15,9 +15,6 @@ long long llabs(long long value) noexcept;
 }
 #pragma GCC visibility pop
 
-inline void* operator new(size_t, void* place) noexcept { return place; }
-inline void* operator new[](size_t, void* place) noexcept { return place; }
-
 HIPKERN_FALLBACK void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 HIPKERN_FALLBACK void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 // A block's threads share one host thread.
