@@ -1,0 +1,123 @@
+//! Finds the files that a source may include, without running a preprocessor.
+//!
+//! Conditions are ignored, so the answer holds for every target and every set of defines.
+
+/// One mention of a file.
+#[derive(Debug, PartialEq)]
+pub struct Include {
+    /// The text between the quotes or angle brackets.
+    pub name: String,
+    /// Whether the search starts in the including file's folder.
+    pub quoted: bool,
+    /// Whether this is `#include_next`, which skips the first match.
+    pub next: bool,
+}
+
+/// What [`includes`] found.
+#[derive(Debug, Default)]
+pub struct Includes {
+    /// Files named by `#include` and `__has_include`, or by a `#define` that is only a file name.
+    pub files: Vec<Include>,
+    /// Whether an `#include` takes its name from a macro, so that `files` may be incomplete.
+    pub computed: bool,
+}
+
+/// Every file that `text` may include.
+pub fn includes(text: &str) -> Includes {
+    let mut found = Includes::default();
+    if !text.contains("include") && !text.contains("define") {
+        return found;
+    }
+    for line in without_comments(&text.replace("\\\n", "")).lines() {
+        let Some(directive) = line.trim_start().strip_prefix('#') else { continue };
+        let (word, rest) = split_word(directive);
+        match word {
+            "include" | "include_next" => match file_name(rest, word == "include_next") {
+                Some(include) => found.files.push(include),
+                None => found.computed = true,
+            },
+            "define" => {
+                let value = file_name(split_word(rest).1, false);
+                found.files.extend(value.filter(|include| has_header_ending(&include.name)));
+            }
+            "if" | "elif" => {
+                let operands = rest.split("__has_include").skip(1).filter_map(|after| after.split_once('('));
+                found.files.extend(operands.filter_map(|(_, operand)| file_name(operand, false)));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn has_header_ending(name: &str) -> bool {
+    const ENDINGS: [&str; 10] = ["h", "hh", "hpp", "hxx", "cuh", "cu", "hip", "inc", "inl", "def"];
+    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()))
+}
+
+fn file_name(text: &str, next: bool) -> Option<Include> {
+    let text = text.trim_start();
+    let quoted = text.starts_with('"');
+    let (name, _) = text.strip_prefix(['"', '<'])?.split_once(if quoted { '"' } else { '>' })?;
+    Some(Include { name: name.to_owned(), quoted, next })
+}
+
+/// `text` with a space for each comment. Lines keep their numbers.
+pub fn without_comments(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(start) = rest.bytes().position(|byte| matches!(byte, b'/' | b'"' | b'\'')) {
+        let (before, from) = rest.split_at(start);
+        kept.push_str(before);
+        let length = match from.as_bytes() {
+            [b'/', b'/', ..] => from.find('\n').unwrap_or(from.len()),
+            [b'/', b'*', ..] => from[2..].find("*/").map_or(from.len(), |end| end + 4),
+            [b'/', ..] => 1,
+            // The separator in `1'000`.
+            [b'\'', ..] if before.ends_with(|c: char| c.is_ascii_hexdigit()) => 1,
+            _ => literal_length(from),
+        };
+        let token;
+        (token, rest) = from.split_at(length);
+        if token.starts_with('/') && length > 1 {
+            kept.push(' ');
+            kept.extend(token.matches('\n'));
+        } else {
+            kept.push_str(token);
+        }
+    }
+    kept + rest
+}
+
+/// The length of the string or character literal that starts `text`. It ends with its line.
+fn literal_length(text: &str) -> usize {
+    let mut chars = text.char_indices();
+    let quote = chars.next().map(|(_, quote)| quote);
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            '\n' => return at,
+            _ if Some(c) == quote => return at + 1,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+#[test]
+fn directives_are_found_in_every_spelling_and_not_in_comments() {
+    let found = includes(
+        "#include \"a.h\" // #include \"no.h\"\n/* x */ # include<b>\n/*\n#include <no>\n*/\n\
+         char* s = \"/*\"; int n = 1'0; char q = '\"';\n#inc\\\nlude \"c.h\"\n\
+         #if __has_include(<d.h>)\n#define E \"e.h\"\n#define TEXT \"no\"\n",
+    );
+    let names: Vec<_> = found.files.iter().map(|file| (file.name.as_str(), file.quoted)).collect();
+    assert_eq!(names, [("a.h", true), ("b", false), ("c.h", true), ("d.h", false), ("e.h", true)]);
+    assert!(!found.computed);
+    assert!(includes("#include E").computed);
+}

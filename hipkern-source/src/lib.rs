@@ -1,0 +1,20 @@
+//! Reads C++ source the same way for hipkern's macros, which embed files, and for its runtime,
+//! which compiles them. Nothing here is a stable interface: use the `hipkern` crate.
+
+mod decode;
+mod gather;
+mod identifier;
+mod includes;
+mod path;
+
+pub use decode::decode;
+pub use gather::{Gatherer, read, too_deep};
+pub use identifier::{cpp_identifier, is_identifier};
+pub use includes::{Include, Includes, includes, without_comments};
+pub use path::{join, parent};
+
+/// The most bytes that a program's source files may hold together.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+/// The longest chain of files that include one another.
+pub const MAX_INCLUDE_DEPTH: usize = 128;
