@@ -20,6 +20,19 @@ namespace hipkern {
 
 typedef decltype(sizeof(0)) usize;
 typedef decltype((char*)0 - (char*)0) isize;
+typedef __int128 i128;
+typedef unsigned __int128 u128;
+
+// A Rust array. Unlike a C array it can be passed, returned and assigned.
+template <class T, usize N> struct array {
+    T items[N];
+
+    HIPKERN_INLINE constexpr usize size() const { return N; }
+    HIPKERN_INLINE operator T*() { return items; }
+    HIPKERN_INLINE operator const T*() const { return items; }
+    template <class I> HIPKERN_INLINE T& operator[](I index) { return items[index]; }
+    template <class I> HIPKERN_INLINE const T& operator[](I index) const { return items[index]; }
+};
 
 // A slice parameter: a pointer and a length in elements.
 template <class T> struct span {

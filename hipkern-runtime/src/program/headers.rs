@@ -16,6 +16,7 @@ pub(crate) const OWN: &[(&str, &str)] = table!("":
     "hipkern/cpu/math.h",
     "hipkern/cpu/vectors.h",
     "hipkern/fault.h",
+    "hipkern/signature.h",
     "hipkern/groups/block_and_grid.h",
     "hipkern/groups/collectives.h",
     "hipkern/groups/tiles.h",

@@ -137,6 +137,15 @@ template <auto Kernel, class... Args, bool NoThrow> struct entry<Kernel, void (*
 }  // namespace cpu
 }  // namespace hipkern
 
+// Exports `symbol`, which runs a block of the kernel that the other arguments name.
+#define HIPKERN_CPU_ENTRY(symbol, ...)                                                                  \
+    extern "C" __attribute__((visibility("default"), flatten)) void symbol(const hipkern::cpu::block* b) { \
+        hipkern::cpu::entry<&__VA_ARGS__>::run(b);                                                      \
+    }
+
+// From its address the host finds the module's variables, which are hidden.
+extern "C" __attribute__((visibility("default"))) void hipkern_anchor() {}
+
 inline void __syncthreads(unsigned line = __builtin_LINE()) { hipkern::cpu::barrier(false, line); }
 
 #endif

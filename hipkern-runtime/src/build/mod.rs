@@ -1,0 +1,188 @@
+//! Compiles kernels in build.rs, and embeds their code in the executable.
+
+mod archs;
+mod jobs;
+mod report;
+
+use std::collections::BTreeMap;
+
+use jobs::Jobs;
+use report::Report;
+
+use crate::compile::embedded::{self, Record};
+use crate::compile::in_parallel;
+use crate::compile::toolchain::{self, Toolchain};
+use crate::error::{ErrorKind, Result, bail, error};
+use crate::kernel::family::{self, compile_all};
+use crate::kernel::kernels;
+use crate::locate::env_path;
+use crate::program::Program;
+use crate::settings::{Settings, variable};
+use crate::target::{Target, Vendor};
+
+/// Compiles every kernel that is linked into the build script, for each of some archs.
+///
+/// The build script includes the modules that hold the kernels, and has `hipkern` as a
+/// build-dependency:
+///
+/// ```no_run
+/// # use hipkern_runtime as hipkern;
+/// # #[cfg(any())]
+/// #[allow(dead_code, unused_imports)]
+/// mod src { pub mod kernels; }
+///
+/// fn main() {
+///     hipkern::build::Precompile::new().archs(["gfx90a", "gfx942", "gfx1100"]).run();
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "call `run`"]
+pub struct Precompile {
+    archs: Vec<String>,
+    required: bool,
+}
+
+impl Precompile {
+    /// Starts with no archs.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds archs, such as `gfx942` or `sm_90`. `native` stands for this machine's GPUs.
+    ///
+    /// The environment variable `HIPKERN_ARCHS`, a list with commas, replaces them all.
+    pub fn archs(mut self, archs: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.archs.extend(archs.into_iter().map(Into::into));
+        self
+    }
+
+    /// Fails the build if an arch cannot be compiled for on this machine. Without this, that is a
+    /// warning, and the kernels are compiled when they are first launched.
+    pub fn required(mut self) -> Self {
+        self.required = true;
+        self
+    }
+
+    /// Compiles, and tells cargo the results. An error in a kernel fails the build.
+    pub fn run(self) {
+        let mut report = Report::default();
+        if let Err(error) = self.try_run(&mut report) {
+            report.error(&error, None);
+        }
+        report.print();
+    }
+
+    fn try_run(&self, report: &mut Report) -> Result<()> {
+        let vendors = [Vendor::Amd, Vendor::Nvidia, Vendor::Cpu];
+        for name in vendors.iter().flat_map(|vendor| toolchain::variables(*vendor)).chain(&["HIPKERN_ARCHS"]) {
+            report.instruct(format!("rerun-if-env-changed={name}"));
+        }
+        let Some(out_dir) = env_path("OUT_DIR") else {
+            bail!(InvalidInput, "OUT_DIR is not set; call `Precompile` from build.rs")
+        };
+        let targets = self.usable_targets(report)?;
+        let work = programs(&targets, report)?;
+
+        let mut settings = Settings::current()?;
+        // The cache is also what spares the kernels that did not change.
+        if !crate::compile::has_cache(&settings) {
+            settings.cache_dir = Some(out_dir.join("hipkern-cache"));
+        }
+        let jobs = Jobs::new(&mut settings)?;
+        let mut results: Vec<_> = work.iter().map(|_| None).collect();
+        let compile =
+            |(_, target, program): &(String, Target, Program)| jobs.run(|| compile_all(program, target, &settings));
+        in_parallel(&work, jobs.most, compile, |index, result| results[index] = Some(result));
+
+        let (mut records, mut unknown) = (Vec::new(), BTreeMap::new());
+        for ((source_id, target, program), result) in work.into_iter().zip(results.into_iter().flatten()) {
+            match result {
+                Ok(shared) => {
+                    shared.errors.values().for_each(|error| report.error(error, Some(&target)));
+                    if let Some(code) = shared.code {
+                        report.compiled(&code);
+                        records.push(Record::new(&program.name, source_id, &code));
+                    }
+                }
+                Err(error) if error.kind() == ErrorKind::NoCompiler => drop(unknown.insert(target, error)),
+                Err(error) => report.error(&error, Some(&target)),
+            }
+        }
+        for (target, error) in unknown {
+            self.cannot(report, &[target], &error);
+        }
+
+        let path = out_dir.join("hipkern-kernels.bin");
+        let written = std::fs::write(&path, embedded::archive(records));
+        written.map_err(|why| error!(CompilerFailed, "cannot write {}: {why}", path.display()))?;
+        report.instruct(format!("rustc-env=HIPKERN_EMBED={}", path.display()));
+        Ok(())
+    }
+
+    /// The targets that there is a compiler for.
+    fn usable_targets(&self, report: &mut Report) -> Result<Vec<Target>> {
+        let listed = variable("HIPKERN_ARCHS", "", |list| Some(vec![list.to_owned()]))?;
+        let (mut targets, problem) = archs::parse(listed.as_ref().unwrap_or(&self.archs))?;
+        problem.inspect(|problem| self.cannot(report, &[], problem));
+        let mut missing = Vec::new();
+        for group in targets.chunk_by(|a, b| a.vendor() == b.vendor()) {
+            match Toolchain::find(group[0].vendor()) {
+                Ok(toolchain) => toolchain.files().into_iter().for_each(|file| report.depend_on(&file)),
+                Err(error) => missing.push((group.to_vec(), error)),
+            }
+        }
+        if let Some((_, first)) = missing.first() {
+            let all: Vec<_> = missing.iter().flat_map(|(targets, _)| targets.clone()).collect();
+            let reasons: Vec<_> = missing.iter().map(|(_, error)| error.message()).collect();
+            self.cannot(report, &all, &first.clone().reword(|_| reasons.join(". ")));
+            targets.retain(|target| !all.contains(target));
+        }
+        Ok(targets)
+    }
+
+    /// Reports that this machine cannot compile for `targets`.
+    fn cannot(&self, report: &mut Report, targets: &[Target], why: &crate::Error) {
+        let names: Vec<_> = targets.iter().map(Target::to_string).collect();
+        let what = if names.is_empty() {
+            "not precompiled".into()
+        } else {
+            format!("not precompiled for {}", names.join(", "))
+        };
+        match self.required {
+            true => report
+                .error(&why.clone().reword(|why| format!("kernels were {what}, which build.rs requires: {why}")), None),
+            false => report.warn(format!("kernels were {what}, and will be compiled when first launched: {why}")),
+        }
+    }
+}
+
+/// Each program to compile, with its source id at run time and its target.
+fn programs(targets: &[Target], report: &mut Report) -> Result<Vec<(String, Target, Program)>> {
+    let kernels = kernels();
+    if kernels.is_empty() {
+        report.warn(
+            "no kernels were found to precompile. Include their module in build.rs, as in `mod src { pub mod kernels; }`, \
+             or link their crate with `use their_crate as _;`. A generic kernel needs `instances(..)`"
+                .into(),
+        );
+    }
+    let mut programs = BTreeMap::<_, Program>::new();
+    for target in targets {
+        for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
+            let program = kernel.plan(target)?.program;
+            let entries = program.entries.clone();
+            programs.entry((program.source_id(), target.clone())).or_insert(program).entries.extend(entries);
+        }
+    }
+    let finish = |((source_id, target), mut program): ((String, Target), Program)| {
+        program.entries = family::sorted(program.entries);
+        // The default follows the compiler, and a runtime cannot load a version newer than itself.
+        if target.vendor() == Vendor::Amd
+            && !program.options.flags.iter().any(|flag| flag.contains("code-object-version"))
+        {
+            program = program.flag("-mcode-object-version=4");
+        }
+        (source_id, target, program)
+    };
+    Ok(programs.into_iter().map(finish).collect())
+}

@@ -1,0 +1,80 @@
+//! Compiles on other threads. They only wait for workers, so plain threads serve.
+
+use std::sync::{Arc, Mutex, mpsc};
+use std::{fmt, thread};
+
+use once_cell::sync::{Lazy, OnceCell};
+
+use crate::error::{Result, error};
+use crate::settings::cores;
+use crate::sync::lock;
+
+/// The result of work that goes on in the background, also if this is dropped.
+pub struct Pending<T>(Arc<OnceCell<Result<T>>>);
+
+impl<T: Clone> Pending<T> {
+    /// Whether [`wait`](Self::wait) would return at once.
+    pub fn is_done(&self) -> bool {
+        self.0.get().is_some()
+    }
+
+    /// Waits for the result.
+    ///
+    /// # Errors
+    ///
+    /// Those of the work.
+    pub fn wait(self) -> Result<T> {
+        self.0.wait().clone()
+    }
+}
+
+impl<T> fmt::Debug for Pending<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pending").field("done", &self.0.get().is_some()).finish()
+    }
+}
+
+pub(crate) fn in_background<T: Send + Sync + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Pending<T> {
+    static POOL: Lazy<Option<rayon_core::ThreadPool>> = Lazy::new(|| {
+        rayon_core::ThreadPoolBuilder::new()
+            .num_threads(cores())
+            .thread_name(|_| "hipkern-background".into())
+            .build()
+            .ok()
+    });
+    let result = Arc::new(OnceCell::new());
+    let pending = Pending(result.clone());
+    let work = move || {
+        let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+        _ = result.set(done.unwrap_or_else(|_| Err(error!(CompilerFailed, "a background compile panicked"))));
+    };
+    match &*POOL {
+        Some(pool) => pool.spawn_fifo(work),
+        None => work(),
+    }
+    pending
+}
+
+/// Runs `work` for each item on up to `threads` threads. `done` gets each result on the calling
+/// thread, with the item's index, as it comes.
+pub(crate) fn in_parallel<I: Sync, R: Send>(
+    items: &[I],
+    threads: usize,
+    work: impl Fn(&I) -> R + Sync,
+    mut done: impl FnMut(usize, R),
+) {
+    let (queue, (sender, results)) = (Mutex::new(items.iter().enumerate()), mpsc::channel());
+    let next = || lock(&queue).next();
+    thread::scope(|scope| {
+        for _ in 0..threads.max(1).min(items.len()) {
+            let (sender, next, work) = (sender.clone(), &next, &work);
+            let drain =
+                move || std::iter::from_fn(next).try_for_each(|(index, item)| sender.send((index, work(item))).ok());
+            _ = thread::Builder::new().spawn_scoped(scope, drain);
+        }
+        drop(sender);
+        results.into_iter().for_each(|(index, result)| done(index, result));
+    });
+    // There are items left only if no thread could be started.
+    std::iter::from_fn(next).for_each(|(index, item)| done(index, work(item)));
+}

@@ -1,0 +1,181 @@
+//! The disk cache. Every failure in here costs only speed.
+//!
+//! An entry is the file `v1/KEY.entry`, sealed by [`crate::wire::seal`] and written by rename. Its
+//! time of change is its time of last use. `v1/KEY.lock` exists while a process makes it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::settings::Settings;
+use crate::wire::{Wire, seal, unseal};
+
+const MAGIC: &[u8; 8] = b"hipkernC";
+/// The format's version. It also names the folder, so that versions do not evict each other.
+const VERSION: u64 = 1;
+
+pub(crate) struct Cache {
+    folder: PathBuf,
+    limit: u64,
+    patience: Duration,
+}
+
+impl Cache {
+    /// The cache of `settings`, unless there is none or others can write to it.
+    pub fn open(settings: &Settings) -> Option<Self> {
+        let folder = settings.cache_dir.as_ref()?.join(format!("v{VERSION}"));
+        if let Err(error) = private_folder(&folder) {
+            log::warn!("not using the cache in {}: {error}", folder.display());
+            return None;
+        }
+        Some(Self { folder, limit: settings.cache_size, patience: settings.compile_timeout })
+    }
+
+    /// The value of `key` if it is stored and `valid`, and whether it was. Otherwise it comes from
+    /// `make`, which only one process at a time runs, and is stored if it is `valid`.
+    pub fn get_or_make<T: Wire, E>(
+        &self,
+        key: &str,
+        valid: impl Fn(&T) -> bool,
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<(T, bool), E> {
+        let stored = || self.read(key).filter(&valid).map(|value| (value, true));
+        if let Some(found) = stored() {
+            return Ok(found);
+        }
+        let _claim = self.claim(key);
+        if let Some(found) = stored() {
+            return Ok(found);
+        }
+        let value = make()?;
+        if valid(&value)
+            && let Err(error) = self.write(key, &value)
+        {
+            log::warn!("cannot write to the cache in {}: {error}", self.folder.display());
+        }
+        Ok((value, false))
+    }
+
+    /// Whether an entry of about this size can be written, and would stay.
+    pub fn can_keep(&self, bytes: u64) -> bool {
+        bytes <= self.limit / 2 && tempfile::tempfile_in(&self.folder).is_ok()
+    }
+
+    fn path(&self, key: &str, ending: &str) -> PathBuf {
+        self.folder.join(format!("{key}.{ending}"))
+    }
+
+    fn read<T: Wire>(&self, key: &str) -> Option<T> {
+        let path = self.path(key, "entry");
+        let bytes = fs::read(&path).ok()?;
+        let mut payload = unseal(MAGIC, VERSION, &bytes)?;
+        // An entry that was copied to another's name is whole, but is not the one asked for.
+        String::take(&mut payload).filter(|stored| stored == key)?;
+        _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        T::from_bytes(payload)
+    }
+
+    fn write(&self, key: &str, value: &impl Wire) -> io::Result<()> {
+        /// Bytes written since the folder was last measured. The first write always measures.
+        static WRITTEN: AtomicU64 = AtomicU64::new(u64::MAX / 2);
+        let mut payload = key.to_owned().to_bytes();
+        value.put(&mut payload);
+        let mut file = tempfile::Builder::new().prefix(key).suffix(".part").tempfile_in(&self.folder)?;
+        file.write_all(&seal(MAGIC, VERSION, &payload))?;
+        file.as_file().set_modified(SystemTime::now())?;
+        file.persist(self.path(key, "entry"))?;
+        let size = payload.len() as u64;
+        if WRITTEN.fetch_add(size, Ordering::Relaxed) + size > self.limit / 16 {
+            WRITTEN.store(0, Ordering::Relaxed);
+            self.evict();
+        }
+        Ok(())
+    }
+
+    /// Waits until no other process is making `key`. The system frees a dead process's lock.
+    fn claim(&self, key: &str) -> Option<Claim> {
+        let (path, start) = (self.path(key, "lock"), Instant::now());
+        loop {
+            let file = File::options().create(true).append(true).open(&path).ok()?;
+            loop {
+                match file.try_lock() {
+                    Ok(()) => break,
+                    Err(TryLockError::WouldBlock) if start.elapsed() < self.patience => {
+                        std::thread::sleep(Duration::from_millis(4));
+                    }
+                    Err(_) => return None,
+                }
+            }
+            // The last holder removes the file, and a lock on a removed file excludes nobody.
+            if is_linked(&file) {
+                return Some(Claim { path, _file: file });
+            }
+        }
+    }
+
+    /// Removes the least recently used entries over the limit, and what dead processes left.
+    fn evict(&self) {
+        let mut entries = Vec::new();
+        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let Ok((size, used)) = file.metadata().and_then(|data| Ok((data.len(), data.modified()?))) else {
+                continue;
+            };
+            let abandoned = used.elapsed().is_ok_and(|age| age > Duration::from_secs(24 * 3600));
+            match file.path().extension().and_then(|ending| ending.to_str()) {
+                Some("entry") => entries.push((used, size, file.path())),
+                Some("part" | "lock") if abandoned => drop(fs::remove_file(file.path())),
+                _ => {}
+            }
+        }
+        entries.sort();
+        // Room is left for what may be written before the next look.
+        let (mut room, mut full) = (self.limit - self.limit / 16, false);
+        for (_, size, path) in entries.into_iter().rev() {
+            full |= size > room && size <= self.limit / 2;
+            if full || size > room {
+                _ = fs::remove_file(path);
+            } else {
+                room -= size;
+            }
+        }
+    }
+}
+
+struct Claim {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Makes `folder` if needed. Entries are code that will run, so nobody else may write there.
+#[cfg(unix)]
+fn private_folder(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let metadata = fs::metadata(folder)?;
+    // SAFETY: `geteuid` has no preconditions.
+    let trusted = [0, unsafe { libc::geteuid() }].contains(&metadata.uid());
+    if trusted && metadata.mode() & 0o022 == 0 { Ok(()) } else { Err(io::Error::other("other users can write to it")) }
+}
+
+#[cfg(unix)]
+fn is_linked(file: &File) -> bool {
+    file.metadata().map_or(true, |metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 0)
+}
+
+#[cfg(not(unix))]
+fn private_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)
+}
+
+#[cfg(not(unix))]
+fn is_linked(_: &File) -> bool {
+    true
+}

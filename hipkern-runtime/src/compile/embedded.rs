@@ -1,0 +1,77 @@
+//! Code that build.rs compiled into the executable.
+//!
+//! A crate's archive is a list of [`Record`]s, sealed by [`crate::wire::seal`]. Code is found by
+//! the hash of its program, so it cannot be stale.
+
+use std::collections::{BTreeSet, HashMap};
+
+use once_cell::sync::Lazy;
+
+use crate::object::{CodeObject, Origin};
+use crate::program::{Entry, Program};
+use crate::target::Target;
+use crate::wire::{Bytes, Wire, seal, unseal, wire};
+
+const MAGIC: &[u8; 8] = b"hipkernE";
+const VERSION: u64 = 1;
+
+/// Each crate's archive. The name is global, so an incompatible release must change its number.
+#[linkme::distributed_slice]
+pub static HIPKERN_ARCHIVES_1: [&[u8]];
+
+pub(crate) struct Record {
+    name: String,
+    source_id: String,
+    target: String,
+    symbols: Vec<(String, String)>,
+    code: Bytes,
+}
+wire!(struct Record { name, source_id, target, symbols, code });
+
+impl Record {
+    /// `source_id` is that of the program as it will be asked for at run time.
+    pub fn new(name: &str, source_id: String, code: &CodeObject) -> Self {
+        let (target, symbols) = (code.target.to_string(), code.symbols.clone());
+        Self { name: name.to_owned(), source_id, target, symbols, code: Bytes(code.bytes.to_vec()) }
+    }
+}
+
+/// The archive of `records`, whose order does not matter.
+pub(crate) fn archive(mut records: Vec<Record>) -> Vec<u8> {
+    let key = |record: &Record| {
+        (record.source_id.clone(), record.target.clone(), record.symbols.clone(), record.name.clone())
+    };
+    records.sort_by_cached_key(key);
+    records.dedup_by(|a, b| a.source_id == b.source_id && a.target == b.target && a.symbols == b.symbols);
+    seal(MAGIC, VERSION, &records.to_bytes())
+}
+
+/// All embedded code, by source id.
+static INDEX: Lazy<HashMap<String, Vec<CodeObject>>> = Lazy::new(|| {
+    let mut index = HashMap::<_, Vec<_>>::new();
+    for bytes in HIPKERN_ARCHIVES_1 {
+        let records = unseal(MAGIC, VERSION, bytes).and_then(Vec::<Record>::from_bytes);
+        for Record { source_id, target, symbols, code, .. } in records.into_iter().flatten() {
+            let code = target.parse().map(|target| CodeObject::new(&code.0, target, Origin::Embedded, symbols));
+            index.entry(source_id).or_default().extend(code);
+        }
+    }
+    index
+});
+
+/// The embedded code of `program` that has all of `entries` and runs on `device`.
+pub(crate) fn find(program: &Program, entries: &[Entry], device: &Target) -> Option<CodeObject> {
+    let has_entries = |code: &&CodeObject| entries.iter().all(|entry| code.symbol(&entry.id()).is_some());
+    let found = INDEX.get(&program.source_id())?.iter().filter(|code| code.target.runs_on(device)).filter(has_entries);
+    // Every kernel of a file must choose the same one, whatever the order of the archives.
+    found.max_by_key(|code| (code.symbols.len(), &code.target, &code.symbols)).cloned()
+}
+
+/// The targets for which `program` is embedded, or those of all embedded code if it is for none.
+pub(crate) fn targets(program: &Program) -> (BTreeSet<String>, bool) {
+    let names = |codes: &mut dyn Iterator<Item = &CodeObject>| codes.map(|code| code.target.to_string()).collect();
+    match INDEX.get(&program.source_id()) {
+        Some(codes) => (names(&mut codes.iter()), true),
+        None => (names(&mut INDEX.values().flatten()), false),
+    }
+}

@@ -1,0 +1,118 @@
+//! The parent's handle on one worker.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::child::{self, OUTPUT, TOKEN, VARIABLE};
+use crate::compile::backend::scratch_folder;
+use crate::compile::job::{Job, Outcome};
+use crate::compile::toolchain::Toolchain;
+use crate::error::{Result, error};
+
+pub(super) struct Worker {
+    pub toolchain: &'static Toolchain,
+    child: Child,
+    socket: UnixStream,
+    /// Its working folder and its `TMPDIR`, so that nothing outlives a crash.
+    folder: TempDir,
+}
+
+impl Worker {
+    pub fn start(toolchain: &'static Toolchain) -> Result<Self> {
+        let temp = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/tmp".into());
+        let folder = scratch_folder(&temp).map_err(|why| error!(CompilerFailed, "{why}"))?;
+        let start = || -> io::Result<_> {
+            let (socket, theirs) = UnixStream::pair()?;
+            let output = File::options().create(true).append(true).open(folder.path().join(OUTPUT))?;
+            let mut command = Command::new("/proc/self/exe");
+            command.arg0("hipkern-worker").env(VARIABLE, TOKEN).env("TMPDIR", folder.path());
+            // hipkern has a cache already, and comgr's would fill a second folder.
+            command.env("AMD_COMGR_CACHE", "0").current_dir(folder.path());
+            for (name, value) in &toolchain.environment {
+                match value {
+                    Some(value) => command.env(name, value),
+                    None => command.env_remove(name),
+                };
+            }
+            // Relative paths would mean something else in the worker's folder.
+            for name in ["LD_LIBRARY_PATH", "PATH", "CPATH", "CPLUS_INCLUDE_PATH"] {
+                let paths = crate::locate::env_paths(name);
+                if let (false, Ok(paths)) = (paths.is_empty(), std::env::join_paths(paths)) {
+                    command.env(name, paths);
+                }
+            }
+            command.stdin(OwnedFd::from(theirs)).stdout(output.try_clone()?).stderr(output).process_group(0);
+            Ok((command.spawn()?, socket))
+        };
+        let advice = "set HIPKERN_WORKERS=0 to compile in this process";
+        let (child, socket) =
+            start().map_err(|why| error!(CompilerFailed, "cannot start a compiler process: {why}; {advice}"))?;
+        Ok(Self { toolchain, child, socket, folder })
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// After an error the worker is dead, and must be dropped.
+    pub fn run(&mut self, job: &Job, limit: Duration) -> Result<Outcome> {
+        let mut exchange = || {
+            let limit = Some(limit.max(Duration::from_micros(1)));
+            self.socket.set_read_timeout(limit)?;
+            self.socket.set_write_timeout(limit)?;
+            child::send(&mut self.socket, job)?;
+            child::receive::<Outcome>(&mut self.socket)
+        };
+        match exchange() {
+            Ok(mut outcome) => {
+                outcome.log += &self.take_output();
+                Ok(outcome)
+            }
+            Err(why) if matches!(why.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => Err(error!(
+                Timeout,
+                "the compiler was stopped after {limit:?}; raise HIPKERN_COMPILE_TIMEOUT (in seconds) if it needs longer"
+            )),
+            Err(_) => {
+                let status = self.stop();
+                let output = self.take_output();
+                let words: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).take(20).collect();
+                let words = if words.is_empty() { "nothing".into() } else { format!(":\n{}", words.join("\n")) };
+                let space = if output.trim().is_empty() { " " } else { "" };
+                Err(error!(CompilerFailed, "the compiler died ({status}). It said{space}{words}"))
+            }
+        }
+    }
+
+    /// What it has printed since the last call.
+    fn take_output(&self) -> String {
+        let path = self.folder.path().join(OUTPUT);
+        let bytes = fs::read(&path).unwrap_or_default();
+        if !bytes.is_empty() {
+            _ = File::create(path);
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    /// Ends it and the programs that it started, and says how it ended.
+    fn stop(&mut self) -> String {
+        // Once it has been waited for, its id may belong to another process.
+        if self.is_alive() {
+            // SAFETY: `kill` has no preconditions. The group is the worker's own.
+            unsafe { libc::kill(-(self.child.id() as libc::pid_t), libc::SIGKILL) };
+        }
+        self.child.wait().map_or_else(|why| why.to_string(), |status| status.to_string())
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

@@ -1,0 +1,170 @@
+//! Typed device memory, and views of parts of it.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
+
+use super::allocation::Allocation;
+use super::{Device, PinnedBuffer, Region, Stream, transfer};
+use crate::error::{Result, bail};
+use crate::types::{DevicePtr, Plain};
+
+/// Elements in a device's memory. [`Stream::upload`] and [`Stream::zeros`] make one.
+///
+/// It may be dropped while kernels use it: the memory is freed after them.
+pub struct Buffer<T> {
+    pub(super) allocation: Arc<Allocation>,
+    pub(super) element: PhantomData<T>,
+}
+
+/// A part of a buffer, to read.
+#[derive(Clone, Copy)]
+pub struct View<'a, T> {
+    region: Region<'a>,
+    element: PhantomData<&'a [T]>,
+}
+
+/// A part of a buffer, to read and write.
+pub struct ViewMut<'a, T> {
+    region: Region<'a>,
+    element: PhantomData<&'a mut [T]>,
+}
+
+impl<T> Buffer<T> {
+    #[inline]
+    pub(super) fn whole(&self) -> Region<'_> {
+        Region { len: self.allocation.bytes / size_of::<T>(), ..self.allocation.whole() }
+    }
+}
+
+impl<'a, T> View<'a, T> {
+    #[inline]
+    pub(super) fn whole(&self) -> Region<'a> {
+        self.region
+    }
+}
+
+impl<T> ViewMut<'_, T> {
+    #[inline]
+    pub(super) fn whole(&self) -> Region<'_> {
+        self.region
+    }
+}
+
+/// The elements of `region` that `range` names.
+fn part<T>(region: Region, range: impl RangeBounds<usize>) -> Result<Region> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start as u128,
+        Bound::Excluded(&start) => start as u128 + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end as u128 + 1,
+        Bound::Excluded(&end) => end as u128,
+        Bound::Unbounded => region.len as u128,
+    };
+    if start > end || end > region.len as u128 {
+        bail!(
+            InvalidInput,
+            "the range {start}..{end} is not inside {} elements; ranges count elements, not bytes",
+            region.len
+        );
+    }
+    let (offset, len) = (start as usize * size_of::<T>(), (end - start) as usize);
+    Ok(Region { address: region.address + offset as u64, len, bytes: len * size_of::<T>(), ..region })
+}
+
+macro_rules! reading_methods {
+    ($($name:ident: $ty:ty => $life:lifetime),*) => {$(
+        #[allow(clippy::extra_unused_lifetimes, reason = "only a view's parts outlive the borrow of it")]
+        impl<'a, T: Plain> $ty {
+            /// The number of elements.
+            pub fn len(&self) -> usize {
+                self.whole().len
+            }
+
+            /// Whether it has no elements.
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// The device that it belongs to.
+            pub fn device(&self) -> &Device {
+                &self.whole().allocation.device
+            }
+
+            /// The elements in `range`.
+            ///
+            /// # Errors
+            ///
+            /// If the range is not inside it.
+            pub fn view(&self, range: impl RangeBounds<usize>) -> Result<View<$life, T>> {
+                Ok(View { region: part::<T>(self.whole(), range)?, element: PhantomData })
+            }
+
+            /// Waits for the work that writes it, and copies it to the host.
+            ///
+            /// # Errors
+            ///
+            /// As [`Stream::synchronize`], for the streams that wrote it.
+            pub fn to_vec(&self) -> Result<Vec<T>> {
+                transfer::to_vec(self.whole())
+            }
+
+            /// Its address, for another library to read in the work that it puts on `stream` next.
+            ///
+            /// That work is ordered against other uses as a kernel would be. Ask again for each use.
+            ///
+            /// # Errors
+            ///
+            /// If the stream is of another device, or the driver fails.
+            pub fn as_ptr_on(&self, stream: &Stream) -> Result<DevicePtr<T>> {
+                stream.lend(self.whole(), false)
+            }
+        }
+
+        impl<'a, T: Plain> fmt::Debug for $ty {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}<{}>({} elements on {})", stringify!($name), T::describe().rust, self.len(), self.device().id())
+            }
+        }
+    )*};
+}
+
+macro_rules! writing_methods {
+    ($($ty:ty),*) => {$(
+        impl<T: Plain> $ty {
+            /// The elements in `range`, to write.
+            ///
+            /// # Errors
+            ///
+            /// If the range is not inside it.
+            pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+                Ok(ViewMut { region: part::<T>(self.whole(), range)?, element: PhantomData })
+            }
+
+            /// The elements before `middle`, and the rest. Streams can work on both at once.
+            ///
+            /// # Errors
+            ///
+            /// If `middle` is past the end.
+            pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+                let view = |region| ViewMut { region, element: PhantomData };
+                Ok((view(part::<T>(self.whole(), ..middle)?), view(part::<T>(self.whole(), middle..)?)))
+            }
+
+            /// As [`as_ptr_on`](Self::as_ptr_on), for work that also writes.
+            ///
+            /// # Errors
+            ///
+            /// If the stream is of another device, or the driver fails.
+            pub fn as_mut_ptr_on(&mut self, stream: &Stream) -> Result<DevicePtr<T>> {
+                stream.lend(self.whole(), true)
+            }
+        }
+    )*};
+}
+
+reading_methods!(Buffer: Buffer<T> => '_, View: View<'a, T> => 'a, ViewMut: ViewMut<'a, T> => '_, PinnedBuffer: PinnedBuffer<T> => '_);
+writing_methods!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>);

@@ -1,0 +1,157 @@
+//! Devices, streams and memory, owned safely.
+
+mod allocation;
+mod buffer;
+mod event;
+pub(crate) mod fault;
+mod foreign;
+pub(crate) mod function;
+mod graph;
+pub(crate) mod module;
+mod open;
+mod pinned;
+mod queue;
+pub(crate) mod slice;
+mod stream;
+mod tracker;
+mod transfer;
+
+use std::fmt;
+use std::sync::Mutex;
+
+use once_cell::sync::OnceCell;
+
+pub(crate) use allocation::Region;
+pub use buffer::{Buffer, View, ViewMut};
+pub use event::{Event, Finished};
+pub use graph::Graph;
+pub use module::Global;
+pub use pinned::{PinnedBuffer, PinnedRead, PinnedWrite};
+pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut};
+pub use stream::Stream;
+
+use crate::driver::{Driver, Handle, Limits, Properties};
+use crate::error::Result;
+use crate::target::{Target, Vendor};
+
+/// A GPU, or the CPU. It is a cheap handle: a device is opened once, and stays open.
+#[derive(Clone, Copy)]
+pub struct Device(&'static State);
+
+struct State {
+    /// Such as `amd:0`.
+    id: String,
+    driver: Box<dyn Driver>,
+    properties: Properties,
+    /// A stream for hipkern's own small transfers.
+    service: OnceCell<Handle>,
+    /// The stream that takes the place of borrowed ones when they are given back.
+    heir: OnceCell<Handle>,
+    spare_records: Mutex<Vec<fault::Spare>>,
+}
+
+/// A device's memory, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryInfo {
+    /// What no process uses now.
+    pub free: usize,
+    /// What it has.
+    pub total: usize,
+}
+
+impl Device {
+    fn new(id: String, (driver, properties): (impl Driver + 'static, Properties)) -> Self {
+        let (service, heir, spare_records) = Default::default();
+        Self(Box::leak(Box::new(State { id, driver: Box::new(driver), properties, service, heir, spare_records })))
+    }
+
+    /// The name by which [`open`](Self::open) finds it, such as `amd:0`.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// The product's name.
+    pub fn name(&self) -> &str {
+        &self.0.properties.name
+    }
+
+    /// Who makes it.
+    pub fn vendor(&self) -> Vendor {
+        self.target().vendor()
+    }
+
+    /// What kernels are compiled for, to run on it.
+    pub fn target(&self) -> &Target {
+        &self.0.properties.target
+    }
+
+    /// The lanes in a wave, unless a kernel asks for another size.
+    pub fn wave_size(&self) -> u32 {
+        self.target().wave_size()
+    }
+
+    /// What one launch may use.
+    pub fn limits(&self) -> &Limits {
+        &self.0.properties.limits
+    }
+
+    /// How much memory it has, and how much is free now.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn memory(&self) -> Result<MemoryInfo> {
+        self.driver().memory().map(|(free, total)| MemoryInfo { free, total })
+    }
+
+    /// Makes a stream, on which work runs in order.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn stream(&self) -> Result<Stream> {
+        Ok(Stream::new(*self, self.driver().create_stream()?, true))
+    }
+
+    #[inline]
+    fn driver(&self) -> &'static dyn Driver {
+        &*self.0.driver
+    }
+
+    /// Runs `work` on the service stream, and waits for it.
+    fn serve<T>(&self, work: impl FnOnce(&dyn Driver, Handle) -> Result<T>) -> Result<T> {
+        let stream = *self.0.service.get_or_try_init(|| self.driver().create_stream())?;
+        let result = work(self.driver(), stream);
+        // SAFETY: the stream is never destroyed.
+        let waited = unsafe { self.driver().wait_stream(stream) };
+        result.and_then(|result| waited.map(|()| result))
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl std::hash::Hash for Device {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}, {})", self.id(), self.name(), self.target())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({})", self.id())
+    }
+}

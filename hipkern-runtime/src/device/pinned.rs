@@ -1,0 +1,112 @@
+//! Page-locked host memory, which the device can copy while the host goes on.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use super::allocation::{Allocation, Kind};
+use super::{Buffer, Device, Region, transfer};
+use crate::error::Result;
+use crate::sync::lock;
+use crate::types::Plain;
+
+/// Elements in page-locked host memory. [`Device::pinned`] makes one.
+///
+/// [`Stream::copy`](super::Stream::copy) to or from it returns at once, and kernels can use it in
+/// place. The host gets at it through [`read`](Self::read) and [`write`](Self::write), which wait
+/// for that work first. Dropping it waits too.
+pub struct PinnedBuffer<T>(pub(super) Buffer<T>);
+
+impl Device {
+    /// Allocates `len` zeroed elements of page-locked host memory. That is slow, so keep them.
+    ///
+    /// # Errors
+    ///
+    /// If there is not enough memory.
+    pub fn pinned<T: Plain>(&self, len: usize) -> Result<PinnedBuffer<T>> {
+        let bytes = transfer::size_in_bytes::<T>(len)?;
+        let address = self.driver().allocate_host(bytes.max(1));
+        let address =
+            address.map_err(|error| error.reword(|why| format!("cannot pin {bytes} bytes of host memory: {why}")))?;
+        // SAFETY: the memory is new, and has that size.
+        unsafe { (address as *mut u8).write_bytes(0, bytes) };
+        Ok(PinnedBuffer(Buffer {
+            allocation: Allocation::new(*self, Kind::Pinned, address, bytes, None),
+            element: PhantomData,
+        }))
+    }
+}
+
+impl<T: Plain> PinnedBuffer<T> {
+    #[inline]
+    pub(super) fn whole(&self) -> Region<'_> {
+        self.0.whole()
+    }
+
+    /// Waits for the work that writes it, and gives its elements.
+    ///
+    /// # Errors
+    ///
+    /// As [`Stream::synchronize`](super::Stream::synchronize), for the streams that it waits for.
+    pub fn read(&self) -> Result<PinnedRead<'_, T>> {
+        PinnedRead::new(self.whole(), false)
+    }
+
+    /// Waits for all work that uses it, and gives its elements to change.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read).
+    pub fn write(&mut self) -> Result<PinnedWrite<'_, T>> {
+        PinnedRead::new(self.whole(), true).map(PinnedWrite)
+    }
+}
+
+/// The elements of a [`PinnedBuffer`], as a slice. A graph that uses it cannot be replayed meanwhile.
+pub struct PinnedRead<'a, T> {
+    region: Region<'a>,
+    element: PhantomData<&'a [T]>,
+}
+
+/// As [`PinnedRead`], as a mutable slice.
+pub struct PinnedWrite<'a, T>(PinnedRead<'a, T>);
+
+impl<'a, T> PinnedRead<'a, T> {
+    pub(super) fn new(region: Region<'a>, write: bool) -> Result<Self> {
+        // Borrowing keeps other work away. A graph owns its buffers, so this count keeps it away.
+        *lock(&region.allocation.host_borrows) += 1;
+        let guard = Self { region, element: PhantomData };
+        region.allocation.tracker.conflicting(&region.range(), write).iter().try_for_each(|queue| queue.wait())?;
+        Ok(guard)
+    }
+}
+
+impl<T> Drop for PinnedRead<'_, T> {
+    fn drop(&mut self) {
+        *lock(&self.region.allocation.host_borrows) -= 1;
+    }
+}
+
+impl<T: Plain> Deref for PinnedRead<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the memory is the host's, aligned and initialised. Work that wrote it has ended,
+        // and none can start while this guard lives.
+        unsafe { std::slice::from_raw_parts(self.region.address as *const T, self.region.len) }
+    }
+}
+
+impl<T: Plain> Deref for PinnedWrite<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T: Plain> DerefMut for PinnedWrite<'_, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for reading; this guard also waited for readers, and borrows the buffer mutably.
+        unsafe { std::slice::from_raw_parts_mut(self.0.region.address as *mut T, self.0.region.len) }
+    }
+}

@@ -1,0 +1,85 @@
+//! What can stand for a slice or a pointer on the device.
+
+use super::{Buffer, PinnedBuffer, Region, View, ViewMut};
+use crate::types::{DevicePtr, Plain};
+
+pub(crate) mod sealed {
+    pub trait Slice {
+        fn region(&self) -> super::Region<'_>;
+    }
+
+    pub trait Pointer {
+        /// The address, and the memory there if hipkern tracks it.
+        fn target(&self) -> (u64, Option<super::Region<'_>>);
+    }
+}
+
+/// Elements that the device can read: a [`Buffer`], a [`View`], a [`ViewMut`] or a [`PinnedBuffer`].
+#[diagnostic::on_unimplemented(
+    message = "expected device memory that holds `{T}`, found `{Self}`",
+    label = "not a buffer or view of `{T}`",
+    note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
+)]
+pub trait DeviceSlice<T>: sealed::Slice {}
+
+/// Elements that the device can write: a [`Buffer`], a [`ViewMut`] or a [`PinnedBuffer`].
+#[diagnostic::on_unimplemented(
+    message = "expected writable device memory that holds `{T}`, found `{Self}`",
+    label = "not a buffer or mutable view of `{T}`",
+    note = "pass `&mut buffer`, or `&mut buffer.view_mut(range)?` for a part of it"
+)]
+pub trait DeviceSliceMut<T>: DeviceSlice<T> {}
+
+/// What a `*const T` parameter takes: any [`DeviceSlice`], or a [`DevicePtr`].
+#[diagnostic::on_unimplemented(
+    message = "expected device memory that holds `{T}`, found `{Self}`",
+    label = "not a buffer, view or `DevicePtr` of `{T}`",
+    note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
+)]
+pub trait AsDevicePtr<T>: sealed::Pointer {}
+
+/// What a `*mut T` parameter takes: any [`DeviceSliceMut`], or a [`DevicePtr`].
+#[diagnostic::on_unimplemented(
+    message = "expected writable device memory that holds `{T}`, found `{Self}`",
+    label = "not a buffer, mutable view or `DevicePtr` of `{T}`",
+    note = "pass `&mut buffer`, or `&mut buffer.view_mut(range)?` for a part of it"
+)]
+pub trait AsDevicePtrMut<T>: AsDevicePtr<T> {}
+
+macro_rules! readable {
+    ($($ty:ty),*) => {$(
+        impl<T: Plain> sealed::Slice for $ty {
+            #[inline]
+            fn region(&self) -> Region<'_> {
+                self.whole()
+            }
+        }
+        impl<T: Plain> sealed::Pointer for $ty {
+            #[inline]
+            fn target(&self) -> (u64, Option<Region<'_>>) {
+                (self.whole().address, Some(self.whole()))
+            }
+        }
+        impl<T: Plain> DeviceSlice<T> for $ty {}
+        impl<T: Plain> AsDevicePtr<T> for $ty {}
+    )*};
+}
+
+macro_rules! writable {
+    ($($ty:ty),*) => {$(
+        impl<T: Plain> DeviceSliceMut<T> for $ty {}
+        impl<T: Plain> AsDevicePtrMut<T> for $ty {}
+    )*};
+}
+
+readable!(Buffer<T>, View<'_, T>, ViewMut<'_, T>, PinnedBuffer<T>);
+writable!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>);
+
+impl<T> sealed::Pointer for DevicePtr<T> {
+    #[inline]
+    fn target(&self) -> (u64, Option<Region<'_>>) {
+        (self.address(), None)
+    }
+}
+impl<T> AsDevicePtr<T> for DevicePtr<T> {}
+impl<T> AsDevicePtrMut<T> for DevicePtr<T> {}

@@ -1,0 +1,43 @@
+//! The structs that the executor shares with `hipkern/cpu/executor.h`.
+
+use std::ffi::c_void;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
+#[expect(dead_code, reason = "the kernel makes these")]
+pub(super) enum WaitKind {
+    Barrier,
+    Grid,
+    Shuffle,
+    Ballot,
+    Exit,
+}
+
+/// Why a thread stopped.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(super) struct Request {
+    pub kind: WaitKind,
+    /// Its place in the block.
+    pub thread: u32,
+    pub line: u32,
+    /// The lane that a shuffle reads.
+    pub source: u32,
+    pub value: u64,
+    /// The lanes that take part, or 0 for those that come from the same line.
+    pub mask: u64,
+}
+
+#[repr(C)]
+pub(super) struct Block {
+    pub grid_dim: [u32; 3],
+    pub block_dim: [u32; 3],
+    pub block_idx: [u32; 3],
+    pub first_thread: u32,
+    pub args: *const *const c_void,
+    pub fiber: *const c_void,
+    pub wait: unsafe extern "C" fn(fiber: *const c_void, request: *const Request) -> u64,
+}
+
+/// Runs a block's threads from `first_thread` on, until the last one ends or one has waited.
+pub(super) type EntryPoint = unsafe extern "C" fn(*const Block);

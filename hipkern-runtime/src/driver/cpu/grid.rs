@@ -1,0 +1,131 @@
+//! Spreads the blocks of a launch over the cores.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::thread;
+
+use once_cell::sync::Lazy;
+
+use super::abi::EntryPoint;
+use super::block::Runner;
+use super::stacks::Reservation;
+use crate::driver::{Geometry, OwnedArgs};
+use crate::error::{Result, error};
+use crate::settings::cores;
+use crate::sync::lock;
+
+pub(super) static CORES: Lazy<usize> = Lazy::new(cores);
+
+pub(super) struct Launch {
+    pub entry: EntryPoint,
+    pub wave_size: u32,
+    pub geometry: Geometry,
+    pub args: OwnedArgs,
+}
+
+impl Launch {
+    pub fn threads(&self) -> u32 {
+        self.geometry.block.iter().product()
+    }
+
+    fn blocks(&self) -> u64 {
+        self.geometry.grid.iter().map(|&count| u64::from(count)).product()
+    }
+
+    fn index(&self, block: u64) -> [u32; 3] {
+        let [width, height, _] = self.geometry.grid.map(u64::from);
+        if block < width {
+            [block as u32, 0, 0]
+        } else {
+            [block % width, block / width % height, block / width / height].map(|at| at as u32)
+        }
+    }
+
+    pub fn run(&self) -> Result<()> {
+        let failure = Mutex::new(None);
+        let report = |result: Result<()>| result.unwrap_or_else(|error| *lock(&failure) = Some(error));
+        if self.geometry.cooperative {
+            self.run_together(&report)
+        } else {
+            self.run_in_turn(&report)
+        }
+        #[cfg(unix)]
+        // SAFETY: a null stream means all of them. This shows what the kernel printed.
+        let _ = unsafe { libc::fflush(std::ptr::null_mut()) };
+        lock(&failure).take().map_or(Ok(()), Err)
+    }
+
+    fn run_in_turn(&self, report: &(impl Fn(Result<()>) + Sync)) {
+        static HELPERS: Lazy<Option<rayon_core::ThreadPool>> = Lazy::new(|| {
+            let pool = rayon_core::ThreadPoolBuilder::new().num_threads(CORES.max(2) - 1);
+            pool.thread_name(|_| "hipkern-cpu".into()).build().ok()
+        });
+        let (blocks, next) = (self.blocks(), AtomicU64::new(0));
+        let batch = (blocks / (*CORES as u64 * 16)).max(1);
+        let work = || {
+            let mut runner = Runner::new(self);
+            let batches =
+                std::iter::repeat_with(|| next.fetch_add(batch, Ordering::Relaxed)).take_while(|first| *first < blocks);
+            let mut mine = batches.flat_map(|first| first..blocks.min(first + batch));
+            report(mine.try_for_each(|block| runner.run(self.index(block), None)));
+        };
+        let helpers = blocks.min(*CORES as u64) - 1;
+        match HELPERS.as_ref().filter(|_| helpers > 0) {
+            None => work(),
+            Some(pool) => pool.in_place_scope(|scope| {
+                for _ in 0..helpers {
+                    scope.spawn(|_| drop(Reservation::new(self.threads()).inspect(|_| work())));
+                }
+                work();
+            }),
+        }
+    }
+
+    /// Shared memory is thread-local, so blocks that wait for each other need a thread each.
+    fn run_together(&self, report: &(impl Fn(Result<()>) + Sync)) {
+        let barrier = GridBarrier { state: Mutex::new((self.blocks(), 0, 0)), passed: Condvar::new() };
+        thread::scope(|scope| {
+            for block in 0..self.blocks() {
+                let barrier = &barrier;
+                let run = move || {
+                    report(Runner::new(self).run(self.index(block), Some(barrier)));
+                    barrier.leave();
+                };
+                if let Err(why) = thread::Builder::new().spawn_scoped(scope, run) {
+                    report(Err(error!(OutOfMemory, "cannot start a thread for a block: {why}; use a smaller grid")));
+                    barrier.leave();
+                }
+            }
+        });
+    }
+}
+
+/// A barrier for the blocks that have not ended.
+pub(super) struct GridBarrier {
+    /// The blocks that are live, those that have arrived, and the number of times it opened.
+    state: Mutex<(u64, u64, u64)>,
+    passed: Condvar,
+}
+
+impl GridBarrier {
+    pub fn wait(&self) {
+        let mut state = lock(&self.state);
+        let round = state.2;
+        state.1 += 1;
+        self.open_if_full(&mut state);
+        drop(self.passed.wait_while(state, |state| state.2 == round).unwrap_or_else(PoisonError::into_inner));
+    }
+
+    fn leave(&self) {
+        let mut state = lock(&self.state);
+        state.0 -= 1;
+        self.open_if_full(&mut state);
+    }
+
+    fn open_if_full(&self, (live, arrived, round): &mut (u64, u64, u64)) {
+        if arrived == live {
+            (*arrived, *round) = (0, *round + 1);
+            self.passed.notify_all();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A module on the CPU: a shared library, loaded from memory.
+
+use std::collections::HashMap;
+
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+
+use super::abi::EntryPoint;
+use crate::error::{Result, error};
+use crate::object::{CodeObject, elf};
+use crate::program::CPU_ENTRY_PREFIX;
+use crate::target::cpu::DYNAMIC_SHARED;
+
+pub(super) struct Library {
+    _loaded: libloading::Library,
+    pub functions: HashMap<String, Function>,
+    /// The address and the size of each variable.
+    pub variables: HashMap<String, (u64, usize)>,
+    /// That of its kernel if it has only one. Otherwise it is not known, and 0.
+    pub static_shared_bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Function {
+    pub entry: EntryPoint,
+    pub wave_size: u32,
+}
+
+impl Library {
+    /// # Safety
+    ///
+    /// `code` must come from hipkern's compile for this machine.
+    pub unsafe fn load(code: &CodeObject, wave_size: u32) -> Result<Self> {
+        let file = elf::parse(code.bytes())?;
+        // SAFETY: the caller's duty.
+        let loaded =
+            unsafe { open(code.bytes()) }.map_err(|why| error!(Driver, "cannot load a kernel for the CPU: {why}"))?;
+        let (mut functions, mut variables, mut shared, mut base) = (HashMap::new(), HashMap::new(), 0, None);
+        for symbol in file.dynamic_symbols().filter(|symbol| symbol.is_definition()) {
+            let name = symbol.name().unwrap_or_default();
+            // SAFETY: only an entry is ever called through this type, which is the header's.
+            let Ok(entry) = (unsafe { loaded.get::<EntryPoint>(name) }).map(|entry| *entry) else { continue };
+            base = Some((entry as usize as u64).wrapping_sub(symbol.address()));
+            if name.starts_with(CPU_ENTRY_PREFIX) {
+                functions.insert(name.to_owned(), Function { entry, wave_size });
+            }
+        }
+        for symbol in file.symbols() {
+            let name = symbol.name().unwrap_or_default();
+            let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
+            let writable = section.is_some_and(|section| {
+                matches!(section.kind(), SectionKind::Data | SectionKind::UninitializedData)
+                    && section.name() != Ok(".data.rel.ro")
+            });
+            match (symbol.kind(), base) {
+                (SymbolKind::Data, Some(base)) if writable => {
+                    variables.insert(name.to_owned(), (base.wrapping_add(symbol.address()), symbol.size() as usize));
+                }
+                // The executor's own thread-local variables are all `static`.
+                (SymbolKind::Tls, _)
+                    if name != DYNAMIC_SHARED && !name.starts_with("_ZL") && !name.starts_with("_ZN7hipkern") =>
+                {
+                    shared += symbol.size() as u32;
+                }
+                _ => {}
+            }
+        }
+        let static_shared_bytes = if functions.len() == 1 { shared } else { 0 };
+        Ok(Self { _loaded: loaded, functions, variables, static_shared_bytes })
+    }
+}
+
+/// Loads `bytes` through a file in memory, since no folder need allow execution.
+///
+/// # Safety
+///
+/// The library's initialisers run.
+#[cfg(target_os = "linux")]
+unsafe fn open(bytes: &[u8]) -> Result<libloading::Library, Box<dyn std::error::Error>> {
+    use std::io::Write;
+    use std::os::fd::FromRawFd;
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"hipkern".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(std::io::Error::last_os_error().into());
+    }
+    // SAFETY: the descriptor is new, and nothing else owns it.
+    let mut file = unsafe { std::fs::File::from_raw_fd(descriptor) };
+    file.write_all(bytes)?;
+    // The loader takes equal paths for one library, and descriptors are reused. So each load
+    // spells the path differently, with a counter's bits written as `/` and `./`.
+    static LOADS: AtomicU64 = AtomicU64::new(0);
+    let spelling = format!("{:b}", LOADS.fetch_add(1, Ordering::Relaxed)).replace('0', "/").replace('1', "./");
+    // SAFETY: the caller's duty.
+    let loaded = unsafe { libloading::Library::new(format!("/proc/self/fd/{spelling}{descriptor}")) };
+    loaded.map_err(|error| std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string).into())
+}
+
+#[cfg(not(target_os = "linux"))]
+unsafe fn open(_: &[u8]) -> Result<libloading::Library, Box<dyn std::error::Error>> {
+    Err("the CPU device needs Linux".into())
+}

@@ -1,0 +1,51 @@
+//! The CPU device's memory, which is the process's own.
+
+use std::alloc::{self, Layout};
+
+use crate::driver::Pattern;
+use crate::error::{Result, error};
+
+/// As on GPUs, so that kernels may load vectors from the start of a buffer.
+const ALIGNMENT: usize = 256;
+
+/// Available and total bytes.
+pub(super) fn available() -> Result<(usize, usize)> {
+    let text = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let field = |name| Some(text.split_once(name)?.1.split_whitespace().next()?.parse::<usize>().ok()? << 10);
+    field("MemAvailable:").zip(field("MemTotal:")).ok_or_else(|| error!(Unsupported, "/proc/meminfo cannot be read"))
+}
+
+pub(super) fn allocate(bytes: usize) -> Result<u64> {
+    // Linux promises more than it has, and kills the process that then touches it.
+    let fits = bytes < 64 << 20 || available().map_or(true, |(free, _)| bytes <= free);
+    let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok().filter(|_| fits);
+    // SAFETY: the size is not 0.
+    let address = layout.map_or(0, |layout| unsafe { alloc::alloc(layout) } as u64);
+    if address == 0 { Err(error!(OutOfMemory, "the system has not that much memory")) } else { Ok(address) }
+}
+
+/// # Safety
+///
+/// The memory must come from [`allocate`] with that size, and be out of use.
+pub(super) unsafe fn free(address: u64, bytes: usize) {
+    // SAFETY: this is the layout that `allocate` checked.
+    unsafe { alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(bytes.max(1), ALIGNMENT)) }
+}
+
+/// # Safety
+///
+/// The memory must be valid, and aligned to the pattern's size.
+pub(super) unsafe fn fill(to: u64, pattern: Pattern, bytes: usize) {
+    unsafe fn repeat<T: Copy>(to: u64, value: T, bytes: usize) {
+        // SAFETY: the caller's duty.
+        (0..bytes / size_of::<T>()).for_each(|index| unsafe { (to as *mut T).add(index).write(value) });
+    }
+    // SAFETY: the caller's duty.
+    unsafe {
+        match pattern {
+            Pattern::U8(value) => (to as *mut u8).write_bytes(value, bytes),
+            Pattern::U16(value) => repeat(to, value, bytes),
+            Pattern::U32(value) => repeat(to, value, bytes),
+        }
+    }
+}

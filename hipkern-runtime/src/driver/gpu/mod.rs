@@ -1,0 +1,296 @@
+//! AMD and NVIDIA GPUs, through one table of functions.
+
+#[cfg(test)]
+mod abi_tests;
+mod open;
+mod table;
+
+use std::ffi::{CString, c_int, c_void};
+use std::time::Duration;
+
+pub(crate) use open::count;
+use table::{Table, call, get};
+
+use super::{Driver, Geometry, Handle, Pattern, RawFunction, Step};
+use crate::error::{ErrorKind, Result};
+use crate::object::CodeObject;
+use crate::target::Vendor;
+
+pub(crate) struct Gpu {
+    table: &'static Table,
+    /// The `CUcontext`, or the index of a HIP device.
+    context: Handle,
+    pool: Option<Handle>,
+}
+
+/// What a module's [`Handle`] points to.
+struct Loaded {
+    module: Handle,
+    /// HIP keeps reading the image. It is on the heap, because HIP reopens the file behind a
+    /// mapped image by a path that it cuts at the first space.
+    _image: Vec<u64>,
+}
+
+impl Gpu {
+    /// Runs `calls` with this device current, and then puts back the thread's own.
+    ///
+    /// The current device is per thread, other libraries change it, and HIP aborts the process
+    /// if a module is used under the wrong one.
+    #[inline(always)]
+    fn with<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+        // SAFETY: the calls only write their result.
+        let before = unsafe {
+            match self.table.vendor {
+                Vendor::Amd => Handle(std::ptr::without_provenance_mut(get!(self.table, hip_get_device())? as usize)),
+                _ => get!(self.table, cuda_get_context())?,
+            }
+        };
+        if before != self.context {
+            self.make_current(self.context)?;
+        }
+        let result = calls();
+        // A thread that had no CUDA context keeps ours, as it would with CUDA's own runtime.
+        if before != self.context && (self.table.vendor == Vendor::Amd || before != Handle::NULL) {
+            _ = self.make_current(before);
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn make_current(&self, context: Handle) -> Result<()> {
+        // SAFETY: the context is ours, which is never released, or was current a moment ago.
+        unsafe {
+            match self.table.vendor {
+                Vendor::Amd => call!(self.table, hip_set_device(context.0.addr() as c_int)),
+                _ => call!(self.table, cuda_set_context(context)),
+            }
+        }
+    }
+}
+
+/// [`call!`] with the device current.
+macro_rules! on {
+    ($gpu:expr, $($call:tt)+) => {
+        // SAFETY: the duties of the `Driver` method that makes this call cover it.
+        $gpu.with(|| unsafe { call!($gpu.table, $($call)+) })
+    };
+}
+
+/// [`get!`] with the device current.
+macro_rules! ask {
+    ($gpu:expr, $($call:tt)+) => {
+        // SAFETY: the duties of the `Driver` method that makes this call cover it.
+        $gpu.with(|| unsafe { get!($gpu.table, $($call)+) })
+    };
+}
+
+/// `None` in place of the error with `code`.
+fn unless<T>(code: c_int, result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.driver_code() == Some(code) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// # Safety
+///
+/// `module` must come from [`Driver::load`], and not be unloaded.
+unsafe fn module_of(module: Handle) -> Handle {
+    // SAFETY: the caller's duty.
+    unsafe { (*module.0.cast::<Loaded>()).module }
+}
+
+impl Driver for Gpu {
+    fn memory(&self) -> Result<(usize, usize)> {
+        let mut total = 0;
+        let free = ask!(self, memory(&mut total))?;
+        Ok((free, total))
+    }
+
+    fn context(&self) -> Handle {
+        self.context
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        ask!(self, stream_create(table::STREAM_NON_BLOCKING))
+    }
+
+    unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
+        on!(self, stream_destroy(stream))
+    }
+
+    unsafe fn wait_stream(&self, stream: Handle) -> Result<()> {
+        on!(self, stream_wait(stream))
+    }
+
+    unsafe fn stream_is_idle(&self, stream: Handle) -> Result<bool> {
+        Ok(unless(table::NOT_READY, on!(self, stream_query(stream)))?.is_some())
+    }
+
+    unsafe fn record_event(&self, stream: Handle, timed: bool) -> Result<Handle> {
+        let event = ask!(self, event_create(if timed { 0 } else { table::EVENT_NO_TIMING }))?;
+        on!(self, event_record(event, stream)).inspect_err(|_| drop(on!(self, event_destroy(event))))?;
+        Ok(event)
+    }
+
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
+        on!(self, event_destroy(event))
+    }
+
+    unsafe fn wait_event(&self, event: Handle) -> Result<()> {
+        on!(self, event_wait(event))
+    }
+
+    unsafe fn event_is_done(&self, event: Handle) -> Result<bool> {
+        Ok(unless(table::NOT_READY, on!(self, event_query(event)))?.is_some())
+    }
+
+    unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        on!(self, stream_follow(stream, event, 0))
+    }
+
+    unsafe fn elapsed(&self, start: Handle, end: Handle) -> Result<Option<Duration>> {
+        Ok(Duration::try_from_secs_f64(f64::from(ask!(self, event_elapsed(start, end))?) / 1e3).ok())
+    }
+
+    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<u64> {
+        let Some(pool) = self.pool else { return ask!(self, allocate(bytes)) };
+        match ask!(self, pool_allocate(bytes, pool, stream)) {
+            // Memory that waits to be freed, or that the pool keeps, may make the difference.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                on!(self, stream_wait(stream))?;
+                on!(self, pool_trim(pool, 0))?;
+                ask!(self, pool_allocate(bytes, pool, stream))
+            }
+            result => result,
+        }
+    }
+
+    unsafe fn free(&self, address: u64, _: usize, stream: Handle) -> Result<()> {
+        if self.pool.is_some() {
+            return on!(self, pool_free(address, stream));
+        }
+        // The free waits for the device too, but only HIP promises so.
+        _ = on!(self, stream_wait(stream));
+        on!(self, free(address))
+    }
+
+    fn allocate_host(&self, bytes: usize) -> Result<u64> {
+        ask!(self, host_allocate(bytes, table::HOST_PORTABLE | table::HOST_MAPPED))
+    }
+
+    unsafe fn free_host(&self, address: u64, _: usize) -> Result<()> {
+        on!(self, host_free(address))
+    }
+
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()> {
+        match self.table.vendor {
+            Vendor::Amd => on!(self, hip_copy(to, from, bytes, table::COPY_ANY_DIRECTION, stream)),
+            _ => on!(self, cuda_copy(to, from, bytes, stream)),
+        }
+    }
+
+    unsafe fn copy_between(
+        &self,
+        to: u64,
+        from: u64,
+        bytes: usize,
+        contexts: [Handle; 2],
+        stream: Handle,
+    ) -> Result<()> {
+        let [to_index, from_index] = contexts.map(|context| context.0.addr() as c_int);
+        match self.table.vendor {
+            Vendor::Amd => on!(self, hip_copy_peer(to, to_index, from, from_index, bytes, stream)),
+            _ => on!(self, cuda_copy_peer(to, contexts[0], from, contexts[1], bytes, stream)),
+        }
+    }
+
+    unsafe fn fill(&self, to: u64, pattern: Pattern, bytes: usize, stream: Handle) -> Result<()> {
+        match pattern {
+            Pattern::U8(value) => on!(self, fill_8(to, value, bytes, stream)),
+            Pattern::U16(value) => on!(self, fill_16(to, value, bytes / 2, stream)),
+            Pattern::U32(value) => on!(self, fill_32(to, value, bytes / 4, stream)),
+        }
+    }
+
+    unsafe fn load(&self, code: &CodeObject, _: u32) -> Result<Handle> {
+        let mut image = vec![0u64; code.bytes().len() / 8 + 1];
+        // SAFETY: the image has at least that many bytes.
+        unsafe { image.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(code.bytes().as_ptr(), code.bytes().len()) };
+        let module = ask!(self, module_load(image.as_ptr()))?;
+        Ok(Handle(Box::into_raw(Box::new(Loaded { module, _image: image })).cast()))
+    }
+
+    unsafe fn unload(&self, module: Handle) -> Result<()> {
+        on!(self, module_unload(module_of(module)))?;
+        // SAFETY: `load` made the box, and the driver has let go of the image.
+        drop(unsafe { Box::from_raw(module.0.cast::<Loaded>()) });
+        Ok(())
+    }
+
+    unsafe fn function(&self, module: Handle, symbol: &str) -> Result<Option<RawFunction>> {
+        let Ok(symbol) = CString::new(symbol) else { return Ok(None) };
+        let found = ask!(self, module_function(module_of(module), symbol.as_ptr()));
+        let Some(handle) = unless(table::NOT_FOUND, found)? else { return Ok(None) };
+        let attribute = |number| ask!(self, function_attribute(number, handle)).map(|value: c_int| value as u32);
+        let (max_threads, static_shared_bytes) =
+            (attribute(table::FUNCTION_MAX_THREADS)?, attribute(table::FUNCTION_STATIC_SHARED)?);
+        Ok(Some(RawFunction { handle, max_threads, static_shared_bytes }))
+    }
+
+    unsafe fn variable(&self, module: Handle, symbol: &str) -> Result<Option<(u64, usize)>> {
+        let (Ok(symbol), mut size) = (CString::new(symbol), 0) else { return Ok(None) };
+        let found = ask!(self, module_variable(&mut size, module_of(module), symbol.as_ptr()));
+        Ok(unless(table::NOT_FOUND, found)?.map(|address| (address, size)))
+    }
+
+    unsafe fn allow_shared(&self, function: Handle, bytes: u32) -> Result<()> {
+        on!(self, cuda_set_attribute(function, table::FUNCTION_MAX_DYNAMIC_SHARED, bytes as c_int))
+    }
+
+    unsafe fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32> {
+        Ok(ask!(self, occupancy(function, threads as c_int, shared_bytes as usize))? as u32)
+    }
+
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        geometry: &Geometry,
+        args: &[*const c_void],
+        _: &[usize],
+        stream: Handle,
+    ) -> Result<()> {
+        let &Geometry { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, cooperative } = geometry;
+        let args = args.as_ptr();
+        match cooperative {
+            false => on!(self, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, std::ptr::null())),
+            true => on!(self, launch_cooperative(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args)),
+        }
+    }
+
+    unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle> {
+        // The capture has a stream to itself and forbids nothing, so no other thread can spoil it.
+        let stream = self.create_stream()?;
+        let capture = || {
+            on!(self, capture_begin(stream, table::CAPTURE_RELAXED))?;
+            let (ran, mut graph) = (steps.iter().try_for_each(|step| step(stream)), Handle::NULL);
+            let ended = on!(self, capture_end(stream, &mut graph));
+            let executable = ran.and(ended).and_then(|()| ask!(self, graph_instantiate(graph, 0)));
+            if graph != Handle::NULL {
+                _ = on!(self, graph_destroy(graph));
+            }
+            executable
+        };
+        let executable = capture();
+        _ = on!(self, stream_destroy(stream));
+        executable
+    }
+
+    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()> {
+        on!(self, graph_launch(graph, stream))
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
+        on!(self, graph_destroy_executable(graph))
+    }
+}

@@ -1,0 +1,206 @@
+//! Loads a vendor's driver, and opens its devices.
+
+use std::ffi::{CStr, c_int};
+use std::path::Path;
+
+use once_cell::sync::OnceCell;
+
+use super::Gpu;
+use super::table::{self, PoolProperties, Table, call, get};
+use crate::driver::{Handle, Limits, Properties};
+use crate::error::{Result, bail, error};
+use crate::locate::{self, Search};
+use crate::settings::switch;
+use crate::target::Vendor;
+
+/// A device attribute: its name and number in HIP, and its number in CUDA.
+pub(super) struct Attribute(#[cfg_attr(not(test), expect(dead_code))] pub &'static str, pub c_int, pub c_int);
+
+pub(super) const ATTRIBUTES: [Attribute; 13] = [
+    Attribute("MaxThreadsPerBlock", 56, 1),
+    Attribute("MaxBlockDimX", 26, 2),
+    Attribute("MaxBlockDimY", 27, 3),
+    Attribute("MaxBlockDimZ", 28, 4),
+    Attribute("MaxGridDimX", 29, 5),
+    Attribute("MaxGridDimY", 30, 6),
+    Attribute("MaxGridDimZ", 31, 7),
+    Attribute("MaxSharedMemoryPerBlock", 74, 8),
+    // CUDA's is the larger amount that a kernel can ask for.
+    Attribute("MaxSharedMemoryPerBlock", 74, 97),
+    Attribute("MaxThreadsPerMultiProcessor", 57, 39),
+    Attribute("MultiprocessorCount", 63, 16),
+    Attribute("CooperativeLaunch", 10, 95),
+    Attribute("MemoryPoolsSupported", 88, 115),
+];
+const CUDA_CAPABILITY: [c_int; 2] = [75, 76];
+
+/// Where `gcnArchName` is in the properties of ROCm 5, and in those of ROCm 6 and later.
+pub(super) const ARCH_OFFSET_5: usize = 396;
+pub(super) const ARCH_OFFSET_6: usize = 1160;
+/// More than either layout, or any that may come.
+pub(super) const PROPERTIES_SIZE: usize = 8192;
+
+/// The most freed memory that a device's pool keeps from other libraries, past a wait.
+const POOL_KEEPS: u64 = 256 << 20;
+
+/// The vendor's functions and the number of its devices, which is not 0.
+fn driver(vendor: Vendor) -> Result<&'static (Table, usize)> {
+    static DRIVERS: [OnceCell<Result<(Table, usize)>>; 2] = [const { OnceCell::new() }; 2];
+    let load = || {
+        let table = load_table(vendor).map_err(|why| error!(NoDevice, "{why}"))?;
+        // SAFETY: the calls take no handles.
+        match unsafe { call!(table, init(0)).and_then(|()| get!(table, device_count())) } {
+            Ok(count @ 1..) => Ok((table, count as usize)),
+            Err(error) if !matches!(error.driver_code(), Some(table::NO_DEVICE | table::INVALID_DEVICE)) => {
+                bail!(NoDevice, "the driver did not start: {error}")
+            }
+            _ => bail!(NoDevice, "the driver is installed, and finds no GPU{}", kfd_advice(vendor)),
+        }
+    };
+    DRIVERS[vendor as usize].get_or_init(load).as_ref().map_err(Clone::clone)
+}
+
+fn kfd_advice(vendor: Vendor) -> &'static str {
+    let denied =
+        || std::fs::File::open("/dev/kfd").is_err_and(|error| error.kind() == std::io::ErrorKind::PermissionDenied);
+    if vendor == Vendor::Amd && denied() { " (no access to /dev/kfd: join the `render` group)" } else { "" }
+}
+
+pub(super) fn load_table(vendor: Vendor) -> Result<Table, String> {
+    // SAFETY: each of these is the vendor's library, by the name that the vendor gives it.
+    unsafe {
+        let library = if vendor == Vendor::Nvidia {
+            locate::load(Path::new(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }))
+                .map_err(|_| "the driver's library, libcuda, is not installed")?
+        } else {
+            let search = Search::rocm();
+            match already_loaded().filter(|_| !search.exclusive) {
+                Some(library) => library,
+                None => locate::load(&search.find(&["amdhip64"]).ok_or_else(|| search.not_found("amdhip64"))?)?,
+            }
+        };
+        Table::new(vendor, library)
+    }
+}
+
+/// The HIP runtime that another library in this process uses. Handles only mix within one.
+fn already_loaded() -> Option<&'static libloading::Library> {
+    #[cfg(target_os = "linux")]
+    for name in ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"] {
+        // SAFETY: with this flag nothing is loaded, so nothing runs.
+        let found = unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_NOLOAD | libc::RTLD_LAZY) };
+        if let Ok(library) = found {
+            return Some(Box::leak(Box::new(library.into())));
+        }
+    }
+    None
+}
+
+pub(crate) fn count(vendor: Vendor) -> Result<usize> {
+    Ok(driver(vendor)?.1)
+}
+
+impl Gpu {
+    /// Opens a device. On NVIDIA that is its primary context, which other libraries share.
+    pub fn open(vendor: Vendor, index: usize) -> Result<(Self, Properties)> {
+        let (table, count) = driver(vendor)?;
+        if index >= *count {
+            bail!(NoDevice, "the driver has only {vendor}:0 to {vendor}:{}", count - 1);
+        }
+        let context = match vendor {
+            Vendor::Amd => Handle(std::ptr::without_provenance_mut(index)),
+            // SAFETY: the index is valid. The context is never released.
+            _ => unsafe { get!(table, cuda_primary_context(index as c_int))? },
+        };
+        Self::with_context(table, index as c_int, context)
+    }
+
+    /// The index of the device of a CUDA context.
+    ///
+    /// # Safety
+    ///
+    /// The context must be live.
+    pub unsafe fn index_of_context(context: Handle) -> Result<usize> {
+        let (table, _) = driver(Vendor::Nvidia)?;
+        // SAFETY: the context is current during the call.
+        Self { table, context, pool: None }.with(|| unsafe { Ok(get!(table, cuda_context_device())? as usize) })
+    }
+
+    /// # Safety
+    ///
+    /// The CUDA context must be of device `index`, and stay live.
+    pub unsafe fn open_context(context: Handle, index: usize) -> Result<(Self, Properties)> {
+        Self::with_context(&driver(Vendor::Nvidia)?.0, index as c_int, context)
+    }
+
+    fn with_context(table: &'static Table, index: c_int, context: Handle) -> Result<(Self, Properties)> {
+        let amd = table.vendor == Vendor::Amd;
+        // SAFETY: the index is valid.
+        let attribute = |number| unsafe { get!(table, attribute(number, index)).map(|value: c_int| value as u32) };
+        let mut values = [0; ATTRIBUTES.len()];
+        for (value, Attribute(_, hip, cuda)) in values.iter_mut().zip(ATTRIBUTES) {
+            *value = attribute(if amd { hip } else { cuda })?;
+        }
+        let [threads, bx, by, bz, gx, gy, gz, default_shared, shared, resident, units, cooperative, pools] = values;
+        let limits = Limits {
+            threads_per_block: threads,
+            block: [bx, by, bz],
+            grid: [gx, gy, gz],
+            // HIP counts threads in 32 bits, and along y and z it wraps without a word.
+            threads_per_axis: if amd { u32::MAX.into() } else { u64::MAX },
+            shared_bytes_per_block: shared.max(default_shared),
+            threads_per_multiprocessor: resident,
+            multiprocessors: units,
+            cooperative_launch: cooperative != 0 && table.launch_cooperative.pointer.is_some(),
+        };
+
+        let mut name = [0u8; 256];
+        // SAFETY: the length leaves the last byte a NUL.
+        unsafe { call!(table, device_name(name.as_mut_ptr().cast(), 255, index))? };
+        let target = match amd {
+            true => amd_target(table, index)?,
+            false => format!("sm_{}{}", attribute(CUDA_CAPABILITY[0])?, attribute(CUDA_CAPABILITY[1])?),
+        };
+        let name = Some(text(&name)).filter(|name| !name.is_empty()).unwrap_or(target.clone());
+        let properties = Properties { name, target: target.parse()?, limits, default_shared_bytes: default_shared };
+
+        let mut gpu = Self { table, context, pool: None };
+        // ROCm 5.7 has the functions and does not support them, so the attribute decides.
+        if pools != 0 && switch("HIPKERN_POOL")?.unwrap_or(true) {
+            gpu.pool = gpu.create_pool(index).ok();
+        }
+        Ok((gpu, properties))
+    }
+
+    /// A pool of our own, so that its settings concern no other library.
+    fn create_pool(&self, index: c_int) -> Result<Handle> {
+        let (kind, location_kind) = (table::POOL_PINNED, table::POOL_ON_DEVICE);
+        let properties = PoolProperties { kind, handle_types: 0, location_kind, location: index, rest: [0; 9] };
+        // SAFETY: the pointers are to values of the types that the calls read.
+        self.with(|| unsafe {
+            let pool = get!(self.table, pool_create(&properties))?;
+            // Without the threshold the pool still works, only slower.
+            _ = call!(self.table, pool_set(pool, table::POOL_RELEASE_THRESHOLD, &POOL_KEEPS));
+            Ok(pool)
+        })
+    }
+}
+
+fn amd_target(table: &Table, index: c_int) -> Result<String> {
+    #[repr(align(16))]
+    struct Bytes([u8; PROPERTIES_SIZE]);
+    let mut properties = Bytes([0; PROPERTIES_SIZE]);
+    let bytes = properties.0.as_mut_ptr();
+    // SAFETY: the buffer is larger than either layout. The plain name keeps the old one on ROCm 6.
+    let offset = unsafe {
+        match table.hip_properties_6.pointer {
+            Some(_) => call!(table, hip_properties_6(bytes, index)).map(|()| ARCH_OFFSET_6)?,
+            None => call!(table, hip_properties(bytes, index)).map(|()| ARCH_OFFSET_5)?,
+        }
+    };
+    Ok(text(&properties.0[offset..]))
+}
+
+fn text(bytes: &[u8]) -> String {
+    CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,194 @@
+//! Raw calls on a device. Nothing here owns or orders anything.
+
+pub(crate) mod cpu;
+pub(crate) mod gpu;
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::error::Result;
+use crate::object::CodeObject;
+use crate::target::Target;
+
+/// A driver's stream, event, module, function or graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Handle(pub *mut c_void);
+
+// SAFETY: it is only a name. Every driver here takes its handles from any thread.
+unsafe impl Send for Handle {}
+// SAFETY: as above.
+unsafe impl Sync for Handle {}
+
+impl Handle {
+    pub const NULL: Self = Self(std::ptr::null_mut());
+}
+
+/// What one launch on a device may use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most threads in a block.
+    pub threads_per_block: u32,
+    /// The largest block along x, y and z.
+    pub block: [u32; 3],
+    /// The most blocks along x, y and z.
+    pub grid: [u32; 3],
+    /// The most threads of a whole launch along any one axis.
+    pub threads_per_axis: u64,
+    /// The most shared memory of a block, static and dynamic together, in bytes.
+    pub shared_bytes_per_block: u32,
+    /// The most threads that one multiprocessor holds at a time.
+    pub threads_per_multiprocessor: u32,
+    /// The number of multiprocessors. On RDNA each is a pair of compute units.
+    pub multiprocessors: u32,
+    /// Whether the device can do cooperative launches.
+    pub cooperative_launch: bool,
+}
+
+/// What is asked of a device once, when it is opened.
+pub(crate) struct Properties {
+    pub name: String,
+    pub target: Target,
+    pub limits: Limits,
+    /// The shared memory that a kernel has without [`Driver::allow_shared`].
+    pub default_shared_bytes: u32,
+}
+
+/// A kernel of a loaded module.
+#[derive(Clone, Copy)]
+pub(crate) struct RawFunction {
+    pub handle: Handle,
+    pub max_threads: u32,
+    pub static_shared_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Geometry {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub cooperative: bool,
+}
+
+/// A value that is written over and over.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pattern {
+    U8(u8),
+    U16(u16),
+    U32(u32),
+}
+
+/// Work that can be put on a stream any number of times.
+pub(crate) type Step = Arc<dyn Fn(Handle) -> Result<()> + Send + Sync>;
+
+/// One device.
+///
+/// Every `unsafe` method has the same duties: its handles are live and of this device, and the
+/// memory that it names stays valid until the work that it starts has ended.
+pub(crate) trait Driver: Send + Sync {
+    /// Free and total bytes.
+    fn memory(&self) -> Result<(usize, usize)>;
+    /// The `CUcontext`, or the index of a HIP device.
+    fn context(&self) -> Handle;
+
+    fn create_stream(&self) -> Result<Handle>;
+    unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
+    unsafe fn wait_stream(&self, stream: Handle) -> Result<()>;
+    unsafe fn stream_is_idle(&self, stream: Handle) -> Result<bool>;
+
+    /// An event that is reached when the work now on `stream` has ended.
+    unsafe fn record_event(&self, stream: Handle, timed: bool) -> Result<Handle>;
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()>;
+    unsafe fn wait_event(&self, event: Handle) -> Result<()>;
+    unsafe fn event_is_done(&self, event: Handle) -> Result<bool>;
+    /// Holds back later work on `stream`. The event may be another device's, of the same vendor.
+    unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()>;
+    /// `None` if `end` was reached first.
+    unsafe fn elapsed(&self, start: Handle, end: Handle) -> Result<Option<Duration>>;
+
+    /// Memory that work put on `stream` from now on may use.
+    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<u64>;
+    /// Frees memory once the work now on `stream` has ended.
+    unsafe fn free(&self, address: u64, bytes: usize, stream: Handle) -> Result<()>;
+    /// Page-locked host memory, at the same address on the device.
+    fn allocate_host(&self, bytes: usize) -> Result<u64>;
+    unsafe fn free_host(&self, address: u64, bytes: usize) -> Result<()>;
+    /// Either address may be in host memory.
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()>;
+    /// `contexts` are those of `to` and of `from`.
+    unsafe fn copy_between(
+        &self,
+        to: u64,
+        from: u64,
+        bytes: usize,
+        contexts: [Handle; 2],
+        stream: Handle,
+    ) -> Result<()>;
+    /// `to` and `bytes` are multiples of the pattern's size.
+    unsafe fn fill(&self, to: u64, pattern: Pattern, bytes: usize, stream: Handle) -> Result<()>;
+
+    /// `code` is a whole ELF file for this device. `wave_size` is what it was compiled for.
+    unsafe fn load(&self, code: &CodeObject, wave_size: u32) -> Result<Handle>;
+    unsafe fn unload(&self, module: Handle) -> Result<()>;
+    unsafe fn function(&self, module: Handle, symbol: &str) -> Result<Option<RawFunction>>;
+    /// The address and the size of a variable.
+    unsafe fn variable(&self, module: Handle, symbol: &str) -> Result<Option<(u64, usize)>>;
+    unsafe fn allow_shared(&self, function: Handle, bytes: u32) -> Result<()>;
+    /// How many blocks one multiprocessor holds at a time.
+    unsafe fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32>;
+    /// `args` point to the kernel's arguments, which have `sizes` and are copied before the return.
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        geometry: &Geometry,
+        args: &[*const c_void],
+        sizes: &[usize],
+        stream: Handle,
+    ) -> Result<()>;
+
+    /// The steps must only put work on the stream that they are given.
+    unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle>;
+    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()>;
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()>;
+}
+
+/// A copy of a launch's arguments.
+pub(crate) struct OwnedArgs {
+    /// Uninitialised where an argument has padding.
+    _storage: Vec<std::mem::MaybeUninit<u128>>,
+    pointers: Vec<*const c_void>,
+}
+
+// SAFETY: the pointers lead into the storage, which never changes.
+unsafe impl Send for OwnedArgs {}
+// SAFETY: as above.
+unsafe impl Sync for OwnedArgs {}
+
+impl OwnedArgs {
+    /// # Safety
+    ///
+    /// Each of `args` must point to as many bytes as `sizes` says.
+    pub unsafe fn new(args: &[*const c_void], sizes: &[usize]) -> Self {
+        let words = |size: &usize| size.div_ceil(size_of::<u128>());
+        let mut storage = Vec::new();
+        storage.resize(sizes.iter().map(words).sum(), std::mem::MaybeUninit::<u128>::uninit());
+        let mut next = storage.as_mut_ptr();
+        let copy = |(arg, size): (&*const c_void, &usize)| {
+            let to = next;
+            // SAFETY: the storage has `words(size)` words for each argument in turn.
+            unsafe {
+                to.cast::<u8>().copy_from_nonoverlapping(arg.cast(), *size);
+                next = next.add(words(size));
+            }
+            to.cast_const().cast()
+        };
+        let pointers = args.iter().zip(sizes).map(copy).collect();
+        Self { _storage: storage, pointers }
+    }
+
+    pub fn pointers(&self) -> &[*const c_void] {
+        &self.pointers
+    }
+}

@@ -1,0 +1,150 @@
+//! The one error type.
+
+mod diagnostic;
+mod fault;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use fault::{Fault, FaultKind};
+
+/// The result of anything in hipkern that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, and what to do about it.
+///
+/// `Debug` prints the same text as `Display`, so the error reads well when `main` returns it.
+#[derive(Clone)]
+pub struct Error(Arc<Inner>);
+
+#[derive(Clone)]
+struct Inner {
+    kind: ErrorKind,
+    message: String,
+    diagnostics: Vec<Diagnostic>,
+    fault: Option<Fault>,
+    driver_code: Option<i32>,
+}
+
+/// The class of an [`Error`], for programs that react to some of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A name, size, range, option or environment variable has a value that cannot work.
+    InvalidInput,
+    /// The device or its driver was not found.
+    NoDevice,
+    /// Code has to be compiled, and no compiler was found or allowed.
+    NoCompiler,
+    /// The compiler rejected the program. See [`Error::diagnostics`].
+    Compile,
+    /// The compiler crashed, exited or could not work on this machine.
+    CompilerFailed,
+    /// The compiler ran past its time limit.
+    Timeout,
+    /// A Rust signature differs from the kernel or variable that it names.
+    SignatureMismatch,
+    /// A code object is damaged, or made for another target.
+    InvalidCodeObject,
+    /// A launch breaks a limit of the device or a contract of the kernel. Nothing was launched.
+    InvalidLaunch,
+    /// Memory or a handle belongs to another device.
+    WrongDevice,
+    /// The device, target or kernel cannot do this.
+    Unsupported,
+    /// An allocation failed. The device still works.
+    OutOfMemory,
+    /// A check in a kernel failed. The device still works. See [`Error::fault`].
+    Fault,
+    /// A driver call failed. See [`Error::driver_code`].
+    Driver,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Arc::new(Inner { kind, message, diagnostics: Vec::new(), fault: None, driver_code: None }))
+    }
+
+    /// Rewrites the message, to say what was being done or what to do next.
+    pub(crate) fn reword(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let inner = Arc::make_mut(&mut self.0);
+        inner.message = reword(&inner.message);
+        self
+    }
+
+    pub(crate) fn with_diagnostics(mut self, diagnostics: Vec<Diagnostic>) -> Self {
+        Arc::make_mut(&mut self.0).diagnostics = diagnostics;
+        self
+    }
+
+    pub(crate) fn with_driver_code(mut self, code: i32) -> Self {
+        Arc::make_mut(&mut self.0).driver_code = Some(code);
+        self
+    }
+
+    /// The message, without the diagnostics.
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What the compiler said, placed in your own files. Empty for other errors.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.diagnostics
+    }
+
+    /// The check that failed, for [`ErrorKind::Fault`].
+    pub fn fault(&self) -> Option<&Fault> {
+        self.0.fault.as_ref()
+    }
+
+    /// The `hipError_t` or `CUresult`, if a driver call failed.
+    pub fn driver_code(&self) -> Option<i32> {
+        self.0.driver_code
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let mut error = Self::new(ErrorKind::Fault, fault.to_string());
+        Arc::make_mut(&mut error.0).fault = Some(fault);
+        error
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())?;
+        self.diagnostics().iter().try_for_each(|diagnostic| write!(f, "\n\n{diagnostic}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Makes an [`Error`] from the name of an [`ErrorKind`] and a format string.
+macro_rules! error {
+    ($kind:ident, $($format:tt)+) => {
+        $crate::error::Error::new($crate::error::ErrorKind::$kind, format!($($format)+))
+    };
+}
+
+/// Returns early with [`error!`].
+macro_rules! bail {
+    ($($error:tt)+) => {
+        return Err($crate::error::error!($($error)+))
+    };
+}
+
+pub(crate) use {bail, error};

@@ -1,0 +1,53 @@
+//! All kernels that are linked into the program.
+
+use super::Kernel;
+use crate::compile::in_parallel;
+use crate::device::Device;
+use crate::error::Result;
+use crate::settings::Settings;
+
+/// The macro adds one for each kernel, and for each listed instance of a generic one.
+///
+/// The name is global, so an incompatible release must change its number.
+#[linkme::distributed_slice]
+pub static HIPKERN_KERNELS_1: [fn() -> Kernel];
+
+/// Every kernel in the program, by name. A generic one counts once for each of its `instances`.
+pub fn kernels() -> Vec<Kernel> {
+    let mut kernels: Vec<_> = HIPKERN_KERNELS_1.iter().map(|get| get()).collect();
+    kernels.sort_by_cached_key(|kernel| (kernel.name(), kernel.definition().site));
+    kernels.dedup();
+    kernels
+}
+
+/// How far [`Device::warm_up`] has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The kernel that has just become ready, or has failed.
+    pub kernel: Kernel,
+    /// How many have, with this one.
+    pub done: usize,
+    /// How many there are.
+    pub total: usize,
+}
+
+impl Device {
+    /// Compiles and loads all [`kernels`] that support this device, in parallel, so that no launch
+    /// has to. `progress` is called on this thread, after each.
+    ///
+    /// # Errors
+    ///
+    /// That of the first kernel that failed. The others are ready all the same.
+    pub fn warm_up(&self, mut progress: impl FnMut(Progress)) -> Result<()> {
+        let mut kernels = kernels();
+        kernels.retain(|kernel| kernel.supports(self.target()));
+        let (mut results, mut done) = (vec![Ok(()); kernels.len()], 0);
+        let report = |index, result| {
+            (results[index], done) = (result, done + 1);
+            progress(Progress { kernel: kernels[index], done, total: kernels.len() });
+        };
+        in_parallel(&kernels, Settings::shared()?.workers, |kernel| kernel.load(self), report);
+        results.into_iter().collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! The runtime of hipkern. Use it through the `hipkern` crate, which also has the macros.
+//!
+//! Data goes one way: kernel, program, code object, module, launch. ARCHITECTURE.md has the map.
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("hipkern needs a 64-bit little-endian host, since kernels share its data layout");
+
+pub mod build;
+mod compile;
+mod device;
+mod driver;
+mod error;
+mod kernel;
+mod locate;
+mod object;
+mod program;
+mod settings;
+mod sync;
+mod target;
+mod types;
+mod wire;
+
+pub use compile::Pending;
+pub use device::{
+    AsDevicePtr, AsDevicePtrMut, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global, Graph,
+    MemoryInfo, PinnedBuffer, PinnedRead, PinnedWrite, Stream, View, ViewMut,
+};
+pub use driver::Limits;
+pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};
+pub use half::{bf16, f16};
+pub use kernel::{Arguments, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels};
+pub use object::{CodeObject, Origin};
+pub use program::Program;
+pub use settings::Settings;
+pub use target::{Target, Vendor};
+pub use types::{DevicePtr, DeviceType, Plain, vector};
+
+/// What the macros' output uses. It changes without notice.
+#[doc(hidden)]
+pub mod __private {
+    pub use linkme;
+
+    pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
+    pub use crate::device::function::Arg;
+    pub use crate::kernel::define::DefineValue;
+    pub use crate::kernel::definition::{Body, Definition, Generic, Recipe, Text};
+    pub use crate::kernel::registry::HIPKERN_KERNELS_1;
+    pub use crate::kernel::size::axes;
+    pub use crate::kernel::{Instances, instance, launch};
+    pub use crate::types::{Field, Param, Passing, Shape, TypeInfo};
+}

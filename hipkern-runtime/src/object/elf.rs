@@ -1,0 +1,57 @@
+//! What all three kinds of code have in common: they are 64-bit ELF files.
+
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object, ObjectSection, ObjectSegment, ObjectSymbol, SymbolKind};
+
+use super::{amd, cubin, damaged};
+use crate::error::{Result, bail};
+use crate::target::Target;
+
+pub(crate) type File<'a> = ElfFile64<'a, Endianness>;
+
+/// Parses an ELF file, and checks that its tables point inside it.
+///
+/// Drivers are given no length, and trust those tables.
+pub(crate) fn parse(bytes: &[u8]) -> Result<File<'_>> {
+    if !bytes.starts_with(b"\x7fELF") {
+        bail!(InvalidCodeObject, "this is not a code object; make one with `hipcc --genco` or `nvcc -cubin`");
+    }
+    let file = File::parse(bytes).map_err(damaged)?;
+    file.sections().try_for_each(|section| section.name_bytes().and(section.data()).map(drop)).map_err(damaged)?;
+    file.segments().try_for_each(|segment| segment.data().map(drop)).map_err(damaged)?;
+    let mut symbols = file.symbols().chain(file.dynamic_symbols());
+    symbols.try_for_each(|symbol| symbol.name_bytes().map(drop)).map_err(damaged)?;
+    Ok(file)
+}
+
+/// The GPU that `bytes` were compiled for.
+pub(super) fn target_of(bytes: &[u8]) -> Result<Target> {
+    const AMDGPU: u16 = 224;
+    const CUDA: u16 = 190;
+    let file = parse(bytes)?;
+    let (kind, machine) = (u16::from_le_bytes([bytes[16], bytes[17]]), u16::from_le_bytes([bytes[18], bytes[19]]));
+    match machine {
+        AMDGPU | CUDA if kind == 1 => bail!(InvalidCodeObject, "the code is relocatable; link it first"),
+        AMDGPU => amd::target(&amd::metadata(&file)?),
+        CUDA => cubin::target(bytes),
+        _ => bail!(InvalidCodeObject, "this ELF file is not GPU code; make a code object with `hipcc --genco`"),
+    }
+}
+
+pub(super) fn has_variables(file: &File) -> bool {
+    file.symbols().any(|symbol| {
+        let name = symbol.name().unwrap_or_default();
+        let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
+        let section = section.and_then(|section| section.name().ok()).unwrap_or_default();
+        let writable = [".data", ".bss", ".nv.global", ".nv.constant3"].iter().any(|start| section.starts_with(start));
+        // AMD keeps `__constant__` variables beside the kernels' descriptors.
+        let constant = section == ".rodata" && symbol.is_global() && !name.ends_with(".kd");
+        let ours = name.starts_with("hipkern_") || name.starts_with("__hip_cuid") || name.starts_with("__nv_");
+        symbol.kind() == SymbolKind::Data && symbol.size() > 0 && (writable || constant) && !ours && !is_startup(name)
+    })
+}
+
+/// Whether the host's linker added this variable to a shared library.
+fn is_startup(name: &str) -> bool {
+    name.starts_with("completed.") || name == "__dso_handle"
+}

@@ -1,0 +1,131 @@
+//! Compiled code, and what can be read from it.
+
+mod amd;
+mod bundle;
+mod cubin;
+pub(crate) mod elf;
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Diagnostic, Result, bail, error};
+use crate::target::{Target, Vendor};
+
+/// Machine code for one target: an AMD code object, a cubin, or a shared library for the CPU.
+#[derive(Clone)]
+pub struct CodeObject {
+    pub(crate) bytes: Arc<[u8]>,
+    pub(crate) target: Target,
+    pub(crate) origin: Origin,
+    /// The id and the symbol of each entry that was checked against a Rust signature.
+    pub(crate) symbols: Vec<(String, String)>,
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// The files on disk that it was compiled from.
+    pub(crate) dependencies: Vec<String>,
+}
+
+/// Where a [`CodeObject`] came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// From the executable, where build.rs put it.
+    Embedded,
+    /// From the disk cache.
+    Cache,
+    /// From the compiler, in this process's lifetime.
+    Compiled,
+    /// From [`CodeObject::from_bytes`].
+    Prebuilt,
+}
+
+/// One explicit parameter of a compiled kernel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ArgLayout {
+    pub size: u64,
+    /// `None` where the code does not say.
+    pub pointer: Option<bool>,
+}
+
+impl CodeObject {
+    pub(crate) fn new(bytes: &[u8], target: Target, origin: Origin, symbols: Vec<(String, String)>) -> Self {
+        Self { bytes: bytes.into(), target, origin, symbols, warnings: Vec::new(), dependencies: Vec::new() }
+    }
+
+    /// Takes the code for `target` from an AMD code object, a hipcc offload bundle or a cubin.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are truncated or of another format, or hold no code that runs on `target`.
+    pub fn from_bytes(bytes: &[u8], target: &Target) -> Result<Self> {
+        let mut others = Vec::new();
+        for image in bundle::images(bytes)? {
+            let found = elf::target_of(image)?;
+            if found.runs_on(target) {
+                return Ok(Self::new(image, found, Origin::Prebuilt, Vec::new()));
+            }
+            others.push(found.to_string());
+        }
+        let others = if others.is_empty() { "no GPU".into() } else { others.join(", ") };
+        bail!(
+            InvalidCodeObject,
+            "the code is for {others}, and does not run on {target}; compile it for {}",
+            target.processor()
+        )
+    }
+
+    /// The ELF file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// What it was compiled for.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Where it came from.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The compiler's warnings. Embedded code has none: cargo showed them.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The symbol of the entry with this id.
+    pub(crate) fn symbol(&self, entry_id: &str) -> Option<&str> {
+        self.symbols.iter().find(|(id, _)| id == entry_id).map(|(_, symbol)| symbol.as_str())
+    }
+
+    /// The symbol and the parameters of each kernel. CPU code does not record them.
+    pub(crate) fn kernel_layouts(&self) -> Result<Vec<(String, Vec<ArgLayout>)>> {
+        let file = elf::parse(&self.bytes)?;
+        match self.target.vendor() {
+            Vendor::Amd => amd::kernel_layouts(&amd::metadata(&file)?),
+            Vendor::Nvidia => cubin::kernel_layouts(&file),
+            Vendor::Cpu => Some(Vec::new()),
+        }
+        .ok_or_else(|| damaged("its kernels' metadata cannot be read"))
+    }
+
+    pub(crate) fn has_symbol(&self, name: &str) -> bool {
+        elf::parse(&self.bytes).is_ok_and(|file| object::Object::symbol_by_name(&file, name).is_some())
+    }
+
+    /// Whether it has `__device__` or `__constant__` variables, which each loaded copy owns.
+    pub(crate) fn has_variables(&self) -> bool {
+        elf::parse(&self.bytes).is_ok_and(|file| elf::has_variables(&file))
+    }
+}
+
+fn damaged(why: impl fmt::Display) -> crate::Error {
+    error!(InvalidCodeObject, "the code object is truncated or damaged ({why}); build or copy it again")
+}
+
+impl fmt::Debug for CodeObject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("CodeObject");
+        fields.field("target", &self.target).field("origin", &self.origin).field("bytes", &self.bytes.len()).finish()
+    }
+}

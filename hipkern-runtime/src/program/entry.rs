@@ -1,0 +1,75 @@
+//! A kernel or variable that the host wants from a program.
+
+use super::Twins;
+use crate::error::{Location, Result, bail};
+use crate::types::{Param, Passing};
+use crate::wire::Digest;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    /// A C++ expression that names it, such as `ns::fill<float, 4>`.
+    pub name: String,
+    pub kind: EntryKind,
+    /// For a variable, one parameter of its element type.
+    pub params: Vec<Param>,
+    /// The types that `name` and `patterns` mention.
+    pub declarations: String,
+    /// What the real parameters must be like.
+    pub patterns: String,
+    /// Where the Rust signature stands.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum EntryKind {
+    /// An `extern "C"` kernel whose parameters were written from the Rust signature.
+    Generated,
+    /// A kernel that the user wrote, which the compiler compares with the Rust signature.
+    Kernel,
+    /// A `__device__` or `__constant__` variable, compared likewise.
+    Variable,
+}
+
+impl Entry {
+    /// `twins` holds the types that `name` mentions.
+    pub fn new(kind: EntryKind, name: &str, params: Vec<Param>, mut twins: Twins) -> Self {
+        let pattern = |param: &Param| match param.passing {
+            Passing::Value => twins.pattern(&param.ty),
+            _ => format!("hipkern::like::pointer<{}, {}>", twins.pattern(&param.ty), u8::from(!param.mutable)),
+        };
+        let checked = params.iter().filter(|_| kind != EntryKind::Generated);
+        let patterns = checked.map(pattern).collect::<Vec<_>>().join(", ");
+        let declarations = twins.early + &twins.late;
+        Self { name: name.trim().to_owned(), kind, params, declarations, patterns, location: None }
+    }
+
+    /// Identifies the name together with the signature that it was checked against.
+    pub fn id(&self) -> String {
+        Digest::default().add([self.kind as u8]).add(&self.name).add(&self.declarations).add(&self.patterns).finish()
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let allowed = |c: char| c.is_ascii_alphanumeric() || " _:<>,*&()+-".contains(c);
+        let starts_well = self.name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == ':');
+        if !starts_well || !self.name.chars().all(allowed) {
+            bail!(InvalidInput, "{:?} is not a C++ name; write one such as `add` or `ops::add<float, 4>`", self.name);
+        }
+        Ok(())
+    }
+
+    /// The invented file in which the compiler finds fault with the entry at `index`.
+    pub fn file(index: usize) -> String {
+        format!("hipkern-entry-{index}")
+    }
+
+    /// The assertion that compares it with the real thing.
+    pub fn assertion(&self, index: usize) -> String {
+        let Self { name, patterns, .. } = self;
+        let check = match self.kind {
+            EntryKind::Generated => return String::new(),
+            EntryKind::Kernel => format!("hipkern::check_kernel<{index}, hipkern::like::list<{patterns}>>(&{name})"),
+            EntryKind::Variable => format!("hipkern::check_variable<{index}, {patterns}, decltype({name})>"),
+        };
+        format!("#include <hipkern/signature.h>\n{}static_assert(sizeof({check}), \"\");\n", self.declarations)
+    }
+}

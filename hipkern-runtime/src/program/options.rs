@@ -1,0 +1,137 @@
+//! Compile options, and what each compiler is told for them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use hipkern_source::{is_identifier, without_comments};
+
+use crate::error::{Result, bail};
+use crate::target::{Target, Vendor};
+use crate::wire::Digest;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    pub defines: BTreeMap<String, String>,
+    pub include_dirs: Vec<PathBuf>,
+    pub std: String,
+    pub fast_math: bool,
+    pub fast_atomics: bool,
+    pub wave: Option<u32>,
+    pub flags: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (defines, include_dirs, flags) = Default::default();
+        Self { defines, include_dirs, std: "c++17".into(), fast_math: false, fast_atomics: false, wave: None, flags }
+    }
+}
+
+/// Flags that choose the target or the kind of output, which hipkern must do itself.
+const RESERVED_FLAGS: [&str; 6] =
+    ["--offload-arch", "--gpu-architecture", "-arch", "-mcpu", "--amdgpu-target", "-fgpu-rdc"];
+
+/// Flags whose value is the next argument. At the end of the list they would swallow one of ours.
+const PAIRED_FLAGS: [&str; 9] = ["-I", "-D", "-U", "-o", "-mllvm", "-Xclang", "-Xptxas", "-include", "-isystem"];
+
+impl Options {
+    pub fn add_to(&self, digest: &mut Digest) {
+        for (name, value) in &self.defines {
+            digest.add("define").add(name).add(value);
+        }
+        for folder in &self.include_dirs {
+            digest.add("include").add(folder.as_os_str().as_encoded_bytes());
+        }
+        for flag in &self.flags {
+            digest.add("flag").add(flag);
+        }
+        digest.add(&self.std).add([self.fast_math.into(), self.fast_atomics.into()]);
+        digest.add(self.wave.unwrap_or(0).to_le_bytes());
+    }
+
+    pub fn check(&self, target: &Target) -> Result<()> {
+        for (name, value) in &self.defines {
+            let (head, params) = name.split_once('(').unwrap_or((name, ")"));
+            let is_param = |param: &str| matches!(param.trim(), "" | "...") || is_identifier(param.trim());
+            if !is_identifier(head) || !params.strip_suffix(')').is_some_and(|list| list.split(',').all(is_param)) {
+                bail!(InvalidInput, "{name:?} cannot be defined: a macro's name is one C identifier");
+            }
+            let runs_on = value.trim_end().ends_with('\\') || !without_comments(&format!("{value}\n;")).ends_with(';');
+            if name.contains(char::is_control) || value.contains(['\n', '\r', '\0']) || runs_on {
+                bail!(
+                    InvalidInput,
+                    "the value of `{name}` must end with its line, but is {value:?}; put it in a header"
+                );
+            }
+        }
+        if !self.std.strip_prefix("c++").is_some_and(|year| matches!(year, "14" | "17" | "20" | "23")) {
+            bail!(InvalidInput, "{:?} is not a language level; use c++14, c++17, c++20 or c++23", self.std);
+        }
+        for flag in &self.flags {
+            if RESERVED_FLAGS.contains(&flag.split('=').next().unwrap_or_default()) {
+                bail!(InvalidInput, "remove the flag `{flag}`: hipkern compiles once for each target that you give it");
+            }
+            if flag.is_empty() || flag.contains('\0') {
+                bail!(InvalidInput, "{flag:?} is not a compiler flag; remove it");
+            }
+        }
+        if let Some(last) = self.flags.last().filter(|last| PAIRED_FLAGS.contains(&last.as_str())) {
+            bail!(InvalidInput, "the flag `{last}` needs a value; pass that as the next flag");
+        }
+        match self.wave {
+            Some(lanes @ (32 | 64)) if !target.supports_wave(lanes) => {
+                bail!(Unsupported, "it needs waves of {lanes} lanes, and {target} has {}", target.wave_size())
+            }
+            Some(32 | 64) | None => Ok(()),
+            Some(lanes) => bail!(InvalidInput, "a wave has 32 or 64 lanes, not {lanes}"),
+        }
+    }
+
+    pub fn wave_size(&self, target: &Target) -> u32 {
+        self.wave.unwrap_or(target.wave_size())
+    }
+
+    /// Whether a raw flag makes the compiler read files that the cache does not know of.
+    pub fn reads_unknown_files(&self) -> bool {
+        const READERS: [&str; 7] = ["-I", "-i", "--include", "--pre-include", "@", "-mlink", "--rocm"];
+        self.flags.iter().any(|flag| READERS.iter().any(|reader| flag.starts_with(reader)))
+    }
+
+    /// Whether the define must be in force before the compiler's built-in header is read.
+    pub fn is_early(name: &str) -> bool {
+        name.starts_with("HIP_") || name.starts_with("HIPKERN_") || name.starts_with("__")
+    }
+
+    /// The compiler's arguments, but for the include folders.
+    pub fn arguments(&self, target: &Target) -> Vec<String> {
+        let mut arguments = Vec::new();
+        let mut add = |on: bool, words: &str| arguments.extend(words.split(' ').filter(|_| on).map(String::from));
+        match target.vendor() {
+            Vendor::Amd => {
+                // hipRTC takes the first argument that holds this text anywhere.
+                add(true, &format!("--offload-arch={target} -std={}", self.std));
+                // Without `-fuse-cuid=none`, no two outputs of ROCm 6.3 are the same.
+                add(true, "-O3 -nogpuinc -fuse-cuid=none -Wno-macro-redefined -Wno-register");
+                add(self.fast_math, "-ffast-math");
+                add(self.fast_atomics, "-munsafe-fp-atomics");
+                add(self.wave_size(target) > target.wave_size(), "-mwavefrontsize64");
+            }
+            Vendor::Nvidia => {
+                add(true, &format!("-arch={target} -std={} -default-device --device-int128", self.std));
+                // Unused variables, which the other compilers do not mention, and redefined macros.
+                add(true, "-diag-suppress=47,177,550");
+                add(self.fast_math, "--use_fast_math");
+            }
+            Vendor::Cpu => {
+                add(true, &format!("-std={}", self.std.replace("c++14", "c++17")));
+                add(true, "-O2 -nostdinc -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -fno-strict-aliasing");
+                add(true, "-ffp-contract=off -fno-math-errno -fstack-clash-protection");
+                add(true, "-Wno-register -Wno-attributes -Wno-psabi");
+            }
+        }
+        let early = self.defines.iter().filter(|(name, _)| Self::is_early(name));
+        arguments.extend(early.map(|(name, value)| format!("-D{name}={value}")));
+        arguments.extend(self.flags.iter().cloned());
+        arguments
+    }
+}

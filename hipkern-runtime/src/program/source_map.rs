@@ -1,0 +1,67 @@
+//! From the places that a compiler names to the places in the user's files.
+//!
+//! The compiler sees invented file names and lines that start at 1. Only the host knows where a
+//! piece of text stands, so the code does not change when the text moves.
+
+use crate::error::Location;
+
+/// Where each invented file starts in a real one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SourceMap(Vec<(String, Location)>);
+
+/// The directive that makes the next line the first of the file `name`.
+pub(crate) fn line_directive(name: &str) -> String {
+    format!("#line 1 \"{name}\"\n")
+}
+
+/// FNV-1a. Mirrors `name_hash` in `hipkern/fault.h`.
+fn name_hash(name: &str) -> u64 {
+    name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+impl SourceMap {
+    pub fn add(&mut self, name: &str, start: Location) {
+        self.0.push((name.to_owned(), start));
+    }
+
+    /// The place of a line and a byte column of the invented file `name`, with its text if one
+    /// of `texts` has it.
+    pub fn locate<'a>(&self, name: &str, line: u32, column: u32, texts: impl IntoIterator<Item = &'a str>) -> Location {
+        let text = texts.into_iter().find_map(|text| find_line(text, name, line));
+        let mut at = Location { text: text.map(String::from), ..Location::new(name, line, column) };
+        if let Some(before) = text.and_then(|text| text.get(..(column as usize).checked_sub(1)?)) {
+            at.column = before.chars().count() as u32 + 1;
+        }
+        if let Some((_, start)) = self.0.iter().rfind(|(other, _)| other == name) {
+            let indent = if line == 1 { start.column.saturating_sub(1) } else { 0 };
+            at.file.clone_from(&start.file);
+            at.line = (start.line + line).saturating_sub(1);
+            at.column += if column > 0 { indent } else { 0 };
+            at.text = at.text.map(|text| " ".repeat(indent as usize) + &text);
+        }
+        at
+    }
+
+    /// The place of a line in the file whose name has this [`name_hash`].
+    pub fn locate_hashed(&self, hash: u64, line: u32) -> Option<Location> {
+        let (name, _) = self.0.iter().find(|(name, _)| name_hash(name) == hash)?;
+        Some(self.locate(name, line, 0, []))
+    }
+}
+
+/// The line of `text` that its `#line` directives call line `wanted` of the file `name`.
+fn find_line<'a>(text: &'a str, name: &str, wanted: u32) -> Option<&'a str> {
+    let (mut inside, mut number) = (false, 1u32);
+    for line in text.lines() {
+        if inside && number == wanted {
+            return Some(line);
+        }
+        number = number.saturating_add(1);
+        let directive = line.trim_start().strip_prefix("#line ").map(str::trim);
+        if let Some((next, file)) = directive.map(|rest| rest.split_once(' ').unwrap_or((rest, ""))) {
+            number = next.parse().unwrap_or(number);
+            inside = if file.is_empty() { inside } else { file.trim().trim_matches('"') == name };
+        }
+    }
+    None
+}

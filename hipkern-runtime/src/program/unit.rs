@@ -1,0 +1,76 @@
+//! Puts a program together as the one text that a compiler reads.
+
+use std::fmt::Write;
+
+use hipkern_source::{MAX_SOURCE_BYTES, join};
+
+use super::{Entry, EntryKind, Language, MAIN, Options, Program, line_directive};
+use crate::error::{Result, bail};
+use crate::target::{Target, Vendor};
+
+/// The invented file of text that hipkern wrote.
+pub(crate) const GENERATED: &str = "hipkern-generated";
+
+/// On the CPU, this and an entry's index name the function that runs one block of it.
+pub(crate) const CPU_ENTRY_PREFIX: &str = "hipkern_entry_";
+
+impl Program {
+    /// Refuses what a compiler would crash on, or misread. `text` is the main text.
+    pub(crate) fn check(&self, text: &str) -> Result<()> {
+        for (name, _) in &self.headers {
+            let unsafe_char = |c: char| c.is_control() || "\"\\:".contains(c);
+            if name.is_empty() || name.starts_with("..") || *name != join("", name) || name.contains(unsafe_char) {
+                bail!(
+                    InvalidInput,
+                    "{name:?} cannot name a header; use a relative path such as `util/math.h`, without `..`"
+                );
+            }
+        }
+        let files = self.headers.iter().map(|(name, text)| (name.as_str(), &**text)).chain([(MAIN, text)]);
+        let size: usize = files.clone().map(|(_, text)| text.len()).sum();
+        if size > MAX_SOURCE_BYTES {
+            let limit = MAX_SOURCE_BYTES >> 20;
+            bail!(
+                InvalidInput,
+                "its source has {size} bytes, and the limit is {limit} MiB; pass large tables in buffers"
+            );
+        }
+        for (name, text) in files {
+            if let Some(at) = text.find('\0') {
+                let place = self.map.locate(name, text[..at].matches('\n').count() as u32 + 1, 0, []);
+                bail!(InvalidInput, "there is a NUL character at {place}; remove it, or write `\\0` in a C++ literal");
+            }
+        }
+        self.entries.iter().try_for_each(Entry::check)
+    }
+
+    /// The start of the unit, which is the same for many programs and so can be precompiled.
+    /// `sdk` says that the program includes real SDK headers.
+    pub(crate) fn head(&self, target: &Target, sdk: bool) -> String {
+        let vendor = target.vendor().to_string().to_ascii_uppercase();
+        let wave = self.options.wave_size(target);
+        let sdk = if sdk { "#define HIPKERN_SDK_HEADERS 1\n" } else { "" };
+        let header = if self.language == Language::BareHip { "base" } else { "prelude" };
+        format!("#define HIPKERN_{vendor} 1\n#define HIPKERN_WAVE_SIZE {wave}\n{sdk}#include <hipkern/{header}.h>\n")
+    }
+
+    /// The user's defines. As text rather than flags, they leave a precompiled head valid.
+    pub(crate) fn define_lines(&self) -> String {
+        let late = self.options.defines.iter().filter(|(name, _)| !Options::is_early(name));
+        late.fold(line_directive(GENERATED), |text, (name, value)| text + &format!("#define {name} {value}\n"))
+    }
+
+    /// The main text, and what checks and exports the entries.
+    pub(crate) fn body(&self, text: &str, target: &Target) -> String {
+        // The blank line ends a last line that has a backslash.
+        let mut body = format!("{}{text}\n\n", line_directive(MAIN));
+        for (index, entry) in self.entries.iter().enumerate() {
+            body += &line_directive(&Entry::file(index));
+            body += &entry.assertion(index);
+            if target.vendor() == Vendor::Cpu && entry.kind != EntryKind::Variable {
+                _ = writeln!(body, "HIPKERN_CPU_ENTRY({CPU_ENTRY_PREFIX}{index}, {})", entry.name);
+            }
+        }
+        body + &line_directive(GENERATED)
+    }
+}

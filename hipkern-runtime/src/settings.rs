@@ -1,0 +1,120 @@
+//! How kernels are compiled and cached, from the environment or from the program.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use crate::error::{Result, error};
+use crate::locate::env_path;
+use crate::sync::lock;
+
+/// The process-wide settings. They start from the environment variables named below.
+///
+/// ```
+/// # use hipkern_runtime as hipkern;
+/// let mut settings = hipkern::Settings::current()?;
+/// settings.compile_timeout = std::time::Duration::from_secs(30);
+/// settings.apply();
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Whether code that is not embedded may be compiled or read from the cache. `HIPKERN_JIT`.
+    pub jit: bool,
+    /// The disk cache's folder, or `None` for no cache. `HIPKERN_CACHE_DIR`, a path or `off`.
+    pub cache_dir: Option<PathBuf>,
+    /// The cache's size limit in bytes, 1 GiB at first. `HIPKERN_CACHE_SIZE`, such as `500M`.
+    pub cache_size: u64,
+    /// How long one compile may take, 10 minutes at first. `HIPKERN_COMPILE_TIMEOUT`, in seconds.
+    pub compile_timeout: Duration,
+    /// The most compiler processes, one a core at first. `HIPKERN_WORKERS`.
+    ///
+    /// With 0 the compiler runs in this process, which it can then crash or hang.
+    pub workers: usize,
+}
+
+static CURRENT: Mutex<Option<Arc<Settings>>> = Mutex::new(None);
+
+impl Settings {
+    /// The settings in force.
+    ///
+    /// # Errors
+    ///
+    /// If an environment variable has a value that makes no sense.
+    pub fn current() -> Result<Self> {
+        Ok(Self::clone(&*Self::shared()?))
+    }
+
+    /// Puts these settings in force, for work that starts from now on.
+    pub fn apply(self) {
+        *lock(&CURRENT) = Some(Arc::new(self));
+    }
+
+    pub(crate) fn shared() -> Result<Arc<Self>> {
+        let mut current = lock(&CURRENT);
+        match &*current {
+            Some(settings) => Ok(settings.clone()),
+            None => Ok(current.insert(Arc::new(Self::from_env()?)).clone()),
+        }
+    }
+
+    fn from_env() -> Result<Self> {
+        let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
+        let cache_off = std::env::var_os("HIPKERN_CACHE_DIR").is_some_and(|value| value == "off");
+        Ok(Self {
+            jit: switch("HIPKERN_JIT")?.unwrap_or(true),
+            cache_dir: env_path("HIPKERN_CACHE_DIR").or_else(default_cache_dir).filter(|_| !cache_off),
+            cache_size: variable("HIPKERN_CACHE_SIZE", "a size such as 500M or 2G", bytes)?.unwrap_or(1 << 30),
+            compile_timeout: variable("HIPKERN_COMPILE_TIMEOUT", "a number of seconds above 0", seconds)?
+                .unwrap_or(Duration::from_secs(600)),
+            workers: variable("HIPKERN_WORKERS", "a number of processes", |text| text.parse().ok())?
+                .unwrap_or_else(cores),
+        })
+    }
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The value of an environment variable, unless it is unset or empty.
+pub(crate) fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let value = std::env::var_os(name).unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        "" => Ok(None),
+        text => parse(text).map(Some).ok_or_else(|| error!(InvalidInput, "{name} is `{text}`; set it to {expected}")),
+    }
+}
+
+/// The value of an environment variable that turns something on or off.
+pub(crate) fn switch(name: &str) -> Result<Option<bool>> {
+    variable(name, "0 or 1", |text| match text.to_ascii_lowercase().as_str() {
+        "1" | "true" | "on" | "yes" => Some(true),
+        "0" | "false" | "off" | "no" => Some(false),
+        _ => None,
+    })
+}
+
+fn bytes(text: &str) -> Option<u64> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|name| *name == unit.trim_end_matches('b').trim_end_matches('i'))?;
+    let size = number.trim().parse::<f64>().ok()? * 1024f64.powi(power as i32);
+    (size >= 0.0).then_some(size as u64)
+}
+
+fn default_cache_dir() -> Option<PathBuf> {
+    let base = match cfg!(windows) {
+        true => env_path("LOCALAPPDATA"),
+        false => env_path("XDG_CACHE_HOME").or_else(|| Some(env_path("HOME")?.join(".cache"))),
+    };
+    Some(base?.join("hipkern"))
+}
+
+#[test]
+fn sizes_take_the_usual_units() {
+    let sizes = ["100", "2k", "1.5 MiB", "1GB", "-1", "lots"].map(bytes);
+    assert_eq!(sizes, [Some(100), Some(2048), Some(3 << 19), Some(1 << 30), None, None]);
+}

@@ -1,0 +1,48 @@
+//! HIP's vector types, such as `float4`, with HIP's size and alignment.
+
+use half::{bf16, f16};
+
+use super::{DeviceType, Plain, Shape, TypeInfo};
+
+macro_rules! vectors {
+    ($($element:ty: $($name:ident $cpp:literal $align:literal [$($field:ident)+]),+;)+) => {$($(
+        #[doc = concat!("`", $cpp, "`, aligned to ", $align, " bytes.")]
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[repr(C, align($align))]
+        pub struct $name {
+            $(#[doc = concat!("The `", stringify!($field), "` component.")] pub $field: $element,)+
+        }
+
+        impl $name {
+            /// Makes a vector from its components.
+            pub const fn new($($field: $element),+) -> Self {
+                Self { $($field),+ }
+            }
+        }
+
+        // SAFETY: the C++ type is the same components in a row, and each program asserts its size.
+        unsafe impl DeviceType for $name {
+            fn describe() -> TypeInfo {
+                TypeInfo::of::<Self>(stringify!($name), Shape::Builtin($cpp))
+            }
+        }
+
+        // SAFETY: the components are numbers.
+        unsafe impl Plain for $name {}
+    )+)+};
+}
+
+vectors! {
+    i8: Char2 "char2" 2 [x y], Char3 "char3" 1 [x y z], Char4 "char4" 4 [x y z w];
+    u8: Uchar2 "uchar2" 2 [x y], Uchar3 "uchar3" 1 [x y z], Uchar4 "uchar4" 4 [x y z w];
+    i16: Short2 "short2" 4 [x y], Short3 "short3" 2 [x y z], Short4 "short4" 8 [x y z w];
+    u16: Ushort2 "ushort2" 4 [x y], Ushort3 "ushort3" 2 [x y z], Ushort4 "ushort4" 8 [x y z w];
+    i32: Int2 "int2" 8 [x y], Int3 "int3" 4 [x y z], Int4 "int4" 16 [x y z w];
+    u32: Uint2 "uint2" 8 [x y], Uint3 "uint3" 4 [x y z], Uint4 "uint4" 16 [x y z w];
+    i64: Longlong2 "longlong2" 16 [x y], Longlong3 "longlong3" 8 [x y z], Longlong4 "longlong4" 32 [x y z w];
+    u64: Ulonglong2 "ulonglong2" 16 [x y], Ulonglong3 "ulonglong3" 8 [x y z], Ulonglong4 "ulonglong4" 32 [x y z w];
+    f32: Float2 "float2" 8 [x y], Float3 "float3" 4 [x y z], Float4 "float4" 16 [x y z w];
+    f64: Double2 "double2" 16 [x y], Double3 "double3" 8 [x y z], Double4 "double4" 32 [x y z w];
+    f16: Half2 "__half2" 4 [x y];
+    bf16: Bfloat162 "__hip_bfloat162" 4 [x y];
+}
