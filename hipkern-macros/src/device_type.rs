@@ -1,0 +1,160 @@
+//! `#[derive(DeviceType)]`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, GenericParam, LitStr, Member, Path, parse_quote};
+
+use crate::errors::Errors;
+
+/// `#[device_type(name = "..", crate = path)]`.
+#[derive(Default)]
+struct Options {
+    name: Option<LitStr>,
+    root: Option<Path>,
+}
+
+fn options(attributes: &[Attribute]) -> syn::Result<Options> {
+    let mut options = Options::default();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("device_type")) {
+        attribute.parse_nested_meta(|meta| {
+            if meta.path.is_ident("crate") {
+                options.root = Some(meta.value()?.parse()?);
+            } else if meta.path.is_ident("name") {
+                let name: LitStr = meta.value()?.parse()?;
+                if name.value().is_empty()
+                    || !name.value().chars().all(|c| c.is_ascii_alphanumeric() || "_:<>, ".contains(c))
+                {
+                    return Err(syn::Error::new_spanned(name, "write a C++ name, such as `ns::Params`"));
+                }
+                options.name = Some(name);
+            } else {
+                return Err(meta.error("unknown option; `name = \"..\"` gives the name in C++"));
+            }
+            Ok(())
+        })?;
+    }
+    Ok(options)
+}
+
+/// The words of all `#[repr(..)]` attributes.
+fn reprs(attributes: &[Attribute]) -> Vec<syn::Ident> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let tokens = lists.filter_map(|attribute| attribute.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
+    tokens.filter_map(|token| syn::parse2(token.into()).ok()).collect()
+}
+
+pub fn expand(input: DeriveInput) -> syn::Result<TokenStream> {
+    let options = options(&input.attrs)?;
+    let root = options.root.clone().unwrap_or_else(crate::root::find);
+    match &input.data {
+        Data::Struct(data) => of_struct(&input, &data.fields, &options, &root),
+        Data::Enum(data) => of_enum(&input, data, &root),
+        Data::Union(data) => {
+            Err(syn::Error::new_spanned(data.union_token, "a union cannot be a `DeviceType`; use a struct"))
+        }
+    }
+}
+
+fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path) -> syn::Result<TokenStream> {
+    let (name, reprs, mut errors) = (&input.ident, reprs(&input.attrs), Errors::default());
+    let transparent = reprs.iter().any(|repr| repr == "transparent");
+    if !transparent && !reprs.iter().any(|repr| repr == "C") {
+        errors.add(name, "add `#[repr(C)]`: without it, Rust may reorder the fields");
+    }
+    if let Some(packed) = reprs.iter().find(|repr| *repr == "packed") {
+        errors.add(packed, "a device cannot read misaligned fields; remove `packed`");
+    }
+    if fields.is_empty() {
+        errors.add(name, "add a field: an empty struct has one byte in C++, and none in Rust");
+    }
+    let (mut described, types) = (Vec::new(), fields.iter().map(|field| &field.ty).collect::<Vec<_>>());
+    for (field, member) in fields.iter().zip(fields.members()) {
+        let own = match &member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        };
+        let name = errors.take(options(&field.attrs)).and_then(|options| options.name).map_or(own, |name| name.value());
+        let ty = &field.ty;
+        let describe = quote_spanned!(ty.span()=> <#ty as #root::DeviceType>::describe());
+        described.push(quote!(#root::__private::Field { name: #name, offset: ::core::mem::offset_of!(Self, #member), ty: #describe }));
+    }
+
+    let (mut generics, mut arguments) = (input.generics.clone(), Vec::new());
+    for parameter in &input.generics.params {
+        match parameter {
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                generics.make_where_clause().predicates.push(parse_quote!(#ident: #root::DeviceType));
+                arguments.push(quote!(<#ident as #root::DeviceType>::describe().rust));
+            }
+            GenericParam::Const(syn::ConstParam { ident, .. }) => arguments.push(quote!(#ident)),
+            GenericParam::Lifetime(lifetime) => {
+                errors.add(lifetime, "a `DeviceType` cannot borrow; use `DevicePtr<T>` for an address")
+            }
+        }
+    }
+    errors.finish()?;
+
+    let holes =
+        if arguments.is_empty() { String::new() } else { format!("<{}>", vec!["{}"; arguments.len()].join(", ")) };
+    let rust = format!("{}{holes}", name.unraw());
+    let mapped = derive
+        .name
+        .as_ref()
+        .map_or(quote!(::core::option::Option::None), |name| quote!(::core::option::Option::Some(#name)));
+    let shape = match transparent {
+        true => quote!(<#(#types)* as #root::DeviceType>::describe().shape),
+        false => quote!(#root::__private::Shape::Struct { mapped: #mapped, fields: ::std::vec![#(#described),*] }),
+    };
+    // The binder keeps a bound that is false, as for a `bool` field, from being an error.
+    let mut plain = generics.clone();
+    plain
+        .make_where_clause()
+        .predicates
+        .extend(types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #root::Plain) }));
+    let ((parameters, applied, bounds), plain_bounds) = (generics.split_for_impl(), &plain.where_clause);
+    Ok(quote! {
+        #[automatically_derived]
+        unsafe impl #parameters #root::DeviceType for #name #applied #bounds {
+            const NO_PADDING: bool = ::core::mem::size_of::<Self>() == 0 #(+ ::core::mem::size_of::<#types>())*
+                #(&& <#types as #root::DeviceType>::NO_PADDING)*;
+
+            fn describe() -> #root::__private::TypeInfo {
+                #root::__private::TypeInfo::of::<Self>(::std::format!(#rust #(, #arguments)*), #shape)
+            }
+        }
+
+        #[automatically_derived]
+        unsafe impl #parameters #root::Plain for #name #applied #plain_bounds {}
+    })
+}
+
+/// An enum without fields is its integer on the device.
+fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<TokenStream> {
+    const INTEGERS: [&str; 8] = ["u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+    let name = &input.ident;
+    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
+        return Err(syn::Error::new_spanned(
+            &variant.fields,
+            "only an enum without fields can be a `DeviceType`; use a struct with a tag",
+        ));
+    }
+    let Some(integer) = reprs(&input.attrs).into_iter().find(|repr| INTEGERS.iter().any(|integer| repr == integer))
+    else {
+        return Err(syn::Error::new_spanned(
+            name,
+            "add `#[repr(u32)]` or another integer, so that the enum's size is fixed",
+        ));
+    };
+    let rust = name.unraw().to_string();
+    Ok(quote! {
+        #[automatically_derived]
+        unsafe impl #root::DeviceType for #name {
+            fn describe() -> #root::__private::TypeInfo {
+                const { ::core::assert!(::core::mem::size_of::<#name>() == ::core::mem::size_of::<#integer>()) };
+                #root::__private::TypeInfo::of::<Self>(#rust, <#integer as #root::DeviceType>::describe().shape)
+            }
+        }
+    })
+}

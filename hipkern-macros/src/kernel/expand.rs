@@ -1,0 +1,193 @@
+//! Writes a kernel's launcher, its handle and its registration.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{GenericParam, Generics, Ident, parse_quote};
+
+use super::signature::{Param, Passing};
+use super::{Kernel, body};
+use crate::embed;
+
+pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
+    let (root, handle, name) = (&kernel.root, handle_name(kernel), &kernel.item.signature.ident);
+    let (launch, generics) = (launch_name(), generics(kernel));
+    let (parameters, applied, bounds) = generics.split_for_impl();
+    let turbofish = applied.as_turbofish();
+    let arguments = kernel.params.iter().map(|param| argument(param, root));
+    let launcher = launcher(
+        kernel,
+        quote! {
+            // SAFETY: the arguments are of the kernel's parameters, and the author or the caller vouches for it.
+            unsafe { #root::__private::launch(#handle::kernel #turbofish(), &#launch, &[#(#arguments),*]) }
+        },
+    );
+
+    let (text, site) = (name.unraw().to_string(), body::site(name.span(), 0));
+    let params = kernel.params.iter().map(|param| describe(param, root));
+    let generic_arguments = generics.params.iter().filter_map(|parameter| generic_argument(parameter, root));
+    let handle_item = handle_item(
+        kernel,
+        quote! {
+            fn __define #parameters() -> #root::__private::Definition #bounds {
+                #root::__private::Definition {
+                    name: #text,
+                    site: #site,
+                    generics: ::std::vec![#(#generic_arguments),*],
+                    params: ::std::vec![#(#params),*],
+                    variants: ::std::vec![#(#variants),*],
+                }
+            }
+            static __INSTANCES: #root::__private::Instances = #root::__private::Instances::new();
+            #root::__private::instance(&__INSTANCES, __define #turbofish, __define #turbofish)
+        },
+    );
+
+    let instances =
+        kernel.options.instances.iter().map(|instance| &instance.args).map(|arguments| quote!(::<#arguments>));
+    let instances = instances.chain(generics.params.is_empty().then(TokenStream::new));
+    let registrations = instances.map(|instance| {
+        embed::submit(root, quote!(HIPKERN_KERNELS_1), quote!(fn() -> #root::Kernel), quote!(#handle::kernel #instance))
+    });
+    let archive = embed::once(root);
+    quote!(#launcher #handle_item #(#registrations)* #archive)
+}
+
+/// Takes the place of a kernel that has errors, so that its callers have none.
+pub fn stand_in(kernel: &Kernel) -> TokenStream {
+    if kernel.item.signature.receiver().is_some() {
+        return TokenStream::new();
+    }
+    let (launcher, handle) =
+        (launcher(kernel, quote!(::core::unreachable!())), handle_item(kernel, quote!(::core::unreachable!())));
+    quote!(#[allow(unused)] #launcher #handle)
+}
+
+fn launch_name() -> Ident {
+    Ident::new("launch", Span::mixed_site())
+}
+
+fn handle_name(kernel: &Kernel) -> &Ident {
+    kernel.options.handle.as_ref().unwrap_or(&kernel.item.signature.ident)
+}
+
+/// The function's generics, with the bounds that its parameters need.
+fn generics(kernel: &Kernel) -> Generics {
+    let (mut generics, root) = (kernel.item.signature.generics.clone(), &kernel.root);
+    generics.params =
+        generics.params.into_iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_))).collect();
+    let names: Vec<_> = generics.type_params().map(|parameter| parameter.ident.clone()).collect();
+    let predicates = &mut generics.make_where_clause().predicates;
+    predicates.extend(names.iter().map(|name| -> syn::WherePredicate { parse_quote!(#name: #root::DeviceType) }));
+    for Param { ty, .. } in kernel.params.iter().filter(|param| param.passing != Passing::Value) {
+        if mentions(quote!(#ty), &names) {
+            predicates.push(parse_quote!(#ty: #root::Plain));
+        }
+    }
+    generics
+}
+
+fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        proc_macro2::TokenTree::Ident(name) => names.contains(&name),
+        proc_macro2::TokenTree::Group(group) => mentions(group.stream(), names),
+        _ => false,
+    })
+}
+
+fn launcher(kernel: &Kernel, body: TokenStream) -> TokenStream {
+    let (root, item, launch, generics) = (&kernel.root, &kernel.item, launch_name(), generics(kernel));
+    let (attributes, visibility, bounds) = (&item.attributes, &item.visibility, &generics.where_clause);
+    let syn::Signature { unsafety, fn_token, ident, inputs, .. } = &item.signature;
+    let mut parameters: Vec<_> = kernel.params.iter().map(|param| parameter(param, root)).collect();
+    if parameters.len() != inputs.len() {
+        parameters = vec![quote!(_: impl ::core::marker::Sized); inputs.len()];
+    }
+    quote! {
+        #(#attributes)*
+        #[allow(
+            clippy::too_many_arguments, clippy::missing_errors_doc, clippy::multiple_bound_locations,
+            clippy::trait_duplication_in_bounds, clippy::type_repetition_in_bounds, clippy::used_underscore_binding,
+            clippy::undocumented_unsafe_blocks, clippy::needless_pass_by_value, clippy::extra_unused_type_parameters,
+        )]
+        #visibility #unsafety #fn_token #ident #generics(#launch: #root::Launch<'_> #(, #parameters)*) -> #root::Result<()> #bounds {
+            #body
+        }
+    }
+}
+
+fn handle_item(kernel: &Kernel, body: TokenStream) -> TokenStream {
+    let (root, visibility, handle, generics) =
+        (&kernel.root, &kernel.item.visibility, handle_name(kernel), generics(kernel));
+    let (about, bounds) =
+        (format!("The handle of the kernel `{}`.", kernel.item.signature.ident.unraw()), &generics.where_clause);
+    // Hidden, so that a link to the kernel's name in docs means the launcher.
+    quote! {
+        #[doc = #about]
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations, clippy::all, clippy::pedantic, clippy::restriction)]
+        #visibility struct #handle {}
+
+        #[allow(dead_code, unreachable_pub, unused_parens, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        impl #handle {
+            #[doc = #about]
+            #[inline]
+            #[must_use]
+            pub fn kernel #generics() -> #root::Kernel #bounds {
+                #body
+            }
+        }
+    }
+}
+
+/// The launcher's parameter.
+fn parameter(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
+    match (passing, mutable) {
+        (Passing::Value, _) => quote!(#name: #ty),
+        (Passing::Pointer, false) => quote!(#name: &impl #root::AsDevicePtr<#ty>),
+        (Passing::Pointer, true) => quote!(#name: &mut impl #root::AsDevicePtrMut<#ty>),
+        (Passing::Slice, false) => quote!(#name: &impl #root::DeviceSlice<#ty>),
+        (Passing::Slice, true) => quote!(#name: &mut impl #root::DeviceSliceMut<#ty>),
+        // With `impl`, a bare `None` would have no type.
+        (Passing::OptionalSlice, false) => quote!(#name: ::core::option::Option<&dyn #root::DeviceSlice<#ty>>),
+        (Passing::OptionalSlice, true) => quote!(#name: ::core::option::Option<&mut dyn #root::DeviceSliceMut<#ty>>),
+    }
+}
+
+fn argument(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
+    let kind = match passing {
+        Passing::Value => return quote!(#root::__private::Arg::value::<#ty>(&#name)),
+        Passing::Pointer => "pointer",
+        Passing::Slice => "slice",
+        Passing::OptionalSlice => "optional",
+    };
+    let make = format_ident!("{kind}{}", if *mutable { "_mut" } else { "" });
+    quote!(#root::__private::Arg::#make::<#ty>(#name))
+}
+
+/// The runtime's `Param`. This is where a type that no device has is refused.
+fn describe(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
+    let (name, how) = (name.unraw().to_string(), format_ident!("{passing:?}"));
+    match passing {
+        Passing::Value => quote!(#root::__private::Param::value::<#ty>(#name)),
+        _ => quote!(#root::__private::Param::memory::<#ty>(#name, #root::__private::Passing::#how, #mutable)),
+    }
+}
+
+fn generic_argument(parameter: &GenericParam, root: &syn::Path) -> Option<TokenStream> {
+    let describe = |ty: &dyn quote::ToTokens| quote_spanned!(ty.span()=> <#ty as #root::DeviceType>::describe());
+    let (name, generic) = match parameter {
+        GenericParam::Type(syn::TypeParam { ident, .. }) => {
+            let ty = describe(ident);
+            (ident, quote!(Type(#ty)))
+        }
+        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+            let ty = describe(ty);
+            (ident, quote!(Const(#ty, ::std::string::ToString::to_string(&#ident))))
+        }
+        GenericParam::Lifetime(_) => return None,
+    };
+    let name = name.unraw().to_string();
+    Some(quote!((#name, #root::__private::Generic::#generic)))
+}

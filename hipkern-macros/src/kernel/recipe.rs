@@ -1,0 +1,137 @@
+//! From the options and the body to the runtime's `Recipe`s.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, GenericParam, Lit, LitStr};
+
+use super::body::{self, Hip};
+use super::options::Settings;
+use super::{Kernel, files};
+use crate::errors::Errors;
+
+/// An expression for each variant: its patterns and its recipe. The fallback comes last.
+pub fn variants(kernel: &Kernel, errors: &mut Errors) -> Vec<TokenStream> {
+    let (options, signature) = (&kernel.options, &kernel.item.signature);
+    let Some(hip) = errors.take(body::parse(&kernel.item)) else { return Vec::new() };
+    let has_fallback = hip.is_some() || options.base.file.is_some();
+    let other_code = options.variants.iter().any(|(_, settings)| settings.file.is_some() || settings.body.is_some());
+    if let (Some(file), Some(_)) = (&options.base.file, &hip) {
+        errors.add(file, "a kernel has a `file` or a body, not both; end the function with `;`");
+    } else if !has_fallback && options.variants.is_empty() {
+        errors.add(&signature.ident, "the kernel has no code; give it a `hip!(..)` body, or `file = \"..\"`");
+    } else if hip.is_none() && signature.unsafety.is_none() && (has_fallback || other_code) {
+        errors.add(signature.fn_token, "C++ cannot be checked for safety; write `unsafe fn`");
+    }
+    if let Some(instance) =
+        options.instances.iter().find(|instance| instance.args.len() != signature.generics.params.len())
+    {
+        errors.add(
+            instance,
+            format!(
+                "the kernel has {} generic parameters; give one argument for each",
+                signature.generics.params.len()
+            ),
+        );
+    }
+
+    let mut all: Vec<_> = options
+        .variants
+        .iter()
+        .map(|(patterns, settings)| (quote!(#(#patterns),*), options.base.with(settings)))
+        .collect();
+    if has_fallback {
+        let archs = &options.archs;
+        all.push((if archs.is_empty() { quote!("*") } else { quote!(#(#archs),*) }, options.base.clone()));
+    }
+    let mut expand = |(patterns, settings): (TokenStream, Settings)| {
+        let recipe = errors.take(recipe(kernel, &patterns, &settings, hip.as_ref()))?;
+        Some(quote!((&[#patterns], #recipe)))
+    };
+    all.into_iter().filter_map(&mut expand).collect()
+}
+
+fn recipe(kernel: &Kernel, patterns: &TokenStream, settings: &Settings, hip: Option<&Hip>) -> syn::Result<TokenStream> {
+    let (root, own, preamble) = (&kernel.root, settings.body.clone().map(Hip), settings.preamble.clone().map(Hip));
+    let hip = own.as_ref().or(hip).filter(|_| settings.file.is_none());
+    let body = match (&settings.file, hip) {
+        (Some(file), _) => quote!(File(#file)),
+        (None, Some(hip)) => {
+            let text = hip.expand(root);
+            quote!(Inline(#text))
+        }
+        (None, None) => {
+            return Err(syn::Error::new_spanned(patterns, "this variant has no code; give it a `file` or a `body`"));
+        }
+    };
+    check(kernel, settings)?;
+
+    let texts: Vec<&LitStr> = hip.into_iter().chain(&preamble).filter_map(Hip::literal).collect();
+    let names = files::find(settings, &texts)?;
+    let Settings { includes, include_dirs, flags, .. } = settings;
+    let mut fields = quote! {
+        files: &[#((#names, ::core::include_bytes!(::core::concat!(::core::env!("CARGO_MANIFEST_DIR"), "/", #names)))),*],
+        includes: &[#(#includes),*],
+        include_dirs: &[#(#include_dirs),*],
+        flags: &[#(#flags),*],
+    };
+    let block = settings.block.as_ref().map(|block| quote_spanned!(block.span()=> #root::__private::axes(#block)));
+    let optional = [
+        (quote!(name), settings.name.as_ref().map(ToTokens::to_token_stream)),
+        (quote!(preamble), preamble.as_ref().map(|preamble| preamble.expand(root))),
+        (quote!(std), settings.std.as_ref().map(ToTokens::to_token_stream)),
+        (quote!(wave), settings.wave.as_ref().map(ToTokens::to_token_stream)),
+        (quote!(block), block),
+    ];
+    fields.extend(
+        optional
+            .into_iter()
+            .filter_map(|(field, value)| value.map(|value| quote!(#field: ::core::option::Option::Some(#value),))),
+    );
+    fields.extend(settings.fast_math.iter().map(|on| quote!(fast_math: #on,)));
+    fields.extend(settings.fast_atomics.iter().map(|on| quote!(fast_atomics: #on,)));
+    if !settings.defines.is_empty() {
+        let defines = settings.defines.iter().map(|(name, value)| {
+            let name = name.unraw().to_string();
+            quote_spanned!(value.span()=> (#name, #root::__private::DefineValue::to_cpp(&(#value))))
+        });
+        fields.extend(quote!(defines: ::std::vec![#(#defines),*],));
+    }
+    Ok(quote!(#root::__private::Recipe { #fields ..#root::__private::Recipe::new(#root::__private::Body::#body) }))
+}
+
+/// Refuses now what is sure to fail at run time.
+fn check(kernel: &Kernel, settings: &Settings) -> syn::Result<()> {
+    let refuse = |tokens: &dyn ToTokens, message: &str| Err(syn::Error::new_spanned(tokens, message));
+    let number = |expression: &Option<Expr>| match expression {
+        Some(Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. })) => number.base10_parse::<u64>().ok(),
+        _ => None,
+    };
+    if number(&settings.wave).is_some_and(|lanes| lanes != 32 && lanes != 64) {
+        return refuse(&settings.wave, "a wave has 32 or 64 lanes");
+    } else if number(&settings.block).is_some_and(|threads| !(1..=1024).contains(&threads)) {
+        return refuse(&settings.block, "a block has 1 to 1024 threads");
+    }
+    let Some(name) = &settings.name else { return Ok(()) };
+    if settings.file.is_none() {
+        return refuse(name, "`name` picks a kernel in a `file`; remove it, or add that");
+    }
+    let is_generic = |hole: &str| {
+        kernel.item.signature.generics.params.iter().any(|parameter| match parameter {
+            GenericParam::Type(parameter) => parameter.ident == hole.trim_end_matches(":rust"),
+            GenericParam::Const(parameter) => parameter.ident == hole,
+            GenericParam::Lifetime(_) => false,
+        })
+    };
+    match name
+        .value()
+        .split('{')
+        .skip(1)
+        .map(|rest| rest.split('}').next().unwrap_or_default())
+        .find(|hole| !is_generic(hole))
+    {
+        Some(hole) => refuse(name, &format!("`{{{hole}}}` names no generic parameter of this function")),
+        None => Ok(()),
+    }
+}

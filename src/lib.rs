@@ -1,0 +1,102 @@
+//! GPU kernels from Rust, with typed launchers, on AMD, NVIDIA and the CPU.
+//!
+//! ```
+//! use hipkern::prelude::*;
+//!
+//! #[hip_kernel]
+//! unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+//!     hip!(r#"
+//!         size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+//!         if (i < y.size()) y[i] = a * x[i] + y[i];
+//!     "#)
+//! }
+//!
+//! fn main() -> hipkern::Result<()> {
+//!     let stream = Device::best()?.stream()?;
+//!     let x = stream.upload(&[1.0f32; 1000])?;
+//!     let mut y = stream.zeros::<f32>(1000)?;
+//!     // SAFETY: `x` is as long as `y`.
+//!     unsafe { saxpy(stream.over(1000), 2.0, &x, &mut y)? };
+//!     assert_eq!(y.to_vec()?, [2.0; 1000]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | write a kernel, or bind one in a file | [`hip_kernel`], [`DeviceType`](macro@DeviceType) |
+//! | choose a device and move data | [`Device`], [`Stream`], [`Buffer`], [`PinnedBuffer`] |
+//! | launch, time and replay | [`Launch`], [`Event`], [`Graph`] |
+//! | compile ahead of time | [`build::Precompile`], [`Kernel`], [`Device::warm_up`] |
+//! | compile text made at run time, or load a binary | [`Program`], [`CodeObject`], [`Module`] |
+//! | configure the compiler and its cache | [`Settings`] |
+
+/// Makes a function a kernel, and replaces it with its launcher.
+///
+/// The launcher has the function's name, visibility, docs and generics, takes a [`Launch`] ahead of
+/// the other arguments, and returns [`Result<()>`](Result). `name::kernel()` gives the [`Kernel`].
+///
+/// | Parameter | The launcher takes | An inline body sees | A `file` kernel gets |
+/// |---|---|---|---|
+/// | `T` | `T` | `T` | `T` |
+/// | `&[T]` | `&` a [`DeviceSlice`] | a span of `const T`, `__restrict__` | `const T*` |
+/// | `&mut [T]` | `&mut` a [`DeviceSliceMut`] | a span of `T` | `T*` |
+/// | `Option<&[T]>`, `Option<&mut [T]>` | an `Option` of those | a span, null for `None` | a pointer, null for `None` |
+/// | `*const T`, `*mut T` | as for a slice, or a [`DevicePtr`] | a pointer | a pointer |
+///
+/// A span has `[]`, `size()` and `data()`, and converts to a pointer. A parameter whose name is a
+/// C++ keyword gets a trailing `_`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `file = "kernels/add.hip"` | The kernel is in this file, from the package's root. The function has no body. |
+/// | `name = "ns::add<{T}, {N}>"` | Its C++ name there. `{T}` is a generic argument, and `{T:rust}` its Rust name. |
+/// | `instances(<f32, 4>, <f16, 8>)` | The instances of a generic kernel to precompile and warm up. |
+/// | `preamble = r#".."#` | C++ that goes ahead of the kernel, such as helper functions. |
+/// | `includes("common.h", "<lib/x.h>")` | Headers that go ahead of that. |
+/// | `include_dirs("kernels/include")` | Folders to search. Files in relative ones are embedded. |
+/// | `defines(TILE = 16, FAST)` | Macros. A value is a Rust expression: a number, a `bool` or a string of C++. |
+/// | `std = "c++20"` | The language level, `c++17` if not given. |
+/// | `fast_math`, `fast_atomics` | See [`Program::fast_math`] and [`Program::fast_atomics`]. |
+/// | `flags("-x")` | Arguments for the compiler. They suit one vendor, so put them in a `variant`. |
+/// | `block = 256`, `block = (16, 16)` | The only block that it may be launched with. |
+/// | `wave = 32` | The lanes that it needs in a wave. |
+/// | `variant("gfx11*", "sm_90", ..)` | Other options for these targets, also a `file` or a `body = r#".."#`. The first match wins. |
+/// | `archs("gfx9*")` | The targets that get the kernel itself when no variant matches. All, if not given. |
+/// | `handle = Name` | Another name for the struct that has `kernel()`, where the function's would clash. |
+/// | `crate = path` | The path of this crate, if it is re-exported. |
+pub use hipkern_macros::hip_kernel;
+
+/// Gives a `#[repr(C)]` struct a twin in C++, so that kernels can take it by value and in buffers.
+///
+/// An inline kernel knows the twin by the struct's Rust name. For a `file` kernel, the fields'
+/// names, types and offsets are compared with those of the file's own struct.
+///
+/// `#[device_type(name = "..")]` on a field gives its name in C++. On the struct, it names a struct
+/// that the C++ source defines itself, to use instead of a twin.
+///
+/// A `#[repr(transparent)]` struct is its field on the device. An enum without fields that has an
+/// integer `repr` is that integer, and is passed by value only.
+pub use hipkern_macros::DeviceType;
+
+/// Embeds the code that build.rs precompiled, in a crate that has no `#[hip_kernel]` of its own.
+pub use hipkern_macros::embed;
+
+/// The HIP C++ body of a [`hip_kernel`] function: one string, or a constant that is one.
+///
+/// It needs an `unsafe fn`, or an `unsafe` block by which the author vouches for every launch.
+#[macro_export]
+macro_rules! hip {
+    ($($text:tt)*) => {
+        ::core::compile_error!("`hip!` must be the whole body of a function with `#[hip_kernel]`")
+    };
+}
+
+#[doc(inline)]
+pub use hipkern_runtime::*;
+
+/// What most programs need: `use hipkern::prelude::*;`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{Buffer, Device, DevicePtr, DeviceType, Plain, Stream, Target, bf16, f16, hip, hip_kernel};
+}

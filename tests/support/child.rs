@@ -1,0 +1,58 @@
+//! Runs a part of a test in a process of its own, with its own environment and its own output.
+
+use std::ffi::OsStr;
+use std::process::{Command, Output, Stdio};
+
+use super::Outcome;
+
+/// A name, and a function that a [`Child`] can run.
+pub type Scenario = (&'static str, fn() -> Outcome);
+
+const VARIABLE: &str = "HIPKERN_TEST_SCENARIO";
+
+pub struct Child(pub Command);
+
+impl Child {
+    pub fn new(scenario: &str) -> Self {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.env(VARIABLE, scenario).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self(command)
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.0.env_remove(name);
+        self
+    }
+
+    pub fn spawn(mut self) -> std::process::Child {
+        self.0.spawn().unwrap()
+    }
+
+    /// What it printed. It must succeed, and print nothing on standard error.
+    #[track_caller]
+    pub fn run(self) -> String {
+        Self::finish(self.spawn())
+    }
+
+    /// As [`run`](Self::run), for one that was spawned.
+    #[track_caller]
+    pub fn finish(child: std::process::Child) -> String {
+        let Output { status, stdout, stderr } = child.wait_with_output().unwrap();
+        let (stdout, stderr) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
+        assert!(status.success() && stderr.is_empty(), "{status}\nstdout: {stdout}\nstderr: {stderr}");
+        stdout.into_owned()
+    }
+}
+
+pub(super) fn run_if_asked(scenarios: &[Scenario]) {
+    if let Ok(wanted) = std::env::var(VARIABLE) {
+        let (_, scenario) = scenarios.iter().find(|(name, _)| *name == wanted).expect("no such scenario");
+        scenario().unwrap();
+        std::process::exit(0);
+    }
+}
