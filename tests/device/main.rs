@@ -7,10 +7,26 @@
 )]
 
 mod core;
+mod endurance;
+mod failures;
+mod files;
+mod graphs;
 mod kernels;
+mod launch;
+mod load;
+mod memory;
+mod modules;
+mod params;
+mod slow;
+mod streams;
 #[path = "../support/mod.rs"]
 mod support;
 
 fn main() {
-    support::main(&[], || core::tests().collect());
+    support::main(&[&failures::SCENARIOS[..], &endurance::SCENARIOS].concat(), || {
+        let kernels =
+            core::tests().chain(params::tests()).chain(launch::tests()).chain(files::tests()).chain(modules::tests());
+        let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(load::tests());
+        kernels.chain(ordering).chain(failures::tests()).chain(endurance::tests()).collect()
+    });
 }

@@ -56,3 +56,9 @@ pub(super) fn run_if_asked(scenarios: &[Scenario]) {
         std::process::exit(0);
     }
 }
+
+/// The memory that this process occupies.
+pub fn resident_bytes() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<usize>().unwrap() << 10
+}

@@ -20,3 +20,9 @@ pub fn floats(seed: usize, len: usize) -> Vec<f32> {
     let mut rng = rng(seed);
     (0..len).map(|_| rng.f32() * 200.0 - 100.0).collect()
 }
+
+/// `count` times `HIPKERN_TEST_SCALE`, which is set far below 1 for an emulator or a sanitizer.
+pub fn scaled(count: usize) -> usize {
+    let scale = std::env::var("HIPKERN_TEST_SCALE").map_or(1.0, |scale| scale.parse().unwrap());
+    (count as f64 * scale).ceil() as usize
+}

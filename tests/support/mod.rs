@@ -11,8 +11,8 @@ mod data;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use child::{Child, Scenario};
-pub use data::{POISON, SIZES, floats, integers, rng};
+pub use child::{Child, Scenario, resident_bytes};
+pub use data::{POISON, SIZES, floats, integers, rng, scaled};
 use hipkern::{Device, Error, ErrorKind, Program, Settings, Stream, Target};
 pub use libtest_mimic::Trial;
 

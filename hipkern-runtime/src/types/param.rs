@@ -45,7 +45,8 @@ impl Param {
 
     /// The whole list, as Rust writes it.
     pub(crate) fn list(params: &[Param]) -> String {
-        format!("({})", params.iter().map(Param::to_string).collect::<Vec<_>>().join(", "))
+        let comma = if matches!(params, [only] if only.name.is_empty()) { "," } else { "" };
+        format!("({}{comma})", params.iter().map(Param::to_string).collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -1,0 +1,108 @@
+//! Source made at run time, assembly and prebuilt code.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hipkern::ErrorKind::{InvalidCodeObject, InvalidInput, InvalidLaunch, SignatureMismatch, WrongDevice};
+use hipkern::prelude::*;
+use hipkern::{CodeObject, Module, Origin, Program, Vendor};
+
+use crate::slow::slow_copy;
+use crate::support::{Outcome, POISON, Trial, device_tests, fails, target};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    device_tests![generated_source, dropped_while_running, wrong_requests]
+        .chain(device_tests![|id| !id.starts_with("cpu") => prebuilt_code])
+        .chain(device_tests![|id| id.starts_with("amd") => assembly])
+}
+
+type Add = (*const u32, *mut u32, u32);
+const ADD: &str = r#"extern "C" __global__ void add(const unsigned* x, unsigned* y, unsigned n) { y[threadIdx.x] = x[threadIdx.x] + n; }"#;
+
+fn generated_source(stream: &Stream) -> Outcome {
+    let (runs, nonce) = (Arc::new(AtomicUsize::new(0)), fastrand::u32(..));
+    let program = |version: u32| {
+        let runs = runs.clone();
+        let generate = move || {
+            runs.fetch_add(1, Ordering::Relaxed);
+            format!("template <int N> __global__ void put(unsigned* x) {{ *x = {nonce}u ^ (N * {version}); }}")
+        };
+        Program::generated(format!("tests put {nonce}"), version.into(), generate).kernel::<(*mut u32,)>("put<3>")
+    };
+    assert_eq!(program(1).compile_in_background(stream.device().target()).wait()?.origin(), Origin::Compiled);
+    for (version, origin, total_runs) in [(1, Origin::Cache, 1), (2, Origin::Compiled, 2)] {
+        let (module, mut x) = (Module::new(stream.device(), &program(version))?, stream.upload(&[POISON])?);
+        unsafe { module.function::<(*mut u32,)>("put<3>")?.launch(stream.grid(1).block(1), (&mut x,))? };
+        assert_eq!(
+            (x.to_vec()?, module.code().origin(), runs.load(Ordering::Relaxed)),
+            (vec![nonce ^ (3 * version)], origin, total_runs)
+        );
+    }
+    Ok(())
+}
+
+fn dropped_while_running(stream: &Stream) -> Outcome {
+    let add = || {
+        Module::new(stream.device(), &Program::new("add.hip", ADD).kernel::<Add>("add"))?
+            .function::<Add>("add")?
+            .with_block(2)
+    };
+    let (first, mut x, mut y) = (add()?, stream.zeros(2)?, stream.zeros(2)?);
+    let graph = stream.capture(|stream| unsafe { add()?.launch(stream.grid(1), (&y, &mut x, 100)) })?;
+    unsafe { slow_copy(stream, &stream.upload(&[1, 2])?, &mut x)? };
+    unsafe { first.launch(stream.over(2), (&x, &mut y, 10))? };
+    drop(first);
+    stream.replay(&graph)?;
+    drop(graph);
+    assert_eq!(x.to_vec()?, [111, 112]);
+    Ok(())
+}
+
+fn wrong_requests(stream: &Stream) -> Outcome {
+    let module = Module::new(stream.device(), &Program::new("add.hip", ADD).kernel::<Add>("add"))?;
+    fails(module.function::<(*const u32, *mut u32, f32)>("add"), SignatureMismatch, &["(*const u32, *mut u32, u32)"]);
+    fails(module.function::<(u8,)>("other"), InvalidInput, &["`.kernel::<(u8,)>(\"other\")`"]);
+    let (add, x, mut y) = (module.function::<Add>("add")?.with_block(2)?, stream.zeros(2)?, stream.zeros(2)?);
+    fails(unsafe { add.launch(stream.grid(1).block(3), (&x, &mut y, 1)) }, InvalidLaunch, &["blocks of 2, not 3"]);
+    let other = Device::open(if stream.device().id() == "cpu" { "cpu:wave64" } else { "cpu" })?.stream()?;
+    fails(unsafe { add.launch(other.grid(1), (&x, &mut y, 1)) }, WrongDevice, &["`add` is loaded on"]);
+    Ok(())
+}
+
+fn prebuilt_code(stream: &Stream) -> Outcome {
+    let (device, program) = (stream.device(), Program::new("add.hip", ADD));
+    let bytes = program.compile(&target(device.target().processor()))?.bytes().to_vec();
+    let module = unsafe { Module::from_code(device, &CodeObject::from_bytes(&bytes, device.target())?)? };
+    let mut y = stream.upload(&[POISON; 2])?;
+    unsafe { module.function::<Add>("add")?.launch(stream.grid(1).block(2), (&stream.upload(&[1, 2])?, &mut y, 5))? };
+    assert_eq!(y.to_vec()?, [6, 7]);
+
+    fails(
+        module.function::<(*const u32, *mut u32)>("add"),
+        SignatureMismatch,
+        &["Rust has 2 parameters and the code has 3"],
+    );
+    fails(
+        module.function::<(*const u32, *mut u32, u64)>("add"),
+        SignatureMismatch,
+        &["parameter 3 is `u64`", "4 bytes"],
+    );
+    fails(module.function::<Add>("sub"), InvalidInput, &["it has: add"]);
+    let foreign = program.compile(&target(if device.vendor() == Vendor::Amd { "gfx908" } else { "sm_75" }))?;
+    fails(unsafe { Module::from_code(device, &foreign) }, InvalidCodeObject, &[foreign.target().processor()]);
+    Ok(())
+}
+
+fn assembly(stream: &Stream) -> Outcome {
+    let processor = stream.device().target().processor();
+    let program = Program::assembly("store.s", include_str!("../kernels/store.s")).define("OFFSET", 1000);
+    let program = program.define(
+        "ACCUMULATORS",
+        u8::from(processor == "gfx90a" || processor.starts_with("gfx94") || processor.starts_with("gfx95")),
+    );
+    let (module, mut out) = (Module::new(stream.device(), &program.wave(64))?, stream.upload(&[POISON])?);
+    unsafe { module.function::<(*mut u32, u32)>("store")?.launch(stream.grid(1).block(1), (&mut out, 234))? };
+    assert_eq!(out.to_vec()?, [1234]);
+    fails(module.function::<(u64, u32)>("store"), SignatureMismatch, &["parameter 1 is `u64` in Rust and a pointer"]);
+    Ok(())
+}
