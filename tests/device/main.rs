@@ -10,6 +10,7 @@ mod core;
 mod endurance;
 mod failures;
 mod files;
+mod foreign;
 mod graphs;
 mod kernels;
 mod launch;
@@ -27,6 +28,6 @@ fn main() {
         let kernels =
             core::tests().chain(params::tests()).chain(launch::tests()).chain(files::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(load::tests());
-        kernels.chain(ordering).chain(failures::tests()).chain(endurance::tests()).collect()
+        kernels.chain(ordering).chain(foreign::tests()).chain(failures::tests()).chain(endurance::tests()).collect()
     });
 }

@@ -1,0 +1,123 @@
+//! What hipkern adds to the driver's calls: `cargo bench --bench launch`, on a GPU.
+
+#![allow(clippy::undocumented_unsafe_blocks, reason = "every buffer has the length that its kernel needs")]
+
+mod common;
+
+use common::raw::{Raw, args};
+use common::{compare, quartiles, seconds};
+use hipkern::prelude::*;
+
+#[hip_kernel]
+unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+    hip!("size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x; if (i < y.size()) y[i] += a * x[i];")
+}
+
+#[hip_kernel]
+unsafe fn spin(rounds: u32) {
+    hip!("volatile unsigned count = 0; while (count < rounds) count = count + 1;")
+}
+
+const N: usize = 256;
+/// Few enough that no driver's queue fills, and an even number, so that the factors cancel.
+const LAUNCHES: usize = 500;
+
+/// It differs from one launch to the next, and each pair adds 1.
+fn factor(launch: usize) -> f32 {
+    if launch.is_multiple_of(2) { -(launch as f32) } else { launch as f32 }
+}
+
+fn main() -> hipkern::Result<()> {
+    let device = Device::best()?;
+    if device.vendor() == hipkern::Vendor::Cpu {
+        println!("this benchmark needs a GPU");
+        return Ok(());
+    }
+    println!("{device}: hipkern against raw driver calls, medians, with the final wait");
+    let (stream, raw) = (device.stream()?, Raw::new(&device));
+    launches(&stream, &raw)?;
+    copies(&stream, &raw)?;
+    allocation(&stream)
+}
+
+fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
+    let (x, mut y, mut theirs) = (stream.upload(&[1.0f32; N])?, stream.zeros::<f32>(N)?, stream.zeros::<f32>(N)?);
+    let function = raw.function(saxpy::kernel().compile(stream.device().target())?.bytes(), "saxpy_kernel");
+    let (from, to) = (x.as_ptr_on(stream)?, theirs.as_mut_ptr_on(stream)?);
+    stream.synchronize()?;
+    let ours = |stream: &Stream, y: &mut Buffer<f32>| {
+        (0..LAUNCHES).try_for_each(|i| unsafe { saxpy(stream.over(N), factor(i), &x, y) })
+    };
+    let by_hand =
+        || (0..LAUNCHES).for_each(|i| unsafe { raw.launch(function, 1, 256, args![factor(i), from, N, to, N]) });
+    let wait = |result: hipkern::Result<()>| result.and_then(|()| stream.synchronize()).unwrap();
+    let then_wait = |work: &dyn Fn()| {
+        work();
+        raw.wait();
+    };
+
+    compare("a launch", 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
+    // The second stream reads `x` too, between the batches.
+    let (second, mut other) = (stream.device().stream()?, stream.zeros::<f32>(N)?);
+    ours(&second, &mut other).and(second.synchronize())?;
+    compare(
+        "a launch, two streams sharing the input",
+        1000,
+        LAUNCHES,
+        || wait(ours(stream, &mut y)),
+        || then_wait(&by_hand),
+    );
+    let (graph, raw_graph) = (stream.capture(|stream| ours(stream, &mut y))?, raw.capture(by_hand));
+    compare("a replay of 500 launches", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
+
+    let expected = [(3 * 1002 * LAUNCHES / 2) as f32; N];
+    assert_eq!((y.to_vec()?, theirs.to_vec()?), (expected.into(), expected.into()));
+    Ok(())
+}
+
+fn copies(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
+    for (label, bytes, rounds) in [("64 KiB", 64 << 10, 2000), ("64 MiB", 64 << 20, 100)] {
+        let (mut host, mut buffer) = (stream.device().pinned::<u8>(bytes)?, stream.zeros::<u8>(bytes)?);
+        host.write()?.fill_with(|| fastrand::u8(..));
+        let expected = host.to_vec()?;
+        let (on_host, on_device) = (host.as_mut_ptr_on(stream)?.address(), buffer.as_mut_ptr_on(stream)?.address());
+        let by_hand = |to, from, upload| {
+            unsafe { raw.copy(to, from, bytes, upload) };
+            raw.wait();
+        };
+        let wait = |result: hipkern::Result<()>| result.and_then(|()| stream.synchronize()).unwrap();
+        compare(
+            &format!("a pinned upload of {label}"),
+            rounds,
+            1,
+            || wait(stream.copy(&host, &mut buffer)),
+            || by_hand(on_device, on_host, true),
+        );
+        host.write()?.fill(0);
+        compare(
+            &format!("a pinned download of {label}"),
+            rounds,
+            1,
+            || wait(stream.copy(&buffer, &mut host)),
+            || by_hand(on_host, on_device, false),
+        );
+        assert!(*host.read()? == expected);
+    }
+    Ok(())
+}
+
+/// If allocating or dropping waited for the device, the kernel would be over by the end.
+fn allocation(stream: &Stream) -> hipkern::Result<()> {
+    let busy = stream.device().stream()?;
+    drop(stream.zeros::<u8>(1 << 20)?);
+    unsafe { spin(busy.grid(1).block(1), 20_000_000)? };
+    let times = (0..200).map(|i| seconds(|| drop([stream, &busy][i % 2].zeros::<u8>(1 << 20).unwrap()))).collect();
+    let (still_running, rest) = (!busy.is_idle()?, seconds(|| busy.synchronize().unwrap()));
+    println!(
+        "zeros and drop of 1 MiB beside a kernel: {:.1} us; the kernel ran {:.0} ms longer",
+        quartiles(times)[1] * 1e6,
+        rest * 1e3
+    );
+    assert!(still_running);
+    Ok(())
+}
