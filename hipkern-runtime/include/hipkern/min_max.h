@@ -1,5 +1,5 @@
-// `min` and `max`. Two different types meet as they do in `a + b`: left alone, hipRTC before 6.4
-// cuts `min(size_t, int)` down to an int, and NVRTC finds it ambiguous.
+// `min` and `max`. Two different types meet as they do in `a + b`: left alone, hipRTC 6.3 works
+// out `min(size_t, int)` in double, and NVRTC finds it ambiguous.
 #ifndef HIPKERN_MIN_MAX_H
 #define HIPKERN_MIN_MAX_H
 
@@ -26,14 +26,23 @@ template <class Left, class Right>
 using when_mixed = when<mixable<Left>::value && mixable<Right>::value && !same<Left, Right>::value>;
 }  // namespace hipkern
 
-template <class Left, class Right, hipkern::when_mixed<Left, Right> = 0>
-HIPKERN_FUNCTION auto min(Left a, Right b) -> decltype(+a + +b) {
-    return min((decltype(+a + +b))a, (decltype(+a + +b))b);
-}
+#define HIPKERN_MIXED(name, First, ...)                                  \
+    template <__VA_ARGS__, hipkern::when_mixed<First, Right> = 0>        \
+    HIPKERN_FUNCTION auto name(First a, Right b) -> decltype(+a + +b) {  \
+        return name((decltype(+a + +b))a, (decltype(+a + +b))b);         \
+    }
+HIPKERN_MIXED(min, Left, class Left, class Right)
+HIPKERN_MIXED(max, Left, class Left, class Right)
 
-template <class Left, class Right, hipkern::when_mixed<Left, Right> = 0>
-HIPKERN_FUNCTION auto max(Left a, Right b) -> decltype(+a + +b) {
-    return max((decltype(+a + +b))a, (decltype(+a + +b))b);
-}
+// With one type spelled out, these are a closer match than hipRTC's template.
+#if defined(HIPKERN_AMD)
+#define HIPKERN_CLOSER(Type) HIPKERN_MIXED(min, Type, class Right) HIPKERN_MIXED(max, Type, class Right)
+HIPKERN_CLOSER(char) HIPKERN_CLOSER(signed char) HIPKERN_CLOSER(unsigned char)
+HIPKERN_CLOSER(short) HIPKERN_CLOSER(unsigned short) HIPKERN_CLOSER(int) HIPKERN_CLOSER(unsigned)
+HIPKERN_CLOSER(long) HIPKERN_CLOSER(unsigned long) HIPKERN_CLOSER(long long) HIPKERN_CLOSER(unsigned long long)
+HIPKERN_CLOSER(float)
+#undef HIPKERN_CLOSER
+#endif
+#undef HIPKERN_MIXED
 
 #endif

@@ -1,7 +1,7 @@
 // Compares a kernel's real parameters with its Rust signature.
 //
-// The host describes each Rust type by a pattern from `hipkern::like`. `Pattern::of<T>::value` is 0
-// if `T` fits, 2 + n if `T` is a struct whose field n differs, and 1 for any other difference.
+// The host describes each Rust type by a pattern from `hipkern::like`. `Pattern::of<Type>::value` is 0
+// if `Type` fits, 2 + n if `Type` is a struct whose field n differs, and 1 for any other difference.
 #ifndef HIPKERN_SIGNATURE_H
 #define HIPKERN_SIGNATURE_H
 
@@ -23,92 +23,93 @@
 namespace hipkern {
 namespace like {
 
-template <int N> struct number { static constexpr int value = N; };
+template <int Count> struct number { static constexpr int value = Count; };
 template <bool Fits> using verdict = number<Fits ? 0 : 1>;
 
-template <class T> struct bare { typedef T type; };
-template <class T> struct bare<const T> : bare<T> {};
-template <class T> struct bare<volatile T> : bare<T> {};
-template <class T> struct bare<const volatile T> : bare<T> {};
-template <class T> struct bare<T* __restrict__> : bare<T*> {};
+template <class Type> struct bare { typedef Type type; };
+template <class Type> struct bare<const Type> : bare<Type> {};
+template <class Type> struct bare<volatile Type> : bare<Type> {};
+template <class Type> struct bare<const volatile Type> : bare<Type> {};
+template <class Type> struct bare<Type* __restrict__> : bare<Type*> {};
 
-template <class Pattern, class T> using compare = typename Pattern::template of<typename bare<T>::type>;
+template <class Pattern, class Type> using compare = typename Pattern::template of<typename bare<Type>::type>;
 
-template <class A, class B> struct same : number<0> {};
-template <class A> struct same<A, A> : number<1> {};
-template <class T, class... Any> struct one_of : number<0> {};
-template <class T, class A, class... Rest>
-struct one_of<T, A, Rest...> : number<same<T, A>::value || one_of<T, Rest...>::value> {};
+template <class Left, class Right> struct same : number<0> {};
+template <class Left> struct same<Left, Left> : number<1> {};
+template <class Type, class... Any> struct one_of : number<0> {};
+template <class Type, class Left, class... Rest>
+struct one_of<Type, Left, Rest...> : number<same<Type, Left>::value || one_of<Type, Rest...>::value> {};
 
-template <class T> struct size_of : number<sizeof(T)> {};
+template <class Type> struct size_of : number<sizeof(Type)> {};
 template <> struct size_of<void> : number<0> {};
-template <class T> using is_signed = one_of<T, signed char, short, int, long, long long, i128>;
-template <class T>
-using is_unsigned = one_of<T, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long, u128>;
+template <class Type> using is_signed = one_of<Type, signed char, short, int, long, long long, i128>;
+template <class Type>
+using is_unsigned = one_of<Type, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long, u128>;
 
 // Any integer of that size and sign. `char` and enums have no fixed sign, so they fit both.
 template <int Size, bool Signed> struct integer {
-    template <class T>
-    using of = verdict<size_of<T>::value == Size && ((Signed ? is_signed<T>::value : is_unsigned<T>::value) ||
-                                                     same<T, char>::value || __is_enum(T))>;
+    template <class Type>
+    using of = verdict<size_of<Type>::value == Size && ((Signed ? is_signed<Type>::value : is_unsigned<Type>::value) ||
+                                                     same<Type, char>::value || __is_enum(Type))>;
 };
 
 template <int Size, class... Types> struct sized {
-    template <class T> using of = verdict<size_of<T>::value == Size && one_of<T, Types...>::value>;
+    template <class Type> using of = verdict<size_of<Type>::value == Size && one_of<Type, Types...>::value>;
 };
 
 // Any struct of two bytes but `Half`: every SDK and many projects have a bfloat16 of their own.
 template <class Half> struct bfloat {
 #if defined(HIPKERN_AMD) && __clang_major__ >= 17
-    template <class T> using builtin = same<T, __bf16>;
+    template <class Type> using builtin = same<Type, __bf16>;
 #else
-    template <class T> using builtin = number<0>;
+    template <class Type> using builtin = number<0>;
 #endif
-    template <class T>
-    using of = verdict<builtin<T>::value || (size_of<T>::value == 2 && __is_class(T) && !same<T, Half>::value)>;
+    template <class Type>
+    using of = verdict<builtin<Type>::value ||
+                       (size_of<Type>::value == 2 && __is_class(Type) && !same<Type, Half>::value)>;
 };
 
-template <class Element, class T> struct pointee : compare<Element, T> {};
+template <class Element, class Type> struct pointee : compare<Element, Type> {};
 template <class Element> struct pointee<Element, void> : number<0> {};
 
 // `Const` is 1 for a pointer to const, 0 for a pointer to mutable, and 2 for either.
 template <class Element, int Const> struct pointer {
-    template <class T> struct of : number<1> {};
-    template <class T>
-    struct of<T*> : number<Const != 2 && Const != same<T, const T>::value
+    template <class Type> struct of : number<1> {};
+    template <class Type>
+    struct of<Type*> : number<Const != 2 && Const != same<Type, const Type>::value
                                ? 1
-                               : pointee<Element, typename bare<T>::type>::value> {};
+                               : pointee<Element, typename bare<Type>::type>::value> {};
 };
 
-template <class Element, usize N> struct array {
-    template <class T> struct of : number<1> {};
-    template <class T> struct of<T[N]> : verdict<!compare<Element, T>::value> {};
-    template <template <class, usize> class Array, class T> struct of<Array<T, N>> : of<T[N]> {};
+template <class Element, usize Count> struct array {
+    template <class Type> struct of : number<1> {};
+    template <class Type> struct of<Type[Count]> : verdict<!compare<Element, Type>::value> {};
+    template <template <class, usize> class Array, class Type> struct of<Array<Type, Count>> : of<Type[Count]> {};
 };
 
-// A variable of that type, or an array of them of any rank.
+// Left variable of that type, or an array of them of any rank.
 template <class Element> struct elements {
-    template <class T> struct of : compare<Element, T> {};
-    template <class T, usize N>
-    struct of<T[N]> : number<compare<Element, T[N]>::value ? compare<elements, T>::value : 0> {};
+    template <class Type> struct of : compare<Element, Type> {};
+    template <class Type, usize Count>
+    struct of<Type[Count]> : number<compare<Element, Type[Count]>::value ? compare<elements, Type>::value : 0> {};
 };
 
 // Declares `pattern`, which fits a struct that has `field` at `offset`, of a type like the rest.
-#define HIPKERN_LIKE_FIELD(pattern, field, offset, ...)                                              \
-    struct pattern {                                                                                 \
-        template <class T, class = void> struct of : hipkern::like::number<1> {};                    \
-        template <class T>                                                                           \
-        struct of<T, decltype(void(sizeof(T::field)))>                                               \
-            : hipkern::like::verdict<HIPKERN_OFFSET_OF(T, field) == offset &&                        \
-                                     !hipkern::like::compare<__VA_ARGS__, decltype(T::field)>::value> {}; \
+#define HIPKERN_LIKE_FIELD(pattern, field, offset, ...)                                                   \
+    struct pattern {                                                                                      \
+        template <class Type, class = void> struct of : hipkern::like::number<1> {};                      \
+        template <class Type>                                                                             \
+        struct of<Type, decltype(void(sizeof(Type::field)))>                                              \
+            : hipkern::like::verdict<HIPKERN_OFFSET_OF(Type, field) == offset &&                          \
+                                     !hipkern::like::compare<__VA_ARGS__, decltype(Type::field)>::value> {};\
     };
 
 template <int Size, int Next, class... Fields> struct record {
-    template <class T> using of = verdict<size_of<T>::value == Size>;
+    template <class Type> using of = verdict<size_of<Type>::value == Size>;
 };
 template <int Size, int Next, class Field, class... Rest> struct record<Size, Next, Field, Rest...> {
-    template <class T>
-    using of = number<compare<Field, T>::value ? 2 + Next : compare<record<Size, Next + 1, Rest...>, T>::value>;
+    template <class Type>
+    using of = number<compare<Field, Type>::value ? 2 + Next : compare<record<Size, Next + 1, Rest...>, Type>::value>;
 };
 
 template <class... Patterns> struct list {};
@@ -119,9 +120,9 @@ template <int At, class Patterns, class Types> struct first : difference<At, 1> 
 template <int At> struct first<At, list<>, list<>> : difference<-1, 0> {};
 template <int At, int How, class Later> struct earliest : difference<At, How> {};
 template <int At, class Later> struct earliest<At, 0, Later> : Later {};
-template <int At, class P, class... Ps, class T, class... Ts>
-struct first<At, list<P, Ps...>, list<T, Ts...>>
-    : earliest<At, compare<P, T>::value, first<At + 1, list<Ps...>, list<Ts...>>> {};
+template <int At, class Head, class... Tail, class Type, class... Others>
+struct first<At, list<Head, Tail...>, list<Type, Others...>>
+    : earliest<At, compare<Head, Type>::value, first<At + 1, list<Tail...>, list<Others...>>> {};
 
 }  // namespace like
 
@@ -140,9 +141,9 @@ template <int Entry, class Patterns, class... Types> struct check_types {
 template <int Entry, class Patterns, class... Types>
 HIPKERN_DEVICE check_types<Entry, Patterns, Types...> check_kernel(void (*)(Types...));
 
-template <int Entry, class Pattern, class T> struct check_variable {
-    typedef like::compare<like::elements<Pattern>, T> result;
-    signature_check<found<Entry, result::value ? 0 : -1, result::value, T>> check;
+template <int Entry, class Pattern, class Type> struct check_variable {
+    typedef like::compare<like::elements<Pattern>, Type> result;
+    signature_check<found<Entry, result::value ? 0 : -1, result::value, Type>> check;
 };
 
 }  // namespace hipkern

@@ -99,7 +99,7 @@ pub(super) fn gather(program: &Program, text: &str, target: &Target, toolchain: 
         walk = walk_user_text(Some(&toolchain.sdk_dirs))?;
     }
     let head = program.head(target, walk.reached_sdk);
-    let wanted = PARTS.iter().filter(|part| part.triggers.iter().any(|trigger| walk.triggers.contains(trigger)));
+    let wanted = PARTS.iter().filter(|part| part.is_wanted(|trigger| walk.triggers.contains(trigger)));
     let wanted = wanted.filter(|_| program.language == Language::Hip);
     let parts: String = wanted.map(|part| format!("#include <{}>\n", part.header)).collect();
     let reached_sdk = walk.reached_sdk;
@@ -137,7 +137,7 @@ impl<'a> Walk<'a> {
     /// Follows the includes of a file that stands in `here`.
     fn text(&mut self, text: &str, here: &Folder, depth: usize) -> Result<()> {
         if matches!(here, Folder::Program(_) | Folder::User(_)) {
-            let triggers = PARTS.iter().flat_map(|part| part.triggers);
+            let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
             self.triggers.extend(triggers.filter(|trigger| text.contains(**trigger)));
         }
         let found = includes(text);

@@ -143,84 +143,71 @@ pub(crate) const STAND_INS: &[(&str, &str)] = table!("stand-ins/":
 pub(crate) struct Part {
     /// Included after `hipkern/prelude.h`.
     pub header: &'static str,
-    /// The part is included when a program's text holds one of these.
+    /// The part is included when a program's text holds one of these,
     pub triggers: &'static [&'static str],
+    /// and none of these.
+    pub unless: &'static [&'static str],
+}
+
+impl Part {
+    const fn new(header: &'static str, triggers: &'static [&'static str]) -> Self {
+        Self { header, triggers, unless: &[] }
+    }
+
+    const fn unless(self, unless: &'static [&'static str]) -> Self {
+        Self { unless, ..self }
+    }
+
+    /// `found` says whether a program's text holds a string.
+    pub fn is_wanted(&self, found: impl Fn(&str) -> bool) -> bool {
+        self.triggers.iter().any(|trigger| found(trigger)) && !self.unless.iter().any(|trigger| found(trigger))
+    }
 }
 
 /// The optional parts, in the order in which they are included.
+#[rustfmt::skip]
 pub(crate) const PARTS: &[Part] = &[
-    Part { header: "hipkern/parts/assert.h", triggers: &["assert", "abort", "__trap", "__builtin_trap"] },
-    Part { header: "hipkern/parts/atomics.h", triggers: &["atomic", "Atomic"] },
-    Part {
-        header: "hipkern/parts/waves.h",
-        triggers: &[
-            "__shfl",
-            "__ballot",
-            "__any",
-            "__all",
-            "__match_",
-            "__reduce_",
-            "__activemask",
-            "__lane",
-            "__syncwarp",
-            "__syncthreads_",
-        ],
-    },
-    Part {
-        header: "hipkern/parts/bits.h",
-        triggers: &[
-            "_as_",
-            "__popc",
-            "__clz",
-            "__ffs",
-            "__brev",
-            "__byte_perm",
-            "__funnel",
-            "__mul",
-            "__umul",
-            "hadd",
-            "sad",
-            "__double2",
-            "__hilo",
-        ],
-    },
-    Part { header: "hipkern/parts/rounding.h", triggers: &["_rn", "_rz", "_ru", "_rd"] },
-    Part {
-        header: "hipkern/parts/special_math.h",
-        triggers: &["sinpi", "cospi", "erfinv", "erfcinv", "normcdf", "rcbrt", "rhypot", "norm3d", "norm4d"],
-    },
-    Part {
-        header: "hipkern/parts/simd.h",
-        triggers: &["__dp4a", "__dp2a", "__va", "__vcmp", "__vh", "__vm", "__vn", "__vs"],
-    },
-    Part { header: "hipkern/parts/memory.h", triggers: &["__ld", "__stc", "__stw", "__cvta_", "__pipeline_"] },
-    Part { header: "hipkern/parts/clocks.h", triggers: &["clock", "__nanosleep"] },
-    Part {
-        header: "hipkern/parts/vector_operators.h",
-        triggers: &[
-            "char1", "char2", "char3", "char4", "short1", "short2", "short3", "short4", "int1 ", "int1(", "int2",
-            "int3 ", "int3(", "int3*", "int3>", "int4", "long1", "long2", "long3", "long4", "float1 ", "float1(",
-            "float2", "float3", "float4", "double1", "double2", "double3", "double4",
-        ],
-    },
-    Part { header: "hipkern/parts/f16.h", triggers: &["half", "fp16"] },
-    Part { header: "hipkern/parts/bf16.h", triggers: &["bfloat16", "bf16"] },
-    Part { header: "hipkern/parts/legacy_bf16.h", triggers: &["hip_bfloat16"] },
-    Part { header: "hipkern/parts/fp8.h", triggers: &["_fp8"] },
-    Part {
-        header: "hipkern/parts/textures.h",
-        triggers: &["TextureObject_t", "SurfaceObject_t", "CUtexObject", "CUsurfObject"],
-    },
-    Part {
-        header: "hipkern/parts/overridable.h",
-        triggers: &["__CUDA_ARCH__", "double atomic", "float atomic", "void atomic"],
-    },
-    Part { header: "hipkern/parts/float16.h", triggers: &["_Float16"] },
-    Part { header: "hipkern/parts/new.h", triggers: &["new "] },
-    Part { header: "hipkern/parts/groups.h", triggers: &["cooperative_groups"] },
-    Part { header: "limits", triggers: &["<limits>"] },
-    Part { header: "hipkern/parts/std.h", triggers: &["std::", "namespace std"] },
-    Part { header: "hipkern/parts/clang_builtins.h", triggers: &["__builtin_", "__atomic_"] },
-    Part { header: "hipkern/parts/amd_only.h", triggers: &["__builtin_amdgcn_", "ext_vector_type"] },
-    Part { header: "hipkern/parts/unused_ptx.h", triggers: &["l\"(", "l\" (", "h\"(", "f\"("] },
+    Part::new("hipkern/parts/assert.h", &["assert", "abort", "__trap", "__builtin_trap"]),
+    Part::new("hipkern/parts/atomics.h", &["atomic", "Atomic"]),
+    Part::new("hipkern/parts/waves.h", &[
+        "__shfl", "__ballot", "__any", "__all", "__match_", "__reduce_", "__activemask", "__lane", "__syncwarp",
+        "__syncthreads_",
+    ]),
+    Part::new("hipkern/parts/bits.h", &[
+        "_as_", "__popc", "__clz", "__ffs", "__brev", "__byte_perm", "__funnel", "__mul", "__umul", "hadd", "sad",
+        "__double2", "__hilo",
+    ]),
+    Part::new("hipkern/parts/rounding.h", &["_rn", "_rz", "_ru", "_rd"]),
+    Part::new("hipkern/parts/special_math.h", &[
+        "sinpi", "cospi", "erfinv", "erfcinv", "normcdf", "rcbrt", "rhypot", "norm3d", "norm4d",
+    ]),
+    Part::new("hipkern/parts/simd.h", &["__dp4a", "__dp2a", "__va", "__vcmp", "__vh", "__vm", "__vn", "__vs"]),
+    Part::new("hipkern/parts/memory.h", &["__ld", "__stc", "__stw", "__cvta_", "__pipeline_"]),
+    Part::new("hipkern/parts/clocks.h", &["clock", "__nanosleep"]),
+    Part::new("hipkern/parts/new.h", &["new ", "new("]).unless(&["operator new"]),
+    // A character follows where the name alone would also match `int16_t`, `int32_t` or `bfloat16`.
+    Part::new("hipkern/parts/vector_operators.h", &[
+        "char1", "char2", "char3", "char4", "short1", "short2", "short3", "short4",
+        "int1 ", "int1(", "int2", "int3 ", "int3(", "int3*", "int3>", "int4", "long1", "long2", "long3", "long4",
+        "float1 ", "float1(", "float2", "float3", "float4", "double1", "double2", "double3", "double4",
+    ]),
+    Part::new("hipkern/parts/f16.h", &["half", "fp16"])
+        .unless(&["struct __half {", "struct half {", "typedef unsigned short half;", "typedef uint16_t half;"]),
+    Part::new("hipkern/parts/float16.h", &["_Float16"]),
+    Part::new("hipkern/parts/bf16.h", &["bfloat16", "bf16"])
+        .unless(&["struct __nv_bfloat16 {", "struct __hip_bfloat16 {", "typedef hip_bfloat16 __nv_bfloat16;"]),
+    Part::new("hipkern/parts/legacy_bf16.h", &["hip_bfloat16"]).unless(&["struct hip_bfloat16 {"]),
+    Part::new("hipkern/parts/fp8.h", &["__hip_fp8", "__nv_fp8", "_to_fp8", "_cvt_fp8", "_fp8.h"])
+        .unless(&["struct __nv_fp8", "struct __hip_fp8"]),
+    Part::new("hipkern/parts/textures.h", &["TextureObject_t", "SurfaceObject_t", "CUtexObject", "CUsurfObject"]),
+    Part::new("hipkern/parts/overridable.h", &["__CUDA_ARCH__", "double atomic", "float atomic", "void atomic"]),
+    Part::new("hipkern/parts/groups.h", &["cooperative_groups"]),
+    // Ahead of std.h, which would otherwise decide where `numeric_limits` is declared.
+    Part::new("limits", &["<limits>"]),
+    Part::new("hipkern/parts/std.h", &["std::", "namespace std"]),
+    Part::new("hipkern/parts/clang_builtins.h", &["__builtin_", "__atomic_"]),
+    Part::new("hipkern/parts/amd_only.h", &["__builtin_amdgcn_", "ext_vector_type"]),
+    // PTX's constraints for 64-bit, 16-bit and float registers.
+    Part::new("hipkern/parts/unused_ptx.h", &["l\"(", "l\" (", "h\"(", "f\"("])
+        .unless(&["__HIP", "__AMD", "__gfx", "__GFX", "HIPKERN_AMD", "HIPKERN_NVIDIA", "ROCM", "USE_HIP", "hip/hip_"]),
 ];

@@ -16,7 +16,8 @@ template <int Fraction, int Bias> struct format {
         if (bits << 1 == 0) return 0;
         const int exponent = (int)(bits >> 52 & 0x7ff) - 1023 + Bias;
         const Bits digits = (bits & ((1ull << 52) - 1)) | 1ull << 52;
-        const int lost = 52 - Fraction + (exponent < 1 ? 1 - exponent : 0), shift = lost < 60 ? lost : 60;
+        // A subnormal loses more digits. Past 60, all are lost anyway.
+        const int shift = exponent > 0 ? 52 - Fraction : exponent > -7 - Fraction ? 53 - Fraction - exponent : 60;
         const Bits unit = 1ull << shift;
         const bool outward = mode == (bits >> 63 ? downward : upward);
         const Bits nudge = mode == to_nearest ? unit / 2 - 1 + (digits >> shift & 1) : outward ? unit - 1 : 0;

@@ -20,7 +20,7 @@ template <int Kind> struct fp8 {
         if (value != value) return not_a_number;
         const unsigned sign = signbit(value) ? 0x80 : 0, code = layout::encode(value);
         if (code <= most) return fnuz && code == 0 ? 0 : sign | code;
-        if (fnuz && (!saturate || isinf(value))) return not_a_number;
+        if (fnuz && (!saturate || bit_cast<unsigned long long>(value) << 1 == 0x7ffull << 53)) return not_a_number;
         return sign | (saturate ? most : most + 1);
     }
 

@@ -14,6 +14,25 @@
 
 #if defined(HIPKERN_AMD)
 #define HIPKERN_OWNED_BY_COMPILER
+// hipRTC's own round toward zero whatever their suffix. Under other names, ours are the only ones.
+#define __half2short_rn hipkern_half2short_rn
+#define __half2short_ru hipkern_half2short_ru
+#define __half2short_rd hipkern_half2short_rd
+#define __half2ushort_rn hipkern_half2ushort_rn
+#define __half2ushort_ru hipkern_half2ushort_ru
+#define __half2ushort_rd hipkern_half2ushort_rd
+#define __half2int_rn hipkern_half2int_rn
+#define __half2int_ru hipkern_half2int_ru
+#define __half2int_rd hipkern_half2int_rd
+#define __half2uint_rn hipkern_half2uint_rn
+#define __half2uint_ru hipkern_half2uint_ru
+#define __half2uint_rd hipkern_half2uint_rd
+#define __half2ll_rn hipkern_half2ll_rn
+#define __half2ll_ru hipkern_half2ll_ru
+#define __half2ll_rd hipkern_half2ll_rd
+#define __half2ull_rn hipkern_half2ull_rn
+#define __half2ull_ru hipkern_half2ull_ru
+#define __half2ull_rd hipkern_half2ull_rd
 #if HIP_VERSION_MAJOR < 7
 // Without this, `max(float, __half)` is an error inside hipRTC's rules for mixed arguments.
 namespace __hip {

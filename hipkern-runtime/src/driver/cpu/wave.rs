@@ -30,12 +30,13 @@ pub(super) fn resolve(wave: &[Option<Request>]) -> Option<(u64, [u64; 64])> {
         // A group is not whole while it names, or reads, a lane that waits somewhere else.
         let reads = lanes(group).filter_map(|lane| wave[lane]).filter(|request| request.kind == WaitKind::Shuffle);
         let needs = reads.fold(first.mask, |needs, request| needs | 1u64.wrapping_shl(request.source));
-        let rank = (needs & waiting & !group != 0, first.line, group);
+        // Named lanes go before active ones, whom they may yet join.
+        let rank = (needs & waiting & !group != 0, first.mask == 0, first.line, group);
         best = Some(best.map_or(rank, |best| rank.min(best)));
         rest &= !group;
     }
 
-    let (_, _, group) = best?;
+    let (.., group) = best?;
     let votes = group & select(&|request| request.value != 0);
     let mut answers = [votes; 64];
     for (lane, request) in lanes(group).filter_map(|lane| Some((lane, wave[lane]?))) {

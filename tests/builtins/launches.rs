@@ -1,0 +1,98 @@
+//! What takes a launch of its own: many blocks, failed asserts, and a file's own versions.
+
+use hipkern::{ErrorKind, Module, Program, Stream};
+
+use crate::sources::{self, Kernel};
+use crate::support::{Outcome, Trial, device_tests, fails};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    device_tests![own_versions_win, blocks_share_atomics, grid_sync, stops_are_errors, ndebug, heap]
+}
+
+/// Runs the kernel `k` of `program` in one thread, and returns its integers.
+fn run_once(stream: &Stream, program: Program, integers: &[i32]) -> hipkern::Result<Vec<i32>> {
+    let kernel = Module::new(stream.device(), &program.kernel::<Kernel>("k"))?.function::<Kernel>("k")?;
+    let (mut x, mut n) = (stream.zeros::<f32>(4)?, stream.upload(integers)?);
+    unsafe { kernel.launch(stream.grid(1).block(1), (&mut x, &mut n))? };
+    n.to_vec()
+}
+
+fn own_versions_win(stream: &Stream) -> Outcome {
+    let results = run_once(stream, Program::new("own.cu", sources::OWN_VERSIONS), &[0; 14])?;
+    assert_eq!(results, (1..=14).collect::<Vec<_>>());
+    Ok(())
+}
+
+fn blocks_share_atomics(stream: &Stream) -> Outcome {
+    let source = r#"
+        __global__ void k(float* x, int* n) {
+            for (int round = 0; round < ROUNDS; round++) {
+                atomicAdd(x, 1.0f);
+                atomicAdd(n, 1);
+                atomicInc((unsigned*)n + 1, 998);
+            }
+        }
+    "#;
+    // The CPU needs blocks that run long enough to overlap.
+    let rounds = if stream.device().id().starts_with("cpu") { 2000 } else { 2 };
+    let program = Program::new("atomics.cu", source).define("ROUNDS", rounds).kernel::<Kernel>("k");
+    let kernel = Module::new(stream.device(), &program)?.function::<Kernel>("k")?;
+    let (mut x, mut n) = (stream.zeros::<f32>(1)?, stream.zeros::<i32>(2)?);
+    unsafe { kernel.launch(stream.grid(64).block(8), (&mut x, &mut n))? };
+    let total = 64 * 8 * rounds;
+    assert_eq!((x.to_vec()?, n.to_vec()?), (vec![total as f32], vec![total, total % 999]));
+    Ok(())
+}
+
+fn grid_sync(stream: &Stream) -> Outcome {
+    let source = r#"
+        #include <hip/hip_cooperative_groups.h>
+        __global__ void k(float* x, int* n) {
+            auto grid = cooperative_groups::this_grid();
+            int rank = grid.thread_rank(), size = grid.size(), value = rank;
+            for (int round = 0; round < 3; round++) {
+                n[rank] = value;
+                grid.sync();
+                value = n[(rank + 64) % size];
+                grid.sync();
+            }
+            x[rank] = value;
+        }
+    "#;
+    let program = Program::new("grid.cu", source).kernel::<Kernel>("k");
+    let kernel = Module::new(stream.device(), &program)?.function::<Kernel>("k")?;
+    let (mut x, mut n) = (stream.zeros::<f32>(128)?, stream.zeros::<i32>(128)?);
+    unsafe { kernel.launch(stream.grid(2).block(64).cooperative(), (&mut x, &mut n))? };
+    assert_eq!(x.to_vec()?, (0..128).map(|rank| ((rank + 64) % 128) as f32).collect::<Vec<_>>());
+    Ok(())
+}
+
+const STOPS: &str = r#"__global__ void k(float* x, int* n) {
+    assert(n[0] != 2 && "a note");
+    if (n[0] == 3) abort();
+    if (n[0] == 4) __trap();
+    if (n[0] == 5) __builtin_trap();
+    n[0] = -1;
+}"#;
+
+fn stops_are_errors(stream: &Stream) -> Outcome {
+    for line in 2..=5 {
+        fails(
+            run_once(stream, Program::new("stops.cu", STOPS), &[line]),
+            ErrorKind::Fault,
+            &[&format!("stops.cu:{line}")],
+        );
+    }
+    assert_eq!(run_once(stream, Program::new("stops.cu", STOPS), &[0])?, [-1]);
+    Ok(())
+}
+
+fn ndebug(stream: &Stream) -> Outcome {
+    assert_eq!(run_once(stream, Program::new("stops.cu", STOPS).define("NDEBUG", 1), &[2])?, [-1]);
+    Ok(())
+}
+
+fn heap(stream: &Stream) -> Outcome {
+    assert_eq!(run_once(stream, Program::new("heap.cu", sources::HEAP), &[3, 0, 3])?, [3, 5, 3]);
+    Ok(())
+}
