@@ -14,6 +14,8 @@ use crate::values::{Random, Value};
 /// The block's size: two waves of 64.
 pub const THREADS: usize = 128;
 
+type Kernel = (*const u64, *mut u64);
+
 /// What the output holds before the kernel runs.
 const POISON: u64 = 0x5a5a_5a5a_5a5a_5a5a;
 
@@ -123,11 +125,13 @@ extern "C" __global__ void __launch_bounds__({THREADS}) cases(const uint64_t* in
         )
     }
 
+    pub fn program(&self) -> Program {
+        Program::new("cases.hip", self.source()).kernel::<Kernel>("cases")
+    }
+
     /// Runs the table, and fails with a line for each expression that gave a wrong result.
     pub fn run(&self, stream: &Stream) -> Outcome {
-        type Kernel = (*const u64, *mut u64);
-        let program = Program::new("cases.hip", self.source()).kernel::<Kernel>("cases");
-        let kernel = Module::new(stream.device(), &program)?.function::<Kernel>("cases")?;
+        let kernel = Module::new(stream.device(), &self.program())?.function::<Kernel>("cases")?;
         let (input, mut output) =
             (stream.upload(&self.input)?, stream.upload(&vec![POISON; self.checks.len() * THREADS])?);
         unsafe { kernel.launch(stream.grid(1).block(THREADS), (&input, &mut output))? };

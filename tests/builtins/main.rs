@@ -20,7 +20,7 @@ mod waves;
 
 use cases::Cases;
 use hipkern::Device;
-use support::Trial;
+use support::{Need, Trial};
 
 type Table = (&'static str, fn(&mut Cases));
 
@@ -44,6 +44,13 @@ const TABLES: &[Table] = &[
     ("waves::votes", waves::votes),
 ];
 
+fn filled(fill: fn(&mut Cases), wave: u32) -> Cases {
+    let mut cases = Cases::new(wave as usize);
+    fill(&mut cases);
+    cases
+}
+
+/// Runs each table on each device. It is also compiled for both kinds of GPU, which needs neither.
 fn tables() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (id, present) in support::devices() {
@@ -51,9 +58,14 @@ fn tables() -> Vec<Trial> {
             let id = id.clone();
             trials.push(support::trial_if(present, format!("{name} [{id}]"), move || {
                 let device = Device::open(&id)?;
-                let mut cases = Cases::new(device.wave_size() as usize);
-                fill(&mut cases);
-                cases.run(&device.stream()?)
+                filled(fill, device.wave_size()).run(&device.stream()?)
+            }));
+        }
+    }
+    for (need, id) in [(Need::Hiprtc, "gfx1030"), (Need::Nvrtc, "sm_80")] {
+        for &(name, fill) in TABLES {
+            trials.push(support::trial(need, format!("{name} compiles [{id}]"), move || {
+                Ok(filled(fill, 32).program().compile(&support::target(id)).map(drop)?)
             }));
         }
     }

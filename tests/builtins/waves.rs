@@ -135,6 +135,6 @@ pub fn groups(cases: &mut Cases) {
     cases.add_for_wave("a % 3 ? coalesced(a) : 7", |lane, wave: &[u8]| {
         let members = |lanes: &[u8]| lanes.iter().filter(|a| *a % 3 != 0).map(|a| u32::from(*a)).collect::<Vec<_>>();
         let (all, below) = (members(wave), members(&wave[..lane]));
-        if wave[lane] % 3 != 0 { all[0] + (below.len() * 100 + all.len()) as u32 } else { 7 }
+        if !wave[lane].is_multiple_of(3) { all[0] + (below.len() * 100 + all.len()) as u32 } else { 7 }
     });
 }

@@ -4,7 +4,7 @@
 #define HIPKERN_MIN_MAX_H
 
 #if defined(HIPKERN_CPU)
-#define HIPKERN_MIN_MAX(Type)                                          \
+#define HIPKERN_MIN_MAX(Type)                                           \
     HIPKERN_FALLBACK Type min(Type a, Type b) { return b < a ? b : a; } \
     HIPKERN_FALLBACK Type max(Type a, Type b) { return a < b ? b : a; }
 HIPKERN_MIN_MAX(int)
@@ -26,10 +26,10 @@ template <class Left, class Right>
 using when_mixed = when<mixable<Left>::value && mixable<Right>::value && !same<Left, Right>::value>;
 }  // namespace hipkern
 
-#define HIPKERN_MIXED(name, First, ...)                                  \
-    template <__VA_ARGS__, hipkern::when_mixed<First, Right> = 0>        \
-    HIPKERN_FUNCTION auto name(First a, Right b) -> decltype(+a + +b) {  \
-        return name((decltype(+a + +b))a, (decltype(+a + +b))b);         \
+#define HIPKERN_MIXED(name, First, ...)                                 \
+    template <__VA_ARGS__, hipkern::when_mixed<First, Right> = 0>       \
+    HIPKERN_FUNCTION auto name(First a, Right b) -> decltype(+a + +b) { \
+        return name((decltype(+a + +b))a, (decltype(+a + +b))b);        \
     }
 HIPKERN_MIXED(min, Left, class Left, class Right)
 HIPKERN_MIXED(max, Left, class Left, class Right)

@@ -38,22 +38,22 @@ HIPKERN_LIBM_1(long long, long long, llround)
 #undef HIPKERN_REAL_1
 #undef HIPKERN_REAL_2
 
-#define HIPKERN_LIBM_REST(Real, suffix)                                       \
-    extern "C" {                                                              \
-    Real fma##suffix(Real, Real, Real) noexcept;                              \
-    Real frexp##suffix(Real, int*) noexcept;                                  \
-    Real ldexp##suffix(Real, int) noexcept;                                   \
-    Real modf##suffix(Real, Real*) noexcept;                                  \
-    Real nan##suffix(const char*) noexcept;                                   \
-    Real remquo##suffix(Real, Real, int*) noexcept;                           \
-    Real scalbn##suffix(Real, int) noexcept;                                  \
-    void sincos##suffix(Real, Real*, Real*) noexcept;                         \
-    }                                                                         \
-    HIPKERN_FALLBACK Real abs(Real x) { return fabs##suffix(x); }             \
-    HIPKERN_FALLBACK Real rsqrt(Real x) { return 1 / sqrt##suffix(x); }       \
-    HIPKERN_FALLBACK bool isfinite(Real x) { return __builtin_isfinite(x); }  \
-    HIPKERN_FALLBACK bool isinf(Real x) { return __builtin_isinf(x); }        \
-    HIPKERN_FALLBACK bool isnan(Real x) { return __builtin_isnan(x); }        \
+#define HIPKERN_LIBM_REST(Real, suffix)                                      \
+    extern "C" {                                                             \
+    Real fma##suffix(Real, Real, Real) noexcept;                             \
+    Real frexp##suffix(Real, int*) noexcept;                                 \
+    Real ldexp##suffix(Real, int) noexcept;                                  \
+    Real modf##suffix(Real, Real*) noexcept;                                 \
+    Real nan##suffix(const char*) noexcept;                                  \
+    Real remquo##suffix(Real, Real, int*) noexcept;                          \
+    Real scalbn##suffix(Real, int) noexcept;                                 \
+    void sincos##suffix(Real, Real*, Real*) noexcept;                        \
+    }                                                                        \
+    HIPKERN_FALLBACK Real abs(Real x) { return fabs##suffix(x); }            \
+    HIPKERN_FALLBACK Real rsqrt(Real x) { return 1 / sqrt##suffix(x); }      \
+    HIPKERN_FALLBACK bool isfinite(Real x) { return __builtin_isfinite(x); } \
+    HIPKERN_FALLBACK bool isinf(Real x) { return __builtin_isinf(x); }       \
+    HIPKERN_FALLBACK bool isnan(Real x) { return __builtin_isnan(x); }       \
     HIPKERN_FALLBACK bool signbit(Real x) { return __builtin_signbit(x); }
 HIPKERN_LIBM_REST(float, f)
 HIPKERN_LIBM_REST(double, )

@@ -2,15 +2,15 @@
 #ifndef HIPKERN_CPU_VECTORS_H
 #define HIPKERN_CPU_VECTORS_H
 
-#define HIPKERN_VECTORS_124(name, Type)                                                          \
-    struct name##1 { Type x; };                                                                  \
-    struct alignas(2 * sizeof(Type)) name##2 { Type x, y; };                                     \
-    struct alignas(4 * sizeof(Type)) name##4 { Type x, y, z, w; };                               \
-    HIPKERN_FALLBACK constexpr name##1 make_##name##1(Type x) { return {x}; }                    \
-    HIPKERN_FALLBACK constexpr name##2 make_##name##2(Type x, Type y) { return {x, y}; }         \
+#define HIPKERN_VECTORS_124(name, Type)                                                             \
+    struct name##1 { Type x; };                                                                     \
+    struct alignas(2 * sizeof(Type)) name##2 { Type x, y; };                                        \
+    struct alignas(4 * sizeof(Type)) name##4 { Type x, y, z, w; };                                  \
+    HIPKERN_FALLBACK constexpr name##1 make_##name##1(Type x) { return {x}; }                       \
+    HIPKERN_FALLBACK constexpr name##2 make_##name##2(Type x, Type y) { return {x, y}; }            \
     HIPKERN_FALLBACK constexpr name##3 make_##name##3(Type x, Type y, Type z) { return {x, y, z}; } \
     HIPKERN_FALLBACK constexpr name##4 make_##name##4(Type x, Type y, Type z, Type w) { return {x, y, z, w}; }
-#define HIPKERN_VECTORS(name, Type) \
+#define HIPKERN_VECTORS(name, Type)   \
     struct name##3 { Type x, y, z; }; \
     HIPKERN_VECTORS_124(name, Type)
 

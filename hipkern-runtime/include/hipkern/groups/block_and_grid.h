@@ -39,10 +39,14 @@ struct grid_group {
     static HIPKERN_INLINE dim3 dim_blocks() { return group_dim(); }
     static HIPKERN_INLINE dim3 block_index() { return thread_block::group_index(); }
     static HIPKERN_INLINE count num_blocks() { return (count)gridDim.x * gridDim.y * gridDim.z; }
-    static HIPKERN_INLINE count block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + (count)gridDim.y * blockIdx.z); }
+    static HIPKERN_INLINE count block_rank() {
+        return blockIdx.x + gridDim.x * (blockIdx.y + (count)gridDim.y * blockIdx.z);
+    }
     static HIPKERN_INLINE count size() { return num_blocks() * thread_block::size(); }
     static HIPKERN_INLINE count num_threads() { return size(); }
-    static HIPKERN_INLINE count thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+    static HIPKERN_INLINE count thread_rank() {
+        return block_rank() * thread_block::size() + thread_block::thread_rank();
+    }
 
 #if defined(HIPKERN_NVIDIA)
     // The driver gives a cooperative launch a work area, whose second word is for this barrier.
@@ -83,7 +87,9 @@ struct grid_group {
 HIPKERN_INLINE thread_block this_thread_block() { return {}; }
 HIPKERN_INLINE grid_group this_grid() { return {}; }
 
-template <class Group> HIPKERN_INLINE void sync(const Group& group, unsigned line = HIPKERN_CALLER) { group.sync(line); }
+template <class Group> HIPKERN_INLINE void sync(const Group& group, unsigned line = HIPKERN_CALLER) {
+    group.sync(line);
+}
 template <class Group> HIPKERN_INLINE auto thread_rank(const Group& group) { return group.thread_rank(); }
 template <class Group> HIPKERN_INLINE auto group_size(const Group& group) { return group.size(); }
 

@@ -30,7 +30,8 @@ HIPKERN_INLINE Type exclusive_scan(const Group& group, Type value, Combine combi
     return group.thread_rank() ? below : Type();
 }
 
-template <class Group, class Type, class Combine> HIPKERN_INLINE Type reduce(const Group& group, Type value, Combine combine) {
+template <class Group, class Type, class Combine>
+HIPKERN_INLINE Type reduce(const Group& group, Type value, Combine combine) {
     return group.shfl(collectives::inclusive_scan(group, value, combine), group.size() - 1);
 }
 

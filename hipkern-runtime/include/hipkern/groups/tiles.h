@@ -37,7 +37,9 @@ template <unsigned Size, class Parent = void> class thread_block_tile {
     static_assert(Size && Size <= HIPKERN_WAVE_SIZE && !(Size & (Size - 1)),
                   "a tile's size must be a power of two, and at most the wave size");
     unsigned place, places;
-    static HIPKERN_INLINE hipkern::wave::lanes who(unsigned line) { return hipkern::wave::exactly(hipkern::wave::tile(Size), line); }
+    static HIPKERN_INLINE hipkern::wave::lanes who(unsigned line) {
+        return hipkern::wave::exactly(hipkern::wave::tile(Size), line);
+    }
     static HIPKERN_INLINE unsigned first() { return hipkern::wave::lane() - thread_rank(); }
 
 public:
@@ -53,9 +55,11 @@ public:
     HIPKERN_INLINE unsigned meta_group_size() const { return places; }
     static HIPKERN_INLINE void sync(HIPKERN_LINE) { hipkern::wave::sync(who(line)); }
 
-#define HIPKERN_SHUFFLE(name, kind)                                                                           \
-    template <class Type> HIPKERN_INLINE hipkern::wave::value_of<Type> name(Type value, int operand, HIPKERN_LINE) const { \
-        return hipkern::wave::shuffle<hipkern::wave::value_of<Type>>(hipkern::wave::kind, who(line), value, operand, Size); \
+#define HIPKERN_SHUFFLE(name, kind)                                                                  \
+    template <class Type>                                                                            \
+    HIPKERN_INLINE hipkern::wave::value_of<Type> name(Type value, int operand, HIPKERN_LINE) const { \
+        return hipkern::wave::shuffle<hipkern::wave::value_of<Type>>(                                \
+            hipkern::wave::kind, who(line), value, operand, Size);                                   \
     }
     HIPKERN_SHUFFLE(shfl, from_lane)
     HIPKERN_SHUFFLE(shfl_up, from_below)
@@ -63,7 +67,9 @@ public:
     HIPKERN_SHUFFLE(shfl_xor, from_xor)
 #undef HIPKERN_SHUFFLE
 
-    HIPKERN_INLINE unsigned long long ballot(int vote, HIPKERN_LINE) const { return hipkern::wave::ballot(who(line), vote) >> first(); }
+    HIPKERN_INLINE unsigned long long ballot(int vote, HIPKERN_LINE) const {
+        return hipkern::wave::ballot(who(line), vote) >> first();
+    }
     HIPKERN_INLINE int any(int vote, HIPKERN_LINE) const { return ballot(vote, line) != 0; }
     HIPKERN_INLINE int all(int vote, HIPKERN_LINE) const { return ballot(!vote, line) == 0; }
     template <class Type> HIPKERN_INLINE unsigned long long match_any(Type value, HIPKERN_LINE) const {
@@ -80,7 +86,9 @@ public:
 
     HIPKERN_INLINE unsigned size() const { return hipkern::wave::count(members); }
     HIPKERN_INLINE unsigned num_threads() const { return size(); }
-    HIPKERN_INLINE unsigned thread_rank() const { return hipkern::wave::count(members & ((1ull << hipkern::wave::lane()) - 1)); }
+    HIPKERN_INLINE unsigned thread_rank() const {
+        return hipkern::wave::count(members & ((1ull << hipkern::wave::lane()) - 1));
+    }
     HIPKERN_INLINE void sync(HIPKERN_LINE) const { hipkern::wave::sync(hipkern::wave::exactly(members, line)); }
 
     template <class Type> HIPKERN_INLINE Type shfl(Type value, unsigned rank, HIPKERN_LINE) const {
@@ -108,7 +116,8 @@ class thread_group {
 public:
     HIPKERN_INLINE explicit thread_group(unsigned tile) : tile(tile) {}
     HIPKERN_INLINE thread_group(thread_block) : tile(0) {}
-    template <unsigned Size, class Parent> HIPKERN_INLINE thread_group(const thread_block_tile<Size, Parent>&) : tile(Size) {}
+    template <unsigned Size, class Parent>
+    HIPKERN_INLINE thread_group(const thread_block_tile<Size, Parent>&) : tile(Size) {}
 
     HIPKERN_INLINE unsigned size() const { return tile ? tile : thread_block::size(); }
     HIPKERN_INLINE unsigned num_threads() const { return size(); }
@@ -119,12 +128,15 @@ public:
     }
 };
 
-template <unsigned Size, class Parent> HIPKERN_INLINE thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+template <unsigned Size, class Parent>
+HIPKERN_INLINE thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
     return {parent.thread_rank() / Size, (parent.size() + Size - 1) / Size};
 }
 HIPKERN_INLINE thread_group tiled_partition(const thread_group&, unsigned size) { return thread_group(size); }
 HIPKERN_INLINE thread_block_tile<1> this_thread() { return {thread_block::thread_rank(), thread_block::size()}; }
-HIPKERN_INLINE coalesced_group coalesced_threads(HIPKERN_LINE) { return coalesced_group(hipkern::wave::ballot({0, line}, true)); }
+HIPKERN_INLINE coalesced_group coalesced_threads(HIPKERN_LINE) {
+    return coalesced_group(hipkern::wave::ballot({0, line}, true));
+}
 
 #undef HIPKERN_LINE
 

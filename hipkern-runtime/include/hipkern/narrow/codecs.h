@@ -32,7 +32,8 @@ struct f16 {
         return value;
 #else
         const unsigned code = bits & 0x7fff;
-        const float size = code < 0x7c00 ? format<fraction, 15>::decode(code) : bit_cast<float>(code << 13 | 0x7f800000);
+        const float size =
+            code < 0x7c00 ? format<fraction, 15>::decode(code) : bit_cast<float>(code << 13 | 0x7f800000);
         return bits >> 15 ? -size : size;
 #endif
     }

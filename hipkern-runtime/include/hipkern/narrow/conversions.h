@@ -5,7 +5,9 @@
 #define HIPKERN_FROM_BITS(bits) hipkern::bit_cast<HIPKERN_ONE, unsigned short>(bits)
 #define HIPKERN_ROUND(...) HIPKERN_FROM_BITS(hipkern::narrow::encode<HIPKERN_CODEC>(__VA_ARGS__))
 
-HIPKERN_FALLBACK unsigned short HIPKERN_NAMED(__, _as_ushort)(HIPKERN_ONE a) { return hipkern::bit_cast<unsigned short>(a); }
+HIPKERN_FALLBACK unsigned short HIPKERN_NAMED(__, _as_ushort)(HIPKERN_ONE a) {
+    return hipkern::bit_cast<unsigned short>(a);
+}
 HIPKERN_FALLBACK short HIPKERN_NAMED(__, _as_short)(HIPKERN_ONE a) { return hipkern::bit_cast<short>(a); }
 HIPKERN_FALLBACK HIPKERN_ONE HIPKERN_NAMED(__ushort_as_, )(unsigned short bits) { return HIPKERN_FROM_BITS(bits); }
 HIPKERN_FALLBACK HIPKERN_ONE HIPKERN_NAMED(__short_as_, )(short bits) { return HIPKERN_FROM_BITS(bits); }
@@ -16,10 +18,10 @@ HIPKERN_FALLBACK HIPKERN_ONE HIPKERN_NAMED(__double2, )(double a) { return HIPKE
 
 #define HIPKERN_FROM(suffix, mode, name, Type) \
     HIPKERN_FALLBACK HIPKERN_ONE HIPKERN_NAMED(__##name##2, suffix)(Type a) { return HIPKERN_ROUND(a, mode); }
-#define HIPKERN_BOTH_WAYS(suffix, mode, name, Type)                        \
-    HIPKERN_FROM(suffix, mode, name, Type)                                 \
+#define HIPKERN_BOTH_WAYS(suffix, mode, name, Type)                           \
+    HIPKERN_FROM(suffix, mode, name, Type)                                    \
     HIPKERN_FALLBACK Type HIPKERN_NAMED(__, 2##name##suffix)(HIPKERN_ONE a) { \
-        return hipkern::narrow::to_integer<Type, float>(a, mode);          \
+        return hipkern::narrow::to_integer<Type, float>(a, mode);             \
     }
 HIPKERN_ROUNDINGS(HIPKERN_FROM, float, float)
 HIPKERN_ROUNDINGS(HIPKERN_BOTH_WAYS, short, short)
@@ -39,7 +41,9 @@ HIPKERN_FALLBACK HIPKERN_ONE HIPKERN_NAMED(__low2, )(HIPKERN_TWO a) { return HIP
 HIPKERN_FALLBACK HIPKERN_ONE HIPKERN_NAMED(__high2, )(HIPKERN_TWO a) { return HIPKERN_HIGH(a); }
 HIPKERN_FALLBACK float __low2float(HIPKERN_TWO a) { return HIPKERN_LOW(a); }
 HIPKERN_FALLBACK float __high2float(HIPKERN_TWO a) { return HIPKERN_HIGH(a); }
-HIPKERN_FALLBACK float2 HIPKERN_NAMED(__, 22float2)(HIPKERN_TWO a) { return make_float2(HIPKERN_LOW(a), HIPKERN_HIGH(a)); }
+HIPKERN_FALLBACK float2 HIPKERN_NAMED(__, 22float2)(HIPKERN_TWO a) {
+    return make_float2(HIPKERN_LOW(a), HIPKERN_HIGH(a));
+}
 
 #define HIPKERN_PACK(name, low, high, ...) \
     HIPKERN_FALLBACK HIPKERN_TWO name(__VA_ARGS__) { return HIPKERN_TWO(low, high); }

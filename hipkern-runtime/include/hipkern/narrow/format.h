@@ -64,10 +64,10 @@ template <class Integer, class Real> HIPKERN_FUNCTION Integer to_integer(Real va
 }  // namespace hipkern
 
 // Calls `define` with each rounding's suffix and name.
-#define HIPKERN_ROUNDINGS(define, ...)                       \
-    define(_rn, hipkern::narrow::to_nearest, __VA_ARGS__)    \
-    define(_rz, hipkern::narrow::to_zero, __VA_ARGS__)       \
-    define(_ru, hipkern::narrow::upward, __VA_ARGS__)        \
+#define HIPKERN_ROUNDINGS(define, ...)                    \
+    define(_rn, hipkern::narrow::to_nearest, __VA_ARGS__) \
+    define(_rz, hipkern::narrow::to_zero, __VA_ARGS__)    \
+    define(_ru, hipkern::narrow::upward, __VA_ARGS__)     \
     define(_rd, hipkern::narrow::downward, __VA_ARGS__)
 
 #endif

@@ -41,23 +41,25 @@ namespace narrow {
 
 #if defined(HIPKERN_PTX)
 
-#define HIPKERN_FMA(Type, Bits, suffix, reg)                                                       \
-    HIPKERN_FALLBACK Type fma(Type a, Type b, Type c) {                                            \
-        Bits bits;                                                                                 \
-        asm("fma.rn." HIPKERN_PTX suffix " %0, %1, %2, %3;"                                        \
+#define HIPKERN_FMA(Type, Bits, suffix, reg)                                                           \
+    HIPKERN_FALLBACK Type fma(Type a, Type b, Type c) {                                                \
+        Bits bits;                                                                                     \
+        asm("fma.rn." HIPKERN_PTX suffix " %0, %1, %2, %3;"                                            \
             : "=" reg(bits) : reg(bit_cast<Bits>(a)), reg(bit_cast<Bits>(b)), reg(bit_cast<Bits>(c))); \
-        return bit_cast<Type>(bits);                                                               \
+        return bit_cast<Type>(bits);                                                                   \
     }
 HIPKERN_FMA(HIPKERN_ONE, unsigned short, "", "h")
 HIPKERN_FMA(HIPKERN_TWO, unsigned, "x2", "r")
 #undef HIPKERN_FMA
 
 // One instruction each, and exact: only fma exists for both formats on all these GPUs.
-#define HIPKERN_BY_FMA(Type, Bits, spread)                                                               \
-    HIPKERN_FALLBACK Type add(Type a, Type b) { return fma(a, bit_cast<Type>((Bits)(HIPKERN_CODEC::one * spread)), b); } \
-    HIPKERN_FALLBACK Type sub(Type a, Type b) {                                                          \
-        return fma(b, bit_cast<Type>((Bits)((HIPKERN_CODEC::one | 0x8000) * spread)), a);                \
-    }                                                                                                    \
+#define HIPKERN_BY_FMA(Type, Bits, spread)                                                \
+    HIPKERN_FALLBACK Type add(Type a, Type b) {                                           \
+        return fma(a, bit_cast<Type>((Bits)(HIPKERN_CODEC::one * spread)), b);            \
+    }                                                                                     \
+    HIPKERN_FALLBACK Type sub(Type a, Type b) {                                           \
+        return fma(b, bit_cast<Type>((Bits)((HIPKERN_CODEC::one | 0x8000) * spread)), a); \
+    }                                                                                     \
     HIPKERN_FALLBACK Type mul(Type a, Type b) { return fma(a, b, bit_cast<Type>((Bits)(0x8000 * spread))); }
 HIPKERN_BY_FMA(HIPKERN_ONE, unsigned short, 1u)
 HIPKERN_BY_FMA(HIPKERN_TWO, unsigned, 0x10001u)
@@ -66,8 +68,8 @@ HIPKERN_BY_FMA(HIPKERN_TWO, unsigned, 0x10001u)
 #else
 
 // A float has more than twice the digits, so rounding twice gives the correctly rounded result.
-#define HIPKERN_BY_FLOAT(name, op)                                                                       \
-    HIPKERN_FALLBACK HIPKERN_ONE name(HIPKERN_ONE a, HIPKERN_ONE b) { return (float)a op (float)b; }     \
+#define HIPKERN_BY_FLOAT(name, op)                                                                   \
+    HIPKERN_FALLBACK HIPKERN_ONE name(HIPKERN_ONE a, HIPKERN_ONE b) { return (float)a op (float)b; } \
     HIPKERN_FALLBACK HIPKERN_TWO name(HIPKERN_TWO a, HIPKERN_TWO b) { return {name(a.x, b.x), name(a.y, b.y)}; }
 HIPKERN_BY_FLOAT(add, +)
 HIPKERN_BY_FLOAT(sub, -)
@@ -96,10 +98,10 @@ HIPKERN_FALLBACK HIPKERN_TWO div(HIPKERN_TWO a, HIPKERN_TWO b) { return {div(a.x
 #define HIPKERN_ARITHMETIC(Type, op, name)                                                                  \
     HIPKERN_FALLBACK Type operator op(const Type& a, const Type& b) { return hipkern::narrow::name(a, b); } \
     HIPKERN_FALLBACK Type& operator op##=(Type& a, const Type& b) { return a = hipkern::narrow::name(a, b); }
-#define HIPKERN_COMPARISON(op)                                                                                  \
+#define HIPKERN_COMPARISON(op)                                                                                     \
     HIPKERN_FALLBACK bool operator op(const HIPKERN_ONE& a, const HIPKERN_ONE& b) { return (float)a op (float)b; } \
     HIPKERN_FALLBACK bool operator op(const HIPKERN_TWO& a, const HIPKERN_TWO& b) { return a.x op b.x && a.y op b.y; }
-#define HIPKERN_OPERATORS(Type)                                      \
+#define HIPKERN_OPERATORS(Type)                                       \
     HIPKERN_ARITHMETIC(Type, +, add) HIPKERN_ARITHMETIC(Type, -, sub) \
     HIPKERN_ARITHMETIC(Type, *, mul) HIPKERN_ARITHMETIC(Type, /, div) \
     HIPKERN_FALLBACK Type operator+(const Type& a) { return a; }
@@ -109,7 +111,9 @@ HIPKERN_OPERATORS(HIPKERN_TWO)
 HIPKERN_COMPARISON(==) HIPKERN_COMPARISON(!=) HIPKERN_COMPARISON(<)
 HIPKERN_COMPARISON(<=) HIPKERN_COMPARISON(>) HIPKERN_COMPARISON(>=)
 
-HIPKERN_FALLBACK HIPKERN_ONE operator-(const HIPKERN_ONE& a) { return HIPKERN_ONE_RAW{(unsigned short)(a.__x ^ 0x8000)}; }
+HIPKERN_FALLBACK HIPKERN_ONE operator-(const HIPKERN_ONE& a) {
+    return HIPKERN_ONE_RAW{(unsigned short)(a.__x ^ 0x8000)};
+}
 HIPKERN_FALLBACK HIPKERN_TWO operator-(const HIPKERN_TWO& a) { return {-a.x, -a.y}; }
 HIPKERN_FALLBACK HIPKERN_ONE& operator++(HIPKERN_ONE& a) { return a += HIPKERN_ONE(1.0f); }
 HIPKERN_FALLBACK HIPKERN_ONE& operator--(HIPKERN_ONE& a) { return a -= HIPKERN_ONE(1.0f); }

@@ -3,10 +3,10 @@
 #ifndef HIPKERN_NVIDIA_VECTORS_H
 #define HIPKERN_NVIDIA_VECTORS_H
 
-#define HIPKERN_WIDE_VECTOR(name, Type)                                                  \
-    struct alignas(4 * sizeof(Type)) hipkern_##name { Type x, y, z, w; };                \
+#define HIPKERN_WIDE_VECTOR(name, Type)                                                   \
+    struct alignas(4 * sizeof(Type)) hipkern_##name { Type x, y, z, w; };                 \
     HIPKERN_FALLBACK hipkern_##name hipkern_make_##name(Type x, Type y, Type z, Type w) { \
-        return {x, y, z, w};                                                             \
+        return {x, y, z, w};                                                              \
     }
 HIPKERN_WIDE_VECTOR(long4, long)
 HIPKERN_WIDE_VECTOR(ulong4, unsigned long)

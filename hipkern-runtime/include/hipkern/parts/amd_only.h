@@ -4,11 +4,11 @@
 #define HIPKERN_PARTS_AMD_ONLY_H
 #if !defined(HIPKERN_AMD)
 
-#define HIPKERN_AMD_ONLY(name)                                                                    \
-    template <class... Args> HIPKERN_DEVICE auto __builtin_amdgcn_##name(Args...) {               \
+#define HIPKERN_AMD_ONLY(name)                                                                       \
+    template <class... Args> HIPKERN_DEVICE auto __builtin_amdgcn_##name(Args...) {                  \
         static_assert(sizeof...(Args) == ~0u, "__builtin_amdgcn_" #name " exists only on AMD GPUs: " \
                                               "put it under `#ifdef HIPKERN_AMD`, with an `#else`"); \
-        return 0;                                                                                 \
+        return 0;                                                                                    \
     }
 
 HIPKERN_AMD_ONLY(ds_bpermute)

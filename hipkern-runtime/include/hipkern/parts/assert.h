@@ -28,10 +28,10 @@ template <unsigned long long File> [[noreturn]] HIPKERN_FUNCTION void assert_fai
 #endif
 #define __builtin_trap hipkern_trap
 
-#define HIPKERN_STOP(name)                                                                        \
-    template <int = 0>                                                                            \
+#define HIPKERN_STOP(name)                                                                                           \
+    template <int = 0>                                                                                               \
     [[noreturn]] HIPKERN_FUNCTION void name(unsigned line = __builtin_LINE(), const char* file = __builtin_FILE()) { \
-        hipkern::fail(hipkern_module_sink, hipkern::fault_assert, line, hipkern::name_hash(file), 0); \
+        hipkern::fail(hipkern_module_sink, hipkern::fault_assert, line, hipkern::name_hash(file), 0);                \
     }
 HIPKERN_STOP(hipkern_abort)
 HIPKERN_STOP(hipkern_trap)

@@ -48,34 +48,34 @@ template <class Type, class Change> HIPKERN_FUNCTION Type update(Type* at, Chang
                                    hipkern::bit_cast<hipkern::atomic::bits_of<Type>>(value), __ATOMIC_RELAXED)))
 #endif
 
-#define HIPKERN_ATOMIC_CAS(Type)                                                                           \
-    HIPKERN_FALLBACK Type atomicCAS(Type* at, Type expected, Type value) {                                 \
-        typedef hipkern::atomic::bits_of<Type> Bits;                                                       \
-        return hipkern::bit_cast<Type>(                                                                    \
+#define HIPKERN_ATOMIC_CAS(Type)                                                                                     \
+    HIPKERN_FALLBACK Type atomicCAS(Type* at, Type expected, Type value) {                                           \
+        typedef hipkern::atomic::bits_of<Type> Bits;                                                                 \
+        return hipkern::bit_cast<Type>(                                                                              \
             hipkern::atomic::swap_if((Bits*)at, hipkern::bit_cast<Bits>(expected), hipkern::bit_cast<Bits>(value))); \
     }
 
-#define HIPKERN_ATOMIC_NUMBER(Type)                          \
-    HIPKERN_ATOMIC_CAS(Type)                                 \
+#define HIPKERN_ATOMIC_NUMBER(Type)                            \
+    HIPKERN_ATOMIC_CAS(Type)                                   \
     HIPKERN_ATOMIC_BITS(atomicExch, __atomic_exchange_n, Type) \
-    HIPKERN_ATOMIC_LOOP(atomicMin, Type, min(old, value))    \
+    HIPKERN_ATOMIC_LOOP(atomicMin, Type, min(old, value))      \
     HIPKERN_ATOMIC_LOOP(atomicMax, Type, max(old, value))
 
-#define HIPKERN_ATOMIC_INTEGER(Type)                                                                 \
-    HIPKERN_ATOMIC_NUMBER(Type)                                                                      \
-    HIPKERN_ATOMIC_BITS(atomicAdd, __atomic_fetch_add, Type)                                         \
-    HIPKERN_ATOMIC_BITS(atomicAnd, __atomic_fetch_and, Type)                                         \
-    HIPKERN_ATOMIC_BITS(atomicOr, __atomic_fetch_or, Type)                                           \
-    HIPKERN_ATOMIC_BITS(atomicXor, __atomic_fetch_xor, Type)                                         \
+#define HIPKERN_ATOMIC_INTEGER(Type)                         \
+    HIPKERN_ATOMIC_NUMBER(Type)                              \
+    HIPKERN_ATOMIC_BITS(atomicAdd, __atomic_fetch_add, Type) \
+    HIPKERN_ATOMIC_BITS(atomicAnd, __atomic_fetch_and, Type) \
+    HIPKERN_ATOMIC_BITS(atomicOr, __atomic_fetch_or, Type)   \
+    HIPKERN_ATOMIC_BITS(atomicXor, __atomic_fetch_xor, Type) \
     HIPKERN_ATOMIC(atomicSub, Type, atomicAdd(at, (Type)(0 - (hipkern::atomic::bits_of<Type>)value)))
 
-#define HIPKERN_ATOMIC_REAL(Type)                                 \
-    HIPKERN_ATOMIC_NUMBER(Type)                                   \
-    HIPKERN_ATOMIC_LOOP(atomicAdd, Type, old + value)             \
-    HIPKERN_ATOMIC(atomicSub, Type, atomicAdd(at, -value))        \
-    HIPKERN_ATOMIC(unsafeAtomicAdd, Type, atomicAdd(at, value))   \
-    HIPKERN_ATOMIC(unsafeAtomicMin, Type, atomicMin(at, value))   \
-    HIPKERN_ATOMIC(unsafeAtomicMax, Type, atomicMax(at, value))   \
+#define HIPKERN_ATOMIC_REAL(Type)                               \
+    HIPKERN_ATOMIC_NUMBER(Type)                                 \
+    HIPKERN_ATOMIC_LOOP(atomicAdd, Type, old + value)           \
+    HIPKERN_ATOMIC(atomicSub, Type, atomicAdd(at, -value))      \
+    HIPKERN_ATOMIC(unsafeAtomicAdd, Type, atomicAdd(at, value)) \
+    HIPKERN_ATOMIC(unsafeAtomicMin, Type, atomicMin(at, value)) \
+    HIPKERN_ATOMIC(unsafeAtomicMax, Type, atomicMax(at, value)) \
     HIPKERN_ATOMIC(safeAtomicAdd, Type, atomicAdd(at, value))
 
 HIPKERN_ATOMIC_CAS(unsigned short)
@@ -98,17 +98,17 @@ HIPKERN_FALLBACK int atomicAggInc(int* at) { return atomicAdd(at, 1); }
 HIPKERN_FALLBACK unsigned atomicAggInc(unsigned* at) { return atomicAdd(at, 1u); }
 
 // The plain function serves for a narrower scope, and on the CPU for every scope.
-#define HIPKERN_ATOMIC_SCOPE(name, scope)                                             \
-    template <class... Args>                                                          \
+#define HIPKERN_ATOMIC_SCOPE(name, scope) \
+    template <class... Args>              \
     HIPKERN_FUNCTION auto name##scope(Args... args) -> decltype(name(args...)) { return name(args...); }
-#define HIPKERN_ATOMIC_SCOPES(scope)                                                                            \
-    HIPKERN_ATOMIC_SCOPE(atomicAdd, scope) HIPKERN_ATOMIC_SCOPE(atomicSub, scope) HIPKERN_ATOMIC_SCOPE(atomicExch, scope) \
-    HIPKERN_ATOMIC_SCOPE(atomicMin, scope) HIPKERN_ATOMIC_SCOPE(atomicMax, scope) HIPKERN_ATOMIC_SCOPE(atomicCAS, scope) \
-    HIPKERN_ATOMIC_SCOPE(atomicAnd, scope) HIPKERN_ATOMIC_SCOPE(atomicOr, scope) HIPKERN_ATOMIC_SCOPE(atomicXor, scope) \
-    HIPKERN_ATOMIC_SCOPE(atomicInc, scope) HIPKERN_ATOMIC_SCOPE(atomicDec, scope)
-#if !defined(HIPKERN_NVIDIA)
+#define HIPKERN_ATOMIC_SCOPES(scope)                                               \
+    HIPKERN_ATOMIC_SCOPE(atomicAdd, scope) HIPKERN_ATOMIC_SCOPE(atomicSub, scope)  \
+    HIPKERN_ATOMIC_SCOPE(atomicMin, scope) HIPKERN_ATOMIC_SCOPE(atomicMax, scope)  \
+    HIPKERN_ATOMIC_SCOPE(atomicExch, scope) HIPKERN_ATOMIC_SCOPE(atomicCAS, scope) \
+    HIPKERN_ATOMIC_SCOPE(atomicAnd, scope) HIPKERN_ATOMIC_SCOPE(atomicOr, scope)   \
+    HIPKERN_ATOMIC_SCOPE(atomicInc, scope) HIPKERN_ATOMIC_SCOPE(atomicDec, scope)  \
+    HIPKERN_ATOMIC_SCOPE(atomicXor, scope)
 HIPKERN_ATOMIC_SCOPES(_block)
-#endif
 #if defined(HIPKERN_CPU)
 HIPKERN_ATOMIC_SCOPES(_system)
 #endif

@@ -43,7 +43,8 @@ template <class Type> HIPKERN_FUNCTION Type __atomic_load_n(const volatile Type*
     __atomic_thread_fence(order);
     return value;
 }
-template <class Type> HIPKERN_FUNCTION void __atomic_store_n(volatile Type* to, hipkern::when<true, Type> value, int order) {
+template <class Type>
+HIPKERN_FUNCTION void __atomic_store_n(volatile Type* to, hipkern::when<true, Type> value, int order) {
     __atomic_thread_fence(order);
     *to = value;
 }

@@ -33,6 +33,11 @@
 #define __half2ull_rn hipkern_half2ull_rn
 #define __half2ull_ru hipkern_half2ull_ru
 #define __half2ull_rd hipkern_half2ull_rd
+#if HIP_VERSION_MAJOR < 6
+// Its own do not link.
+#define hrcp hipkern_hrcp
+#define h2rcp hipkern_h2rcp
+#endif
 #if HIP_VERSION_MAJOR < 7
 // Without this, `max(float, __half)` is an error inside hipRTC's rules for mixed arguments.
 namespace __hip {

@@ -17,8 +17,10 @@ struct hip_bfloat16 {
     static HIPKERN_FUNCTION hip_bfloat16 round_to_bfloat16(float value) { return hip_bfloat16(value); }
 };
 
-#define HIPKERN_ARITHMETIC(op)                                                                                   \
-    HIPKERN_FALLBACK hip_bfloat16 operator op(hip_bfloat16 a, hip_bfloat16 b) { return hip_bfloat16((float)a op (float)b); } \
+#define HIPKERN_ARITHMETIC(op)                                                  \
+    HIPKERN_FALLBACK hip_bfloat16 operator op(hip_bfloat16 a, hip_bfloat16 b) { \
+        return hip_bfloat16((float)a op (float)b);                              \
+    }                                                                           \
     HIPKERN_FALLBACK hip_bfloat16& operator op##=(hip_bfloat16& a, hip_bfloat16 b) { return a = a op b; }
 HIPKERN_ARITHMETIC(+) HIPKERN_ARITHMETIC(-) HIPKERN_ARITHMETIC(*) HIPKERN_ARITHMETIC(/)
 #undef HIPKERN_ARITHMETIC

@@ -28,13 +28,13 @@ template <class Type> HIPKERN_FUNCTION void store_through(Type* to, const Type& 
 }  // namespace hipkern
 
 // The empty pack makes these lose to a file's own template.
-#define HIPKERN_LOAD(name, loaded) \
+#define HIPKERN_LOAD(name, loaded)                                                                                \
     template <class Type, class... None> HIPKERN_FUNCTION Type name(const Type* from, None...) { return loaded; } \
     template <class Type> HIPKERN_FUNCTION auto name(hipkern::span<Type> from) -> decltype(name(from.data())) {   \
         return name(from.data());                                                                                 \
     }
-#define HIPKERN_STORE(name, stored)                                                       \
-    template <class Type, class... None>                                                  \
+#define HIPKERN_STORE(name, stored)      \
+    template <class Type, class... None> \
     HIPKERN_FUNCTION void name(Type* to, hipkern::when<true, Type> value, None...) { stored; }
 HIPKERN_LOAD(__ldg, *from)
 HIPKERN_LOAD(__ldca, *from)
@@ -53,7 +53,9 @@ HIPKERN_STORE(__stwt, hipkern::store_through(to, value))
 HIPKERN_FALLBACK size_t __cvta_generic_to_shared(const void* at) {
     return (unsigned)(size_t)(const __attribute__((address_space(3))) void*)at;
 }
-HIPKERN_FALLBACK void* __cvta_shared_to_generic(size_t at) { return (void*)(__attribute__((address_space(3))) void*)at; }
+HIPKERN_FALLBACK void* __cvta_shared_to_generic(size_t at) {
+    return (void*)(__attribute__((address_space(3))) void*)at;
+}
 #elif defined(HIPKERN_CPU)
 // Callers keep 32 bits of it, so it is a distance from a place in the same thread-local block.
 HIPKERN_FALLBACK size_t __cvta_generic_to_shared(const void* at) {
@@ -67,9 +69,9 @@ HIPKERN_FALLBACK void* __cvta_shared_to_generic(size_t at) { return (void*)((siz
 #elif defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 800
 HIPKERN_FALLBACK void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t zeros = 0) {
     const unsigned shared = (unsigned)__cvta_generic_to_shared(to), read = (unsigned)(bytes - zeros);
-#define HIPKERN_COPY(count)                                                        \
-    if (bytes == count)                                                            \
-        asm volatile("cp.async.ca.shared.global [%0], [%1], " #count ", %2;"       \
+#define HIPKERN_COPY(count)                                                  \
+    if (bytes == count)                                                      \
+        asm volatile("cp.async.ca.shared.global [%0], [%1], " #count ", %2;" \
                      : : "r"(shared), "l"(__cvta_generic_to_global(from)), "r"(read) : "memory");
     HIPKERN_COPY(4) HIPKERN_COPY(8) HIPKERN_COPY(16)
 #undef HIPKERN_COPY

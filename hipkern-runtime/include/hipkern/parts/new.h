@@ -8,10 +8,10 @@
 #pragma clang diagnostic ignored "-Winline-new-delete"
 #endif
 
-#define HIPKERN_NEW(brackets)                                                                        \
-    HIPKERN_INLINE void* operator new brackets(size_t bytes) { return malloc(bytes); }               \
-    HIPKERN_INLINE void* operator new brackets(size_t, void* place) noexcept { return place; }       \
-    HIPKERN_INLINE void operator delete brackets(void* memory) noexcept { free(memory); }            \
+#define HIPKERN_NEW(brackets)                                                                  \
+    HIPKERN_INLINE void* operator new brackets(size_t bytes) { return malloc(bytes); }         \
+    HIPKERN_INLINE void* operator new brackets(size_t, void* place) noexcept { return place; } \
+    HIPKERN_INLINE void operator delete brackets(void* memory) noexcept { free(memory); }      \
     HIPKERN_INLINE void operator delete brackets(void* memory, size_t) noexcept { free(memory); }
 HIPKERN_NEW()
 HIPKERN_NEW([])

@@ -28,7 +28,6 @@ HIPKERN_FORWARD(__hmin_nan)
 HIPKERN_FORWARD(hcos)
 HIPKERN_FORWARD(hexp)
 HIPKERN_FORWARD(hlog)
-HIPKERN_FORWARD(hrcp)
 HIPKERN_FORWARD(hrsqrt)
 HIPKERN_FORWARD(hsin)
 HIPKERN_FORWARD(hsqrt)
@@ -41,7 +40,6 @@ HIPKERN_FORWARD(hsqrt)
 #define hcos hipkern_hcos
 #define hexp hipkern_hexp
 #define hlog hipkern_hlog
-#define hrcp hipkern_hrcp
 #define hrsqrt hipkern_hrsqrt
 #define hsin hipkern_hsin
 #define hsqrt hipkern_hsqrt

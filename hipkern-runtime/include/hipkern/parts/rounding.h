@@ -20,8 +20,10 @@ template <class Real> inline Real to_real(long double exact, narrow::rounding mo
 }  // namespace cpu
 }  // namespace hipkern
 
-#define HIPKERN_BOTH_WAYS(suffix, mode, Real, name, Integer)                                                   \
-    HIPKERN_FALLBACK Integer __##Real##2##name##suffix(Real a) { return hipkern::narrow::to_integer<Integer>(a, mode); } \
+#define HIPKERN_BOTH_WAYS(suffix, mode, Real, name, Integer)     \
+    HIPKERN_FALLBACK Integer __##Real##2##name##suffix(Real a) { \
+        return hipkern::narrow::to_integer<Integer>(a, mode);    \
+    }                                                            \
     HIPKERN_FALLBACK Real __##name##2##Real##suffix(Integer a) { return hipkern::cpu::to_real<Real>(a, mode); }
 #define HIPKERN_NARROW(suffix, mode, Real) \
     HIPKERN_FALLBACK Real __double2##Real##suffix(double a) { return hipkern::cpu::to_real<Real>(a, mode); }
@@ -34,12 +36,12 @@ HIPKERN_CONVERSIONS(float)
 HIPKERN_CONVERSIONS(double)
 HIPKERN_ROUNDINGS(HIPKERN_NARROW, float)
 
-#define HIPKERN_NEAREST(Real, letter)                                              \
-    HIPKERN_FALLBACK Real __##letter##add_rn(Real a, Real b) { return a + b; }     \
-    HIPKERN_FALLBACK Real __##letter##sub_rn(Real a, Real b) { return a - b; }     \
-    HIPKERN_FALLBACK Real __##letter##mul_rn(Real a, Real b) { return a * b; }     \
-    HIPKERN_FALLBACK Real __##letter##div_rn(Real a, Real b) { return a / b; }     \
-    HIPKERN_FALLBACK Real __##letter##rcp_rn(Real a) { return 1 / a; }             \
+#define HIPKERN_NEAREST(Real, letter)                                          \
+    HIPKERN_FALLBACK Real __##letter##add_rn(Real a, Real b) { return a + b; } \
+    HIPKERN_FALLBACK Real __##letter##sub_rn(Real a, Real b) { return a - b; } \
+    HIPKERN_FALLBACK Real __##letter##mul_rn(Real a, Real b) { return a * b; } \
+    HIPKERN_FALLBACK Real __##letter##div_rn(Real a, Real b) { return a / b; } \
+    HIPKERN_FALLBACK Real __##letter##rcp_rn(Real a) { return 1 / a; }         \
     HIPKERN_FALLBACK Real __##letter##sqrt_rn(Real a) { return sqrt(a); }
 HIPKERN_NEAREST(float, f)
 HIPKERN_NEAREST(double, d)

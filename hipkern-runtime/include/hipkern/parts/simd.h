@@ -6,7 +6,9 @@
 namespace hipkern {
 namespace simd {
 
-template <class Field> HIPKERN_FUNCTION int field(unsigned word, int at) { return (Field)(word >> 8 * sizeof(Field) * at); }
+template <class Field> HIPKERN_FUNCTION int field(unsigned word, int at) {
+    return (Field)(word >> 8 * sizeof(Field) * at);
+}
 
 template <class Field> HIPKERN_FUNCTION int saturate(int value) {
     const int bits = 8 * sizeof(Field), least = (Field)-1 < 0 ? -(1 << (bits - 1)) : 0, most = least + (1 << bits) - 1;
@@ -30,10 +32,10 @@ template <class Field, class Byte> HIPKERN_FUNCTION unsigned dot(unsigned a, uns
 }  // namespace simd
 }  // namespace hipkern
 
-#define HIPKERN_SIMD_AS(name, Type, result)                                                     \
-    HIPKERN_FALLBACK unsigned name(unsigned left, unsigned right) {                             \
-        typedef Type Field;                                                                     \
-        return hipkern::simd::each<Field>(left, right, [](int a, int b) { return result; });    \
+#define HIPKERN_SIMD_AS(name, Type, result)                                                  \
+    HIPKERN_FALLBACK unsigned name(unsigned left, unsigned right) {                          \
+        typedef Type Field;                                                                  \
+        return hipkern::simd::each<Field>(left, right, [](int a, int b) { return result; }); \
     }
 #define HIPKERN_SIMD(name, sign, result) \
     HIPKERN_SIMD_AS(name##4, sign char, result) HIPKERN_SIMD_AS(name##2, sign short, result)

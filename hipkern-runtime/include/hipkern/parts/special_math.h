@@ -40,7 +40,7 @@ HIPKERN_FALLBACK double norm4d(double x, double y, double z, double w) { return 
 HIPKERN_FALLBACK double rnorm4d(double x, double y, double z, double w) { return 1 / norm4d(x, y, z, w); }
 HIPKERN_FALLBACK void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 
-#define HIPKERN_IN_FLOAT(name)                                     \
+#define HIPKERN_IN_FLOAT(name)                                          \
     HIPKERN_FALLBACK float name##f(float x) { return name((double)x); } \
     HIPKERN_FALLBACK float name(float x) { return name((double)x); }
 HIPKERN_IN_FLOAT(sinpi) HIPKERN_IN_FLOAT(cospi) HIPKERN_IN_FLOAT(erfcinv) HIPKERN_IN_FLOAT(erfinv)

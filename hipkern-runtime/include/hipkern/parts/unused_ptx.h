@@ -26,7 +26,7 @@ template <bool Barrier> struct is_ptx { enum { value = !Barrier }; };
 #else
 #define HIPKERN_OPERAND "%c0"
 #endif
-#define HIPKERN_REFUSE(...)                                                                            \
+#define HIPKERN_REFUSE(...)                                                                                    \
     (".if " HIPKERN_OPERAND "\n.error \"this kernel uses inline PTX, which runs only on NVIDIA GPUs\"\n.endif" \
      : : "n"((int)hipkern::is_ptx<hipkern::is_barrier(#__VA_ARGS__)>::value) : "memory")
 

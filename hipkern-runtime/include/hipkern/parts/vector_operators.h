@@ -9,7 +9,8 @@ namespace hipkern {
 template <class Type> struct vector_of { static constexpr bool value = false; };
 
 #define HIPKERN_VECTOR(Vector, elements) \
-    template <> struct vector_of<Vector> { static constexpr bool value = true; static constexpr int count = elements; };
+    template <>                          \
+    struct vector_of<Vector> { static constexpr bool value = true; static constexpr int count = elements; };
 #define HIPKERN_VECTORS(name) \
     HIPKERN_VECTOR(name##1, 1) HIPKERN_VECTOR(name##2, 2) HIPKERN_VECTOR(name##3, 3) HIPKERN_VECTOR(name##4, 4)
 HIPKERN_VECTORS(char) HIPKERN_VECTORS(uchar) HIPKERN_VECTORS(short) HIPKERN_VECTORS(ushort)
@@ -32,17 +33,17 @@ template <class Type> HIPKERN_FUNCTION when<number<Type>::value, Type> element(T
 
 }  // namespace hipkern
 
-#define HIPKERN_VECTOR_OPERATOR(op)                                                                       \
-    template <class Left, class Right, class Vector = hipkern::vector_result<Left, Right>>                \
-    HIPKERN_FUNCTION Vector operator op(const Left& a, const Right& b) {                                  \
-        typedef decltype(Vector::x) Element;                                                              \
-        Vector result;                                                                                    \
-        for (int at = 0; at < hipkern::vector_of<Vector>::count; at++)                                    \
+#define HIPKERN_VECTOR_OPERATOR(op)                                                                         \
+    template <class Left, class Right, class Vector = hipkern::vector_result<Left, Right>>                  \
+    HIPKERN_FUNCTION Vector operator op(const Left& a, const Right& b) {                                    \
+        typedef decltype(Vector::x) Element;                                                                \
+        Vector result;                                                                                      \
+        for (int at = 0; at < hipkern::vector_of<Vector>::count; at++)                                      \
             ((Element*)&result)[at] = (Element)hipkern::element(a, at) op (Element)hipkern::element(b, at); \
-        return result;                                                                                    \
-    }                                                                                                     \
-    template <class Left, class Right,                                                                    \
-              hipkern::when<hipkern::same<Left, hipkern::vector_result<Left, Right>>::value> = 0>         \
+        return result;                                                                                      \
+    }                                                                                                       \
+    template <class Left, class Right,                                                                      \
+              hipkern::when<hipkern::same<Left, hipkern::vector_result<Left, Right>>::value> = 0>           \
     HIPKERN_FUNCTION Left& operator op##=(Left& a, const Right& b) { return a = a op b; }
 HIPKERN_VECTOR_OPERATOR(+) HIPKERN_VECTOR_OPERATOR(-) HIPKERN_VECTOR_OPERATOR(*) HIPKERN_VECTOR_OPERATOR(/)
 HIPKERN_VECTOR_OPERATOR(%) HIPKERN_VECTOR_OPERATOR(&) HIPKERN_VECTOR_OPERATOR(|) HIPKERN_VECTOR_OPERATOR(^)

@@ -11,43 +11,43 @@ template <class Type> using when_compound = when<kind_of<Type>::compound && !kin
 }  // namespace wave
 }  // namespace hipkern
 
-#define HIPKERN_SHUFFLES(define, ...)         \
-    define(__shfl, from_lane, __VA_ARGS__)      \
-    define(__shfl_up, from_below, __VA_ARGS__)  \
+#define HIPKERN_SHUFFLES(define, ...)            \
+    define(__shfl, from_lane, __VA_ARGS__)       \
+    define(__shfl_up, from_below, __VA_ARGS__)   \
     define(__shfl_down, from_above, __VA_ARGS__) \
     define(__shfl_xor, from_xor, __VA_ARGS__)
 
-#define HIPKERN_SHUFFLE(name, kind, Result)                                                      \
-    template <class Type>                                                                        \
+#define HIPKERN_SHUFFLE(name, kind, Result)                                                                   \
+    template <class Type>                                                                                     \
     HIPKERN_FUNCTION hipkern::wave::Result<Type> name(Type value, int operand, int width = HIPKERN_WAVE_SIZE, \
-                                                      unsigned line = HIPKERN_CALLER) {          \
-        return hipkern::wave::shuffle(hipkern::wave::kind, {0, line}, value, operand, width);    \
+                                                      unsigned line = HIPKERN_CALLER) {                       \
+        return hipkern::wave::shuffle(hipkern::wave::kind, {0, line}, value, operand, width);                 \
     }
 
-#define HIPKERN_SHUFFLE_SYNC(name, kind, Result, Mask)                                           \
-    template <class Type>                                                                        \
-    HIPKERN_FUNCTION hipkern::wave::Result<Type> name##_sync(Mask who, Type value, int operand,  \
-                                                             int width = HIPKERN_WAVE_SIZE) {    \
+#define HIPKERN_SHUFFLE_SYNC(name, kind, Result, Mask)                                                               \
+    template <class Type>                                                                                            \
+    HIPKERN_FUNCTION hipkern::wave::Result<Type> name##_sync(Mask who, Type value, int operand,                      \
+                                                             int width = HIPKERN_WAVE_SIZE) {                        \
         return hipkern::wave::shuffle<hipkern::wave::Result<Type>>(hipkern::wave::kind, who, value, operand, width); \
     }
 
-#define HIPKERN_SYNC_FUNCTIONS(Mask)                                                                        \
-    HIPKERN_SHUFFLES(HIPKERN_SHUFFLE_SYNC, value_of, Mask)                                                  \
+#define HIPKERN_SYNC_FUNCTIONS(Mask)                                                                                   \
+    HIPKERN_SHUFFLES(HIPKERN_SHUFFLE_SYNC, value_of, Mask)                                                             \
     HIPKERN_FALLBACK unsigned long long __ballot_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote); } \
-    HIPKERN_FALLBACK int __any_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote) != 0; }   \
-    HIPKERN_FALLBACK int __all_sync(Mask who, int vote) { return hipkern::wave::ballot(who, !vote) == 0; }  \
-    template <class Type> HIPKERN_FUNCTION unsigned long long __match_any_sync(Mask who, Type value) {      \
-        return hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                             \
-    }                                                                                                       \
-    template <class Type> HIPKERN_FUNCTION unsigned long long __match_all_sync(Mask who, Type value, int* equal) { \
-        unsigned long long group = hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);         \
-        *equal = group == hipkern::wave::ballot(who, true);                                                 \
-        return *equal ? group : 0;                                                                          \
-    }                                                                                                       \
+    HIPKERN_FALLBACK int __any_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote) != 0; }              \
+    HIPKERN_FALLBACK int __all_sync(Mask who, int vote) { return hipkern::wave::ballot(who, !vote) == 0; }             \
+    template <class Type> HIPKERN_FUNCTION unsigned long long __match_any_sync(Mask who, Type value) {                 \
+        return hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                                        \
+    }                                                                                                                  \
+    template <class Type> HIPKERN_FUNCTION unsigned long long __match_all_sync(Mask who, Type value, int* equal) {     \
+        unsigned long long group = hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                    \
+        *equal = group == hipkern::wave::ballot(who, true);                                                            \
+        return *equal ? group : 0;                                                                                     \
+    }                                                                                                                  \
     HIPKERN_REDUCTIONS(Mask)
 
-#define HIPKERN_REDUCTION(name, Mask, Type, combined)                                \
-    HIPKERN_FALLBACK Type __reduce_##name##_sync(Mask who, Type value) {             \
+#define HIPKERN_REDUCTION(name, Mask, Type, combined)                                              \
+    HIPKERN_FALLBACK Type __reduce_##name##_sync(Mask who, Type value) {                           \
         return hipkern::wave::reduce(who, value, [](Type a, Type b) -> Type { return combined; }); \
     }
 #define HIPKERN_REDUCTIONS(Mask)                                                                           \

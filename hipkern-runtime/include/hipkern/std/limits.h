@@ -32,15 +32,15 @@ template <int Digits, int MaxExponent> struct real_limits {
 };
 
 // The functions are templates, so `constexpr` lapses where the compiler cannot honour it.
-#define HIPKERN_REAL_LIMITS(Type, digits, exponent, most, least, tiniest, step)  \
-    template <> struct limits_of<Type> : real_limits<digits, exponent> {         \
-        template <class Real = Type> HIPKERN_LIMIT(Real, max, Real(most))        \
-        template <class Real = Type> HIPKERN_LIMIT(Real, lowest, Real(-most))    \
-        template <class Real = Type> HIPKERN_LIMIT(Real, min, Real(least))       \
+#define HIPKERN_REAL_LIMITS(Type, digits, exponent, most, least, tiniest, step)     \
+    template <> struct limits_of<Type> : real_limits<digits, exponent> {            \
+        template <class Real = Type> HIPKERN_LIMIT(Real, max, Real(most))           \
+        template <class Real = Type> HIPKERN_LIMIT(Real, lowest, Real(-most))       \
+        template <class Real = Type> HIPKERN_LIMIT(Real, min, Real(least))          \
         template <class Real = Type> HIPKERN_LIMIT(Real, denorm_min, Real(tiniest)) \
-        template <class Real = Type> HIPKERN_LIMIT(Real, epsilon, Real(step))    \
-        template <class Real = Type> HIPKERN_LIMIT(Real, infinity, Real(INFINITY)) \
-        template <class Real = Type> HIPKERN_LIMIT(Real, quiet_NaN, Real(NAN))   \
+        template <class Real = Type> HIPKERN_LIMIT(Real, epsilon, Real(step))       \
+        template <class Real = Type> HIPKERN_LIMIT(Real, infinity, Real(INFINITY))  \
+        template <class Real = Type> HIPKERN_LIMIT(Real, quiet_NaN, Real(NAN))      \
     };
 HIPKERN_REAL_LIMITS(float, 24, 128, FLT_MAX, FLT_MIN, FLT_TRUE_MIN, FLT_EPSILON)
 HIPKERN_REAL_LIMITS(double, 53, 1024, DBL_MAX, DBL_MIN, DBL_TRUE_MIN, DBL_EPSILON)

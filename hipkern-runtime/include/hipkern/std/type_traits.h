@@ -7,8 +7,8 @@
 namespace hipkern {
 namespace standard {
 
-#define HIPKERN_CHANGE(name, Result)                             \
-    template <class Type> struct name { typedef Result type; };  \
+#define HIPKERN_CHANGE(name, Result)                            \
+    template <class Type> struct name { typedef Result type; }; \
     template <class Type> using name##_t = typename name<Type>::type;
 #define HIPKERN_STRIP(name, Pattern) template <class Type> struct name<Pattern> { typedef Type type; };
 HIPKERN_CHANGE(type_identity, Type)
@@ -36,8 +36,8 @@ template <class Type, bool = number<Type>::value> struct negative { static const
 template <class Type> struct negative<Type, true> { static constexpr bool value = Type(-1) < Type(1); };
 
 template <class Type> struct signs { typedef typename unsigned_of<sizeof(Type)>::type without; };
-#define HIPKERN_SIGNS(Type)                                                                                  \
-    template <> struct signs<signed Type> { typedef signed Type with; typedef unsigned Type without; };      \
+#define HIPKERN_SIGNS(Type)                                                                             \
+    template <> struct signs<signed Type> { typedef signed Type with; typedef unsigned Type without; }; \
     template <> struct signs<unsigned Type> : signs<signed Type> {};
 HIPKERN_SIGNS(char) HIPKERN_SIGNS(short) HIPKERN_SIGNS(int) HIPKERN_SIGNS(long) HIPKERN_SIGNS(long long)
 #undef HIPKERN_SIGNS
@@ -71,7 +71,8 @@ typedef bool_constant<true> true_type;
 typedef bool_constant<false> false_type;
 template <bool Condition, class Type = void> struct enable_if : enable<Condition, Type> {};
 template <class Left, class Right> struct is_same : bool_constant<same<Left, Right>::value> {};
-template <class From, class To> struct is_convertible : bool_constant<sizeof(detail::accepts<To>(declval<From>(), 0)) == 1> {};
+template <class From, class To>
+struct is_convertible : bool_constant<sizeof(detail::accepts<To>(declval<From>(), 0)) == 1> {};
 HIPKERN_TEST(is_integral, number<remove_cv_t<Type>>::integer)
 HIPKERN_TEST(is_floating_point, number<remove_cv_t<Type>>::real)
 HIPKERN_TEST(is_arithmetic, number<remove_cv_t<Type>>::value)
@@ -113,7 +114,8 @@ template <bool Condition, class Yes, class No> using conditional_t = typename ch
 
 template <class First, class... Rest> struct common_type : decay<First> {};
 template <class First, class Second, class... Rest>
-struct common_type<First, Second, Rest...> : common_type<decltype(true ? declval<First>() : declval<Second>()), Rest...> {};
+struct common_type<First, Second, Rest...>
+    : common_type<decltype(true ? declval<First>() : declval<Second>()), Rest...> {};
 template <class... Types> using common_type_t = typename common_type<Types...>::type;
 
 }  // namespace standard

@@ -27,7 +27,8 @@ template <class Type> HIPKERN_FUNCTION constexpr void swap(Type& a, Type& b) {
 
 template <class Type> HIPKERN_FUNCTION constexpr const Type& min(const Type& a, const Type& b) { return b < a ? b : a; }
 template <class Type> HIPKERN_FUNCTION constexpr const Type& max(const Type& a, const Type& b) { return a < b ? b : a; }
-template <class Type> HIPKERN_FUNCTION constexpr const Type& clamp(const Type& value, const Type& least, const Type& most) {
+template <class Type>
+HIPKERN_FUNCTION constexpr const Type& clamp(const Type& value, const Type& least, const Type& most) {
     return value < least ? least : most < value ? most : value;
 }
 
@@ -37,7 +38,8 @@ template <class First, class Second> struct pair {
     HIPKERN_FUNCTION constexpr pair() : first(), second() {}
     HIPKERN_FUNCTION constexpr pair(const First& first, const Second& second) : first(first), second(second) {}
 };
-template <class First, class Second> HIPKERN_FUNCTION constexpr pair<First, Second> make_pair(First first, Second second) {
+template <class First, class Second>
+HIPKERN_FUNCTION constexpr pair<First, Second> make_pair(First first, Second second) {
     return {first, second};
 }
 
@@ -66,7 +68,8 @@ template <size_t... Values> using index_sequence = integer_sequence<size_t, Valu
 
 namespace detail {
 template <class Type, size_t Left, Type... Values> struct count_to : count_to<Type, Left - 1, Left - 1, Values...> {};
-template <class Type, Type... Values> struct count_to<Type, 0, Values...> { typedef integer_sequence<Type, Values...> type; };
+template <class Type, Type... Values>
+struct count_to<Type, 0, Values...> { typedef integer_sequence<Type, Values...> type; };
 }  // namespace detail
 template <class Type, Type Count> using make_integer_sequence = typename detail::count_to<Type, Count>::type;
 template <size_t Count> using make_index_sequence = make_integer_sequence<size_t, Count>;
