@@ -15,7 +15,7 @@ unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 
 #[hip_kernel]
 unsafe fn spin(rounds: u32) {
-    hip!("volatile unsigned count = 0; while (count < rounds) count = count + 1;")
+    hip!("__shared__ volatile unsigned count; for (count = 0; count < rounds;) count = count + 1;")
 }
 
 const N: usize = 256;
@@ -110,7 +110,7 @@ fn copies(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
 fn allocation(stream: &Stream) -> hipkern::Result<()> {
     let busy = stream.device().stream()?;
     drop(stream.zeros::<u8>(1 << 20)?);
-    unsafe { spin(busy.grid(1).block(1), 20_000_000)? };
+    unsafe { spin(busy.grid(1).block(1), 5_000_000)? };
     let times = (0..200).map(|i| seconds(|| drop([stream, &busy][i % 2].zeros::<u8>(1 << 20).unwrap()))).collect();
     let (still_running, rest) = (!busy.is_idle()?, seconds(|| busy.synchronize().unwrap()));
     println!(

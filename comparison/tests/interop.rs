@@ -11,8 +11,7 @@ type Outcome = Result<(), Box<dyn std::error::Error>>;
 unsafe fn slowly_scale(a: f32, x: *const f32, y: &mut [f32]) {
     hip!(
         r#"
-        volatile int count = 0;
-        while (count < 200000) count = count + 1;
+        for (long long start = clock64(); clock64() - start < 20000000;) {}
         if (threadIdx.x < y.size()) y[threadIdx.x] = a * x[threadIdx.x];
         "#
     )

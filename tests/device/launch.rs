@@ -166,10 +166,10 @@ fn variants(stream: &Stream) -> Outcome {
 unsafe fn reverse(x: &mut [u32]) {
     hip!(
         r#"
-        extern __shared__ unsigned all[];
-        for (size_t i = threadIdx.x; i < x.size(); i += 256) all[i] = x[i];
+        extern __shared__ unsigned words[];
+        for (size_t i = threadIdx.x; i < x.size(); i += 256) words[i] = x[i];
         __syncthreads();
-        for (size_t i = threadIdx.x; i < x.size(); i += 256) x[i] = all[x.size() - 1 - i];
+        for (size_t i = threadIdx.x; i < x.size(); i += 256) x[i] = words[x.size() - 1 - i];
         "#
     )
 }

@@ -19,8 +19,10 @@ const BUFFERS: usize = 10;
 unsafe fn stir(delay: u32, salt: u32, from: &[u32], to: &mut [u32]) {
     hip!(
         r#"
-        volatile unsigned count = 0;
-        while (count < delay) count = count + 1;
+        __shared__ volatile unsigned count;
+        if (threadIdx.x == 0)
+            for (count = 0; count < delay;) count = count + 1;
+        __syncthreads();
         for (size_t i = threadIdx.x; i < to.size(); i += 32) to[i] = to[i] * 31 + (from[i] ^ salt);
         "#
     )
@@ -39,7 +41,7 @@ fn step(
     let part = start..if start == 0 { LEN } else { start + LEN / 2 };
     match rng.u32(..10) {
         0..5 => {
-            let delay = rng.usize(..=scaled(2000)) as u32;
+            let delay = rng.usize(..=scaled(5000)) as u32;
             unsafe { stir(stream.grid(1), delay, salt, from, &mut to.view_mut(part.clone())?)? };
             model[part]
                 .iter_mut()

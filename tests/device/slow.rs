@@ -8,8 +8,10 @@ use crate::support::scaled;
 unsafe fn copy_after(rounds: u32, from: &[u32], to: &mut [u32]) {
     hip!(
         r#"
-        volatile unsigned count = 0;
-        while (threadIdx.x == 0 && count < rounds) count = count + 1;
+        // NVIDIA's assembler removes a loop over a local variable, even a volatile one.
+        __shared__ volatile unsigned count;
+        if (threadIdx.x == 0)
+            for (count = 0; count < rounds;) count = count + 1;
         __syncthreads();
         for (size_t i = threadIdx.x; i < to.size(); i += 32) to[i] = from[i];
         "#

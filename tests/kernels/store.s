@@ -15,15 +15,23 @@ store:
 
 .rodata
 .p2align 6
+// A condition cannot stand inside the block.
+.if ACCUMULATORS
 .amdhsa_kernel store
     .amdhsa_user_sgpr_kernarg_segment_ptr 1
     .amdhsa_next_free_vgpr 4
     .amdhsa_next_free_sgpr 8
     .amdhsa_kernarg_size 12
-.if ACCUMULATORS
     .amdhsa_accum_offset 4
-.endif
 .end_amdhsa_kernel
+.else
+.amdhsa_kernel store
+    .amdhsa_user_sgpr_kernarg_segment_ptr 1
+    .amdhsa_next_free_vgpr 4
+    .amdhsa_next_free_sgpr 8
+    .amdhsa_kernarg_size 12
+.end_amdhsa_kernel
+.endif
 
 .amdgpu_metadata
 ---

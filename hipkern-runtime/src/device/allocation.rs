@@ -8,6 +8,7 @@ use super::queue::Queue;
 use super::tracker::Tracker;
 use crate::driver::Handle;
 use crate::error::Result;
+use crate::target::Vendor;
 
 pub(crate) struct Allocation {
     pub device: Device,
@@ -15,6 +16,8 @@ pub(crate) struct Allocation {
     pub address: u64,
     pub bytes: usize,
     pub(super) tracker: Tracker,
+    /// The queue on which it became valid.
+    home: Option<Arc<Queue>>,
     /// For pinned memory, how many of the host's borrows of it are live.
     pub(super) host_borrows: Mutex<usize>,
 }
@@ -52,7 +55,7 @@ impl Allocation {
     /// `first` is the queue on which it becomes valid, if it is not valid at once.
     pub(super) fn new(device: Device, kind: Kind, address: u64, bytes: usize, first: Option<&Arc<Queue>>) -> Arc<Self> {
         let tracker = Tracker::new(address..address + bytes as u64, first);
-        Arc::new(Self { device, kind, address, bytes, tracker, host_borrows: Mutex::new(0) })
+        Arc::new(Self { device, kind, address, bytes, tracker, home: first.cloned(), host_borrows: Mutex::new(0) })
     }
 
     /// A module or a graph, which is tracked as if it were one byte.
@@ -77,17 +80,20 @@ impl Allocation {
                 Kind::Pinned => drain().and_then(|()| driver.free_host(self.address, self.bytes)),
                 Kind::Module(module) => drain().and_then(|()| driver.unload(module)),
                 Kind::Graph(graph) => drain().and_then(|()| driver.destroy_graph(graph)),
-                Kind::Device => match users.iter().rfind(|user| user.device == self.device) {
-                    None => drain()
-                        .and_then(|()| self.device.serve(|_, stream| driver.free(self.address, self.bytes, stream))),
-                    Some(last) => {
-                        let stream = last.handle();
-                        for other in users.iter().filter(|other| !Arc::ptr_eq(other, last)) {
-                            last.follow(*stream, other).or_else(|_| other.drain())?;
-                        }
-                        driver.free(self.address, self.bytes, *stream)
+                Kind::Device => {
+                    // HIP's pool hands memory to the stream that allocated it as soon as it is
+                    // freed anywhere. So that stream frees it, or the host waits if it was borrowed
+                    // and is gone.
+                    let Some(home) = &self.home else { return Ok(()) };
+                    if self.device.vendor() == Vendor::Amd && home.was_given_back() {
+                        drain()?;
                     }
-                },
+                    let stream = home.handle();
+                    for other in users.iter().filter(|other| !Arc::ptr_eq(other, home)) {
+                        home.follow(*stream, other).or_else(|_| other.drain())?;
+                    }
+                    driver.free(self.address, self.bytes, *stream)
+                }
             }
         }
     }

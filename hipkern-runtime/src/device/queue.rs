@@ -62,6 +62,11 @@ impl Queue {
         unsafe { self.device.driver().stream_is_idle(*self.handle()) }.map_err(|error| self.blame(error))
     }
 
+    /// Whether its handle was borrowed, and another has taken its place.
+    pub fn was_given_back(&self) -> bool {
+        !self.owned && self.closed.load(Ordering::Acquire)
+    }
+
     /// Whether it has no work and can get none.
     pub fn is_finished(&self) -> bool {
         self.closed.load(Ordering::Acquire) && self.is_idle().unwrap_or(false)

@@ -23,6 +23,9 @@ pub(crate) struct Gpu {
     pool: Option<Handle>,
 }
 
+/// Handles up to this one stand for a default stream of whatever context is current.
+const CUDA_LAST_DEFAULT_STREAM: usize = 2;
+
 /// What a module's [`Handle`] points to.
 struct Loaded {
     module: Handle,
@@ -261,11 +264,22 @@ impl Driver for Gpu {
         stream: Handle,
     ) -> Result<()> {
         let &Geometry { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, cooperative } = geometry;
-        let args = args.as_ptr();
-        match cooperative {
-            false => on!(self, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, std::ptr::null())),
-            true => on!(self, launch_cooperative(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args)),
+        let (args, extra) = (args.as_ptr(), std::ptr::null());
+        if cooperative {
+            return on!(self, launch_cooperative(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args));
         }
+        // Under another context CUDA either launches on the stream's or refuses, so looking the
+        // context up, which is most of what a launch adds, can wait until it has refused.
+        if self.table.vendor == Vendor::Nvidia && stream.0.addr() > CUDA_LAST_DEFAULT_STREAM {
+            // SAFETY: the duties of this method cover it.
+            match unsafe {
+                call!(self.table, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, extra))
+            } {
+                Err(error) if matches!(error.driver_code(), Some(table::INVALID_CONTEXT | table::INVALID_HANDLE)) => {}
+                result => return result,
+            }
+        }
+        on!(self, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, extra))
     }
 
     unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle> {

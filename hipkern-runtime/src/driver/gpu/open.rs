@@ -179,6 +179,11 @@ impl Gpu {
         // SAFETY: the pointers are to values of the types that the calls read.
         self.with(|| unsafe {
             let pool = get!(self.table, pool_create(&properties))?;
+            // HIP would give freed memory to a stream that has waited for any event of the stream
+            // that freed it, even one from before the free.
+            if self.table.vendor == Vendor::Amd {
+                call!(self.table, pool_set(pool, table::POOL_FOLLOWS_EVENTS, &0))?;
+            }
             // Without the threshold the pool still works, only slower.
             _ = call!(self.table, pool_set(pool, table::POOL_RELEASE_THRESHOLD, &POOL_KEEPS));
             Ok(pool)

@@ -133,6 +133,8 @@ constants! {
     OUT_OF_MEMORY: c_int = 2, "hipErrorOutOfMemory";
     NO_DEVICE: c_int = 100, "hipErrorNoDevice";
     INVALID_DEVICE: c_int = 101, "hipErrorInvalidDevice";
+    INVALID_CONTEXT: c_int = 201, "hipErrorInvalidContext";
+    INVALID_HANDLE: c_int = 400, "hipErrorInvalidHandle";
     NOT_FOUND: c_int = 500, "hipErrorNotFound";
     NOT_READY: c_int = 600, "hipErrorNotReady";
     STREAM_NON_BLOCKING: c_uint = 1, "hipStreamNonBlocking";
@@ -146,6 +148,7 @@ constants! {
     FUNCTION_MAX_DYNAMIC_SHARED: c_int = 8, "HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
     POOL_PINNED: c_int = 1, "hipMemAllocationTypePinned";
     POOL_ON_DEVICE: c_int = 1, "hipMemLocationTypeDevice";
+    POOL_FOLLOWS_EVENTS: c_int = 1, "hipMemPoolReuseFollowEventDependencies";
     POOL_RELEASE_THRESHOLD: c_int = 4, "hipMemPoolAttrReleaseThreshold";
 }
 
