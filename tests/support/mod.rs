@@ -29,7 +29,7 @@ pub enum Need {
 }
 
 impl Need {
-    fn is_met(self) -> bool {
+    pub fn is_met(self) -> bool {
         static MET: [OnceLock<bool>; 4] = [const { OnceLock::new() }; 4];
         let probe = |id| !matches!(Program::new("probe", "").compile(&target(id)), Err(error) if error.kind() == ErrorKind::NoCompiler);
         *MET[self as usize].get_or_init(|| match self {

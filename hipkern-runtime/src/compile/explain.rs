@@ -30,7 +30,7 @@ impl<'a> Sources<'a> {
     fn locate(&self, place: &Place) -> Option<Location> {
         let file = if place.file.ends_with("hipkern-source.s") { MAIN } else { &place.file };
         let internal = file.starts_with('<') || file.starts_with("hipkern-entry-") || file.contains("hipkern-unit");
-        if internal || file == GENERATED || file.ends_with("hiprtc_runtime.h") || file.contains("__nv_nvrtc") {
+        if internal || file == GENERATED || file.ends_with("hiprtc_runtime.h") || file.contains("__nv_") {
             return None;
         }
         let on_disk = Some(Path::new(file)).filter(|path| path.is_absolute()).and_then(|path| read(path).ok());

@@ -33,7 +33,10 @@ pub(super) fn run_quickly(
     if program.language == Language::BareHip {
         return run(&quick);
     }
-    let Some(cache) = cache else { return run(job) };
+    // Unoptimised code keeps the header's unused functions, whose order would differ.
+    let Some(cache) = cache.filter(|_| !job.arguments.iter().any(|argument| argument == "-O0")) else {
+        return run(job);
+    };
     quick.header = precompiled(job, head, toolchain, cache, &run)?;
     if quick.header.0.is_empty() {
         return run(job);

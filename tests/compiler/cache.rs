@@ -1,0 +1,171 @@
+//! The disk cache.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use hipkern::{Origin, Program};
+
+use crate::support::{Child, Outcome, Scenario, Trial, target, tests};
+use crate::{fresh, kernel};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    tests![Hiprtc: the_key_covers_the_program, the_key_covers_files_on_disk, the_key_covers_the_environment].chain(tests![Cxx:
+        the_key_covers_the_compiler, damaged_entries, unusable_folders, least_recently_used, sixteen_cold_processes, a_killed_writer
+    ])
+}
+
+pub const SCENARIOS: [Scenario; 1] = [("compile", compile)];
+
+/// Compiles the kernels that `KERNELS` numbers, and prints a letter for each: Compiled, or a Hit.
+fn compile() -> Outcome {
+    let arch = target(&std::env::var("ARCH").unwrap_or("cpu".into()));
+    for number in std::env::var("KERNELS")?.split(' ') {
+        let code = kernel(&format!("x[0] = {number};")).kernel::<(*mut f32, i32)>("k").compile(&arch)?;
+        assert!(code.bytes().starts_with(b"\x7fELF"));
+        print!("{}", if code.origin() == Origin::Cache { 'H' } else { 'C' });
+    }
+    Ok(())
+}
+
+fn child(cache: &Path, kernels: &str) -> Child {
+    Child::new("compile").env("HIPKERN_CACHE_DIR", cache).env("KERNELS", kernels)
+}
+
+fn files(cache: &Path) -> Vec<PathBuf> {
+    fs::read_dir(cache.join("v1")).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn origin(program: &Program) -> Origin {
+    program.compile(&target("gfx90a")).unwrap().origin()
+}
+
+fn the_key_covers_the_program() -> Outcome {
+    let base = fresh().header("a.h", "1").define("A", 1);
+    assert_eq!((origin(&base), origin(&base)), (Origin::Compiled, Origin::Cache));
+    let changes: [fn(Program) -> Program; 4] =
+        [|p| p.header("a.h", "2"), |p| p.define("A", 2), |p| p.include_dir("/"), |p| p.kernel::<(*mut f32, i32)>("k")];
+    for change in changes {
+        assert_eq!(origin(&change(base.clone())), Origin::Compiled);
+    }
+    assert_eq!(base.compile(&target("gfx90a:xnack+"))?.origin(), Origin::Compiled);
+    Ok(())
+}
+
+fn the_key_covers_files_on_disk() -> Outcome {
+    let root = tempfile::tempdir()?;
+    let write = |name: &str, text: &str| {
+        fs::create_dir_all(root.path().join(name).parent().unwrap())
+            .and_then(|()| fs::write(root.path().join(name), text))
+            .unwrap();
+    };
+    write("second/outer.h", "#include \"../deep/inner.h\"");
+    write("second/by_macro.h", "#define VALUE 1");
+    write("deep/inner.h", "#define VALUE 1");
+    let program = |include| {
+        kernel(&format!("{include}\nx[0] = VALUE;"))
+            .include_dir(root.path().join("first"))
+            .include_dir(root.path().join("second"))
+    };
+    let (direct, computed) = (program("#include <outer.h>"), program("#define TEXT(x) #x\n#include TEXT(by_macro.h)"));
+    for (program, name, text) in [
+        (&direct, "deep/inner.h", "#define VALUE 2"),
+        (&direct, "first/outer.h", "#define VALUE 3"),
+        (&computed, "second/by_macro.h", "#define VALUE 44"),
+    ] {
+        let before = program.compile(&target("gfx90a"))?;
+        assert_eq!(origin(program), Origin::Cache);
+        write(name, text);
+        assert!(program.compile(&target("gfx90a"))?.bytes() != before.bytes(), "{name}");
+    }
+    Ok(())
+}
+
+fn the_key_covers_the_environment() -> Outcome {
+    let number = fastrand::u32(..).to_string();
+    let run = || Child::new("compile").env("ARCH", "gfx90a").env("KERNELS", &number);
+    assert_eq!([run().run(), run().run(), run().env("HIPRTC_COMPILE_OPTIONS_APPEND", "-O1").run()], ["C", "H", "C"]);
+    Ok(())
+}
+
+/// A compiler that notes each compile in the file `calls`, and first runs `before`.
+pub fn wrapper(folder: &Path, before: &str) -> PathBuf {
+    let path = folder.join("my c++");
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in *unit.cpp*) echo >> '{}/calls'; {before};; esac\nexec c++ \"$@\"\n",
+        folder.display()
+    );
+    // Written by another process, so that no thread of this one can pass on an open descriptor.
+    let status = std::process::Command::new("sh")
+        .args(["-c", "printf %s \"$1\" > \"$0\" && chmod +x \"$0\""])
+        .arg(&path)
+        .arg(script)
+        .status();
+    assert!(status.unwrap().success());
+    path
+}
+
+fn the_key_covers_the_compiler() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    let run = |compiler| child(cache.path(), "1 1").env("CXX", compiler).run();
+    assert_eq!([run(wrapper(cache.path(), ":")), run(wrapper(cache.path(), "true"))], ["CH", "CH"]);
+    Ok(())
+}
+
+fn damaged_entries() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    assert_eq!(child(cache.path(), "1 2").run(), "CC");
+    assert_eq!(fs::metadata(cache.path().join("v1"))?.permissions().mode() & 0o777, 0o700);
+    let [first, second] = &files(cache.path())[..] else { panic!("two entries, and nothing else") };
+    let whole = fs::read(first)?;
+    let changed = |at: usize| [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat();
+    for damaged in
+        [Vec::new(), whole[..whole.len() / 2].to_vec(), changed(8), changed(whole.len() / 2), fs::read(second)?]
+    {
+        fs::write(first, damaged)?;
+        assert_eq!(child(cache.path(), "1 2 1 2").run().matches('C').count(), 1);
+    }
+    Ok(())
+}
+
+fn unusable_folders() -> Outcome {
+    let open = tempfile::tempdir()?;
+    assert_eq!(child(open.path(), "1").run(), "C");
+    fs::set_permissions(open.path().join("v1"), fs::Permissions::from_mode(0o777))?;
+    for folder in [open.path(), Path::new("/proc/no/such"), Path::new("/dev/null"), Path::new("off")] {
+        assert_eq!(child(folder, "1 1").run(), "CC", "{folder:?}");
+    }
+    Ok(())
+}
+
+fn least_recently_used() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    child(cache.path(), "1").run();
+    let limit = fs::metadata(&files(cache.path())[0])?.len() * 7 / 2;
+    assert_eq!(child(cache.path(), "2 3 1 4 1 3 4 2").env("HIPKERN_CACHE_SIZE", limit.to_string()).run(), "CCHCHHHC");
+    assert_eq!(files(cache.path()).len(), 3);
+    Ok(())
+}
+
+fn sixteen_cold_processes() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    let compiler = wrapper(cache.path(), "sleep 0.3");
+    let children =
+        ["1 2 3", "3 2 1"].repeat(8).into_iter().map(|order| child(cache.path(), order).env("CXX", &compiler).spawn());
+    let letters: String = children.collect::<Vec<_>>().into_iter().map(Child::finish).collect();
+    assert_eq!((letters.len(), letters.matches('C').count(), fs::read(cache.path().join("calls"))?.len()), (48, 3, 3));
+    Ok(())
+}
+
+/// The victim holds the entry's lock, and has left half a file.
+fn a_killed_writer() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    let compiler = wrapper(cache.path(), "[ -z \"$STALL\" ] || sleep 100");
+    let mut victim = child(cache.path(), "1").env("CXX", &compiler).env("STALL", "1").spawn();
+    crate::workers::eventually(|| cache.path().join("calls").exists());
+    fs::write(files(cache.path())[0].with_extension("part"), b"hipkernC")?;
+    let waiting = child(cache.path(), "1 1").env("CXX", &compiler).spawn();
+    victim.kill().and(victim.wait())?;
+    assert_eq!(Child::finish(waiting), "CH");
+    Ok(())
+}

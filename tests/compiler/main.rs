@@ -1,0 +1,34 @@
+//! The real compilers, with no device.
+
+#![allow(clippy::missing_safety_doc, reason = "nothing here is launched")]
+
+mod bad_input;
+mod cache;
+mod diagnostics;
+#[path = "../device/kernels.rs"]
+mod kernels;
+mod objects;
+mod signatures;
+#[path = "../support/mod.rs"]
+mod support;
+mod targets;
+mod workers;
+
+use hipkern::Program;
+
+/// A kernel whose body is `body`, on its second line.
+fn kernel(body: &str) -> Program {
+    Program::new("k.hip", format!("extern \"C\" __global__ void k(float* x, int n) {{\n{body}\n}}"))
+}
+
+/// A kernel that no cache holds.
+fn fresh() -> Program {
+    kernel(&format!("x[0] = {}u;", fastrand::u32(..)))
+}
+
+fn main() {
+    support::main(&[&cache::SCENARIOS[..], &workers::SCENARIOS, &targets::SCENARIOS].concat(), || {
+        let errors = diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests());
+        errors.chain(targets::tests()).chain(objects::tests()).chain(cache::tests()).chain(workers::tests()).collect()
+    });
+}
