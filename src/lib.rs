@@ -100,3 +100,16 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{Buffer, Device, DevicePtr, DeviceType, Plain, Stream, Target, bf16, f16, hip, hip_kernel};
 }
+
+/// Runs the examples in the README and the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/kernels.md")]
+    struct Kernels;
+    #[doc = include_str!("../docs/existing-kernels.md")]
+    struct ExistingKernels;
+    #[doc = include_str!("../docs/streams.md")]
+    struct Streams;
+}

@@ -39,7 +39,9 @@ fn a_failed_assert_is_an_error(stream: &Stream) -> Outcome {
     let error =
         fails(x.to_vec(), ErrorKind::Fault, &["`positive`", &format!("tests/device/failures.rs:{ASSERT_LINE}")]);
     assert_eq!(error.fault().unwrap().kind, FaultKind::Assertion);
-    assert_eq!(x.to_vec()?, [11, 0, 12], "it is reported once, and only that thread ended");
+    // On AMD the thread takes its whole wave with it.
+    let expected = if stream.device().vendor() == hipkern::Vendor::Amd { [1, 0, 2] } else { [11, 0, 12] };
+    assert_eq!(x.to_vec()?, expected, "it is reported once");
 
     let other = stream.device().stream()?;
     other.replay(&graph)?;

@@ -18,7 +18,7 @@ kernels! {
     f(variant("rdna3", block = 64));
     g(name = "other");
     h(instances(<f32>));
-    i(file = "kernels/a.hip");
+    i(file = "Cargo.toml");
     j(includes("/usr/include/stdio.h"));
 }
 

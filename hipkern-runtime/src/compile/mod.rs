@@ -23,8 +23,8 @@ use job::{Outcome, Status, Task};
 use toolchain::Toolchain;
 
 use crate::error::{Error, Result, bail};
-use crate::object::{CodeObject, Origin};
-use crate::program::{CPU_ENTRY_PREFIX, Entry, EntryKind, Language, Program};
+use crate::object::{CodeObject, Origin, elf};
+use crate::program::{ENTRY_PREFIX, Entry, EntryKind, Language, Program};
 use crate::settings::Settings;
 use crate::sync::Memo;
 use crate::target::{Target, Vendor};
@@ -175,18 +175,21 @@ fn run_compiler(
     let names = names(program, target);
     let symbol = |(index, entry): (usize, &Entry)| match names.iter().position(|name| *name == entry.name) {
         Some(position) => (entry.id(), outcome.symbols[position].clone()),
-        None if target.vendor() == Vendor::Cpu => (entry.id(), format!("{CPU_ENTRY_PREFIX}{index}")),
-        None => (entry.id(), entry.name.clone()),
+        None if target.vendor() == Vendor::Cpu => (entry.id(), format!("{ENTRY_PREFIX}{index}")),
+        None => {
+            let pointee = elf::pointee(&outcome.output.0, &format!("{ENTRY_PREFIX}{index}"));
+            (entry.id(), pointee.unwrap_or_else(|| entry.name.clone()))
+        }
     };
     let symbols = program.entries.iter().enumerate().map(symbol).collect();
     let text = if outcome.log.is_empty() { String::new() } else { text };
     Ok(Compiled { code: outcome.output, symbols, log: outcome.log, text, dependencies })
 }
 
-/// The kernels whose symbols only the compiler knows. Naming one twice is an error in hipRTC.
+/// The kernels whose symbols NVRTC is asked for, each once.
 fn names(program: &Program, target: &Target) -> Vec<String> {
-    let written = |entry: &&Entry| entry.kind == EntryKind::Kernel && program.language != Language::Assembly;
-    let entries = program.entries.iter().filter(written).filter(|_| target.vendor() != Vendor::Cpu);
+    let written = |entry: &&Entry| entry.kind == EntryKind::Kernel;
+    let entries = program.entries.iter().filter(written).filter(|_| target.vendor() == Vendor::Nvidia);
     entries.map(|entry| entry.name.clone()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 

@@ -15,7 +15,7 @@ use crate::driver::{Geometry, OwnedArgs, RawFunction};
 use crate::error::{Error, Result, bail};
 use crate::sync::lock;
 use crate::target::Vendor;
-use crate::types::{DeviceType, Param, Passing};
+use crate::types::{Param, Passing};
 
 /// The most parameters of a kernel. The macro has the same number.
 const MOST_PARAMS: usize = 128;
@@ -34,7 +34,7 @@ pub struct Arg<'a> {
 #[expect(missing_docs, reason = "each is named for the parameter that it serves")]
 impl<'a> Arg<'a> {
     #[inline]
-    pub fn value<T: DeviceType>(value: &'a T) -> Self {
+    pub fn value<T>(value: &'a T) -> Self {
         Self { value: std::ptr::from_ref(value).cast(), ..Self::memory((0, None), false) }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Location;
 
-/// A check that failed in a kernel. The thread ended there, and the others went on.
+/// A check that failed in a kernel. The thread ended there, on AMD with its wave, and the others went on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fault {

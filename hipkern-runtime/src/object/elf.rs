@@ -1,7 +1,9 @@
 //! What all three kinds of code have in common: they are 64-bit ELF files.
 
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object, ObjectSection, ObjectSegment, ObjectSymbol, SymbolKind};
+use object::{
+    Endianness, Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable, RelocationTarget, SymbolKind,
+};
 
 use super::{amd, cubin, damaged};
 use crate::error::{Result, bail};
@@ -36,6 +38,20 @@ pub(super) fn target_of(bytes: &[u8]) -> Result<Target> {
         CUDA => cubin::target(bytes),
         _ => bail!(InvalidCodeObject, "this ELF file is not GPU code; make a code object with `hipcc --genco`"),
     }
+}
+
+/// The function that the variable `pointer` is initialised to point to.
+pub(crate) fn pointee(bytes: &[u8], pointer: &str) -> Option<String> {
+    let file = parse(bytes).ok()?;
+    let address = file.symbol_by_name(pointer)?.address();
+    let (_, relocation) = file.dynamic_relocations()?.find(|(at, _)| *at == address)?;
+    let function = match relocation.target() {
+        RelocationTarget::Symbol(index) => file.dynamic_symbol_table()?.symbol_by_index(index).ok(),
+        _ => file
+            .symbols()
+            .find(|symbol| symbol.kind() == SymbolKind::Text && symbol.address() == relocation.addend() as u64),
+    };
+    Some(function?.name().ok()?.to_owned())
 }
 
 pub(super) fn has_variables(file: &File) -> bool {

@@ -11,8 +11,9 @@ use crate::target::{Target, Vendor};
 /// The invented file of text that hipkern wrote.
 pub(crate) const GENERATED: &str = "hipkern-generated";
 
-/// On the CPU, this and an entry's index name the function that runs one block of it.
-pub(crate) const CPU_ENTRY_PREFIX: &str = "hipkern_entry_";
+/// This and an entry's index name a symbol: on the CPU the function that runs one block of the
+/// kernel, and on AMD a pointer to the kernel.
+pub(crate) const ENTRY_PREFIX: &str = "hipkern_entry_";
 
 impl Program {
     /// Refuses what a compiler would crash on, or misread. `text` is the main text.
@@ -67,9 +68,16 @@ impl Program {
         for (index, entry) in self.entries.iter().enumerate() {
             body += &line_directive(&Entry::file(index));
             body += &entry.assertion(index);
-            if target.vendor() == Vendor::Cpu && entry.kind != EntryKind::Variable {
-                _ = writeln!(body, "HIPKERN_CPU_ENTRY({CPU_ENTRY_PREFIX}{index}, {})", entry.name);
-            }
+            let (symbol, name) = (format!("{ENTRY_PREFIX}{index}"), &entry.name);
+            _ = match (target.vendor(), entry.kind) {
+                (_, EntryKind::Variable) => Ok(()),
+                (Vendor::Cpu, _) => writeln!(body, "HIPKERN_CPU_ENTRY({symbol}, {name})"),
+                // hipRTC's own name expressions come out in another order each time.
+                (Vendor::Amd, EntryKind::Kernel) => {
+                    writeln!(body, "extern \"C\" {{ HIPKERN_DEVICE const void* {symbol} = (const void*)&{name}; }}")
+                }
+                _ => Ok(()),
+            };
         }
         body + &line_directive(GENERATED)
     }

@@ -8,7 +8,7 @@ extern "C" __global__ void plain(const int* __restrict__ x, int* y, int n) {
     if (global_index() < n) y[global_index()] = x[global_index()] * SCALE + BIAS;
 }
 
-__global__ void mangled(long* x, const unsigned long long* y, size_t n) {
+static __global__ void mangled(long* x, const unsigned long long* y, size_t n) {
     if (global_index() < n) x[global_index()] -= y ? y[global_index()] : 1;
 }
 

@@ -7,7 +7,7 @@ use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 use super::abi::EntryPoint;
 use crate::error::{Result, error};
 use crate::object::{CodeObject, elf};
-use crate::program::CPU_ENTRY_PREFIX;
+use crate::program::ENTRY_PREFIX;
 use crate::target::cpu::DYNAMIC_SHARED;
 
 pub(super) struct Library {
@@ -40,7 +40,7 @@ impl Library {
             // SAFETY: only an entry is ever called through this type, which is the header's.
             let Ok(entry) = (unsafe { loaded.get::<EntryPoint>(name) }).map(|entry| *entry) else { continue };
             base = Some((entry as usize as u64).wrapping_sub(symbol.address()));
-            if name.starts_with(CPU_ENTRY_PREFIX) {
+            if name.starts_with(ENTRY_PREFIX) {
                 functions.insert(name.to_owned(), Function { entry, wave_size });
             }
         }
