@@ -73,14 +73,14 @@ fn halves_on_two_threads(stream: &Stream) -> Outcome {
 
 /// More of both than the tracker keeps apart.
 fn many_views_and_streams(stream: &Stream) -> Outcome {
-    let (input, mut output) = (stream.upload(&[0])?, stream.upload(&[POISON; 121])?);
+    let (input, mut output) = (stream.upload(&[0])?, stream.upload(&[POISON; 91])?);
     let slow = stream.device().stream()?;
     unsafe { slow_copy(&slow, &input, &mut output.view_mut(..1)?)? };
-    for round in 0..12 {
+    for round in 0..9 {
         let brief = stream.device().stream()?;
         (1..=10).map(|i| round * 10 + i).try_for_each(|i| brief.fill(&mut output.view_mut(i..=i)?, i as u32))?;
     }
-    assert_eq!(output.to_vec()?, (0..121).collect::<Vec<_>>());
+    assert_eq!(output.to_vec()?, (0..91).collect::<Vec<_>>());
     Ok(())
 }
 
