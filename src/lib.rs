@@ -29,6 +29,7 @@
 //! | launch, time and replay | [`Launch`], [`Event`], [`Graph`] |
 //! | compile ahead of time | [`build::Precompile`], [`Kernel`], [`Device::warm_up`] |
 //! | compile text made at run time, or load a binary | [`Program`], [`CodeObject`], [`Module`] |
+//! | see registers, spills and ISA | [`inspect`], [`Kernel::resources`], [`Kernel::emit`] |
 //! | configure the compiler and its cache | [`Settings`] |
 
 /// Makes a function a kernel, and replaces it with its launcher.
@@ -61,6 +62,7 @@
 /// | `flags("-x")` | Arguments for the compiler. They suit one vendor, so put them in a `variant`. |
 /// | `block = 256`, `block = (16, 16)` | The only block that it may be launched with. |
 /// | `wave = 32` | The lanes that it needs in a wave. |
+/// | `budget(spills = 0, vgprs = 64)` | The most `vgprs`, `sgprs`, `spills`, and bytes of `scratch` and `lds`, and the least `waves` per SIMD. See [`Kernel::check_budget`]. |
 /// | `variant("gfx11*", "sm_90", ..)` | Other options for these targets, also a `file` or a `body = r#".."#`. The first match wins. |
 /// | `archs("gfx9*")` | The targets that get the kernel itself when no variant matches. All, if not given. |
 /// | `handle = Name` | Another name for the struct that has `kernel()`, where the function's would clash. |

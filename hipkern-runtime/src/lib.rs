@@ -9,7 +9,9 @@ pub mod build;
 mod compile;
 mod device;
 mod driver;
+mod emit;
 mod error;
+pub mod inspect;
 mod kernel;
 mod locate;
 mod object;
@@ -47,5 +49,6 @@ pub mod __private {
     pub use crate::kernel::registry::HIPKERN_KERNELS_1;
     pub use crate::kernel::size::axes;
     pub use crate::kernel::{Instances, instance, launch};
+    pub use crate::object::resources::budget::Budget;
     pub use crate::types::{Field, Param, Passing, Shape, TypeInfo};
 }

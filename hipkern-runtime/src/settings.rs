@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::emit::Emit;
 use crate::error::{Result, error};
 use crate::locate::env_path;
 use crate::sync::lock;
@@ -32,6 +33,10 @@ pub struct Settings {
     ///
     /// With 0 the compiler runs in this process, which it can then crash or hang.
     pub workers: usize,
+    /// A folder that gets the text of all code that is compiled or loaded. `HIPKERN_DUMP`.
+    pub dump_dir: Option<PathBuf>,
+    /// The kinds of text that it gets, all at first. `HIPKERN_DUMP_KINDS`, such as `isa,resources`.
+    pub dump_kinds: Vec<Emit>,
 }
 
 static CURRENT: Mutex<Option<Arc<Settings>>> = Mutex::new(None);
@@ -61,6 +66,7 @@ impl Settings {
 
     fn from_env() -> Result<Self> {
         let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
+        let kinds = |list: &str| list.split(',').map(|kind| kind.parse().ok()).collect();
         let cache_off = std::env::var_os("HIPKERN_CACHE_DIR").is_some_and(|value| value == "off");
         Ok(Self {
             jit: switch("HIPKERN_JIT")?.unwrap_or(true),
@@ -70,6 +76,9 @@ impl Settings {
                 .unwrap_or(Duration::from_secs(600)),
             workers: variable("HIPKERN_WORKERS", "a number of processes", |text| text.parse().ok())?
                 .unwrap_or_else(cores),
+            dump_dir: env_path("HIPKERN_DUMP"),
+            dump_kinds: variable("HIPKERN_DUMP_KINDS", "some of source, ir, isa and resources, with commas", kinds)?
+                .unwrap_or(Emit::ALL.into()),
         })
     }
 }

@@ -33,10 +33,11 @@ pub struct Settings {
     pub includes: Vec<LitStr>,
     pub include_dirs: Vec<LitStr>,
     pub flags: Vec<LitStr>,
+    pub budget: Vec<(Ident, Expr)>,
 }
 
 const SETTINGS: &str =
-    "file, name, preamble, includes, include_dirs, defines, std, fast_math, fast_atomics, flags, block, wave";
+    "file, name, preamble, includes, include_dirs, defines, std, fast_math, fast_atomics, flags, block, wave, budget";
 
 pub fn parse(tokens: TokenStream) -> syn::Result<Options> {
     let parser = |input: ParseStream| {
@@ -93,6 +94,16 @@ fn pattern(input: ParseStream) -> syn::Result<LitStr> {
     Ok(literal)
 }
 
+fn limit(input: ParseStream) -> syn::Result<(Ident, Expr)> {
+    let key: Ident = input.parse()?;
+    if !["vgprs", "sgprs", "spills", "scratch", "lds", "waves"].iter().any(|known| key == known) {
+        let message = format!("`{key}` is no limit; a budget has vgprs, sgprs, spills, scratch, lds and waves");
+        return Err(syn::Error::new(key.span(), message));
+    }
+    input.parse::<Token![=]>().map_err(|_| syn::Error::new(key.span(), format!("write `{key} = ..`")))?;
+    Ok((key, input.parse()?))
+}
+
 impl Settings {
     /// `others` are the options that the caller knows besides these.
     fn parse(&mut self, key: &Ident, input: ParseStream, others: &str) -> syn::Result<()> {
@@ -120,6 +131,7 @@ impl Settings {
             "defines" => self.defines.extend(list(key, input, define)?),
             "includes" => self.includes.extend(list(key, input, Parse::parse)?),
             "include_dirs" => self.include_dirs.extend(list(key, input, Parse::parse)?),
+            "budget" => self.budget.extend(list(key, input, limit)?),
             "flags" => self.flags.extend(list(key, input, Parse::parse)?),
             _ => {
                 return Err(syn::Error::new(
@@ -149,6 +161,7 @@ impl Settings {
             includes: [base.includes, variant.includes].concat(),
             include_dirs: [base.include_dirs, variant.include_dirs].concat(),
             flags: [base.flags, variant.flags].concat(),
+            budget: [base.budget, variant.budget].concat(),
         }
     }
 }

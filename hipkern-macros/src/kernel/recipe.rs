@@ -1,5 +1,7 @@
 //! From the options and the body to the runtime's `Recipe`s.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -91,6 +93,12 @@ fn recipe(kernel: &Kernel, patterns: &TokenStream, settings: &Settings, hip: Opt
     );
     fields.extend(settings.fast_math.iter().map(|on| quote!(fast_math: #on,)));
     fields.extend(settings.fast_atomics.iter().map(|on| quote!(fast_atomics: #on,)));
+    if !settings.budget.is_empty() {
+        // A variant's limit comes later, and replaces the kernel's.
+        let limits: BTreeMap<_, _> = settings.budget.iter().map(|(key, value)| (key, value)).collect();
+        let limits = limits.iter().map(|(key, value)| quote!(.#key(#value)));
+        fields.extend(quote!(budget: <#root::__private::Budget as ::core::default::Default>::default() #(#limits)*,));
+    }
     if !settings.defines.is_empty() {
         let defines = settings.defines.iter().map(|(name, value)| {
             let name = name.unraw().to_string();

@@ -16,6 +16,7 @@ use crate::error::{ErrorKind, Result, bail, error};
 use crate::kernel::family::{self, compile_all};
 use crate::kernel::kernels;
 use crate::locate::env_path;
+use crate::object::CodeObject;
 use crate::program::Program;
 use crate::settings::{Settings, variable};
 use crate::target::{Target, Vendor};
@@ -74,7 +75,8 @@ impl Precompile {
 
     fn try_run(&self, report: &mut Report) -> Result<()> {
         let vendors = [Vendor::Amd, Vendor::Nvidia, Vendor::Cpu];
-        for name in vendors.iter().flat_map(|vendor| toolchain::variables(*vendor)).chain(&["HIPKERN_ARCHS"]) {
+        let own = ["HIPKERN_ARCHS", "HIPKERN_DUMP", "HIPKERN_DUMP_KINDS"];
+        for name in vendors.iter().flat_map(|vendor| toolchain::variables(*vendor)).chain(&own) {
             report.instruct(format!("rerun-if-env-changed={name}"));
         }
         let Some(out_dir) = env_path("OUT_DIR") else {
@@ -101,6 +103,7 @@ impl Precompile {
                     shared.errors.values().for_each(|error| report.error(error, Some(&target)));
                     if let Some(code) = shared.code {
                         report.compiled(&code);
+                        check_budgets(&source_id, &code, report)?;
                         records.push(Record::new(&program.name, source_id, &code));
                     }
                 }
@@ -154,6 +157,21 @@ impl Precompile {
             false => report.warn(format!("kernels were {what}, and will be compiled when first launched: {why}")),
         }
     }
+}
+
+/// Reports the kernels in `code` that are over their budgets.
+fn check_budgets(source_id: &str, code: &CodeObject, report: &mut Report) -> Result<()> {
+    let target = code.target();
+    for kernel in kernels().iter().filter(|kernel| kernel.has_budget(target)) {
+        let program = kernel.plan(target)?.program;
+        if program.source_id() == source_id
+            && code.symbol(&program.entries[0].id()).is_some()
+            && let Err(error) = kernel.within_budget(target, code)
+        {
+            report.error(&error, Some(target));
+        }
+    }
+    Ok(())
 }
 
 /// Each program to compile, with its source id at run time and its target.

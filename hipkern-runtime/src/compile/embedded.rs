@@ -12,7 +12,7 @@ use crate::program::{Entry, Program};
 use crate::target::Target;
 use crate::wire::{Bytes, Wire, seal, unseal, wire};
 
-const MAGIC: &[u8; 8] = b"hipkernE";
+pub(crate) const MAGIC: &[u8; 8] = b"hipkernE";
 const VERSION: u64 = 1;
 
 /// Each crate's archive. The name is global, so an incompatible release must change its number.
@@ -46,15 +46,19 @@ pub(crate) fn archive(mut records: Vec<Record>) -> Vec<u8> {
     seal(MAGIC, VERSION, &records.to_bytes())
 }
 
+/// The name, the source id and the code of each record of the archive that starts `bytes`, if one does.
+pub(crate) fn read(bytes: &[u8]) -> impl Iterator<Item = (String, String, CodeObject)> + use<> {
+    let records = unseal(MAGIC, VERSION, bytes).and_then(Vec::<Record>::from_bytes);
+    records.into_iter().flatten().filter_map(|Record { name, source_id, target, symbols, code }| {
+        Some((name, source_id, CodeObject::new(&code.0, target.parse().ok()?, Origin::Embedded, symbols)))
+    })
+}
+
 /// All embedded code, by source id.
 static INDEX: Lazy<HashMap<String, Vec<CodeObject>>> = Lazy::new(|| {
     let mut index = HashMap::<_, Vec<_>>::new();
-    for bytes in HIPKERN_ARCHIVES_1 {
-        let records = unseal(MAGIC, VERSION, bytes).and_then(Vec::<Record>::from_bytes);
-        for Record { source_id, target, symbols, code, .. } in records.into_iter().flatten() {
-            let code = target.parse().map(|target| CodeObject::new(&code.0, target, Origin::Embedded, symbols));
-            index.entry(source_id).or_default().extend(code);
-        }
+    for (_, source_id, code) in HIPKERN_ARCHIVES_1.iter().flat_map(|bytes| read(bytes)) {
+        index.entry(source_id).or_default().push(code);
     }
     index
 });

@@ -14,6 +14,12 @@ pub(crate) enum Task {
     Cuda,
     /// The host's compiler, to a shared library.
     Host,
+    /// comgr, from a code object to a listing.
+    Disassemble,
+    /// NVRTC, to PTX.
+    Ptx,
+    /// The host's compiler, to assembly or IR.
+    HostText,
 }
 wire!(
     enum Task {
@@ -22,6 +28,9 @@ wire!(
         Assemble,
         Cuda,
         Host,
+        Disassemble,
+        Ptx,
+        HostText,
     }
 );
 
@@ -43,8 +52,10 @@ pub(crate) struct Job {
     pub names: Vec<String>,
     /// A precompiled header. May be empty.
     pub header: Bytes,
+    /// What to disassemble.
+    pub code: Bytes,
 }
-wire!(struct Job { task, compiler, helper, target, source, files, include_dirs, arguments, names, header });
+wire!(struct Job { task, compiler, helper, target, source, files, include_dirs, arguments, names, header, code });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Status {

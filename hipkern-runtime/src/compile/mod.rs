@@ -3,11 +3,14 @@
 mod backend;
 mod background;
 mod cache;
+mod dump;
 pub(crate) mod embedded;
+mod emit;
 mod explain;
 mod head;
 mod inputs;
 mod job;
+mod listing;
 mod log;
 mod mismatch;
 pub(crate) mod toolchain;
@@ -18,6 +21,7 @@ use std::sync::Arc;
 pub use background::Pending;
 pub(crate) use background::{in_background, in_parallel};
 use cache::Cache;
+pub(crate) use dump::dump;
 use inputs::Dependency;
 use job::{Outcome, Status, Task};
 use toolchain::Toolchain;
@@ -124,7 +128,7 @@ pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -
         Ok((compiled, cached)) => {
             let origin = if *cached { Origin::Cache } else { Origin::Compiled };
             ::log::debug!("`{}` for {target}: {origin:?}", program.name);
-            Ok(CodeObject {
+            let code = CodeObject {
                 bytes: compiled.code.0.as_slice().into(),
                 target: target.clone(),
                 origin,
@@ -136,7 +140,10 @@ pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -
                     .filter(|(_, state)| !state.is_empty())
                     .map(|(path, _)| path.clone())
                     .collect(),
-            })
+                program: Some(Arc::new(program.clone())),
+            };
+            dump(&code, settings)?;
+            Ok(code)
         }
         Err(Refusal::Compiler(outcome, text)) => Err(explain::failure(program, target, outcome, text)),
         Err(Refusal::Other(error)) => Err(failed(error.clone()).into()),

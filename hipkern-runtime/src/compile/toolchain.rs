@@ -179,6 +179,7 @@ impl Toolchain {
             arguments,
             names: Vec::new(),
             header: Bytes::default(),
+            code: Bytes::default(),
         }
     }
 }

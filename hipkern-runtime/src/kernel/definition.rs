@@ -7,6 +7,7 @@ use hipkern_source::{decode, join};
 use super::inline;
 use crate::device::function::Convention;
 use crate::error::{Location, Result, bail};
+use crate::object::resources::budget::Budget;
 use crate::program::{Entry, EntryKind, Program, Source, Twins};
 use crate::target::Target;
 use crate::types::{Param, TypeInfo};
@@ -67,6 +68,7 @@ pub struct Recipe {
     pub flags: &'static [&'static str],
     pub wave: Option<u32>,
     pub block: Option<[i64; 3]>,
+    pub budget: Budget,
 }
 
 impl Recipe {
@@ -87,6 +89,7 @@ impl Recipe {
             flags,
             wave,
             block,
+            budget: Budget::default(),
         }
     }
 
@@ -94,7 +97,7 @@ impl Recipe {
     pub(super) fn shares_program_with(&self, other: &Self) -> bool {
         matches!(self.body, Body::File(_))
             && self.body == other.body
-            && *self == Self { name: self.name, block: self.block, ..other.clone() }
+            && *self == Self { name: self.name, block: self.block, budget: self.budget, ..other.clone() }
     }
 }
 

@@ -65,7 +65,12 @@ pub(super) fn embedded(kernel: Kernel, program: &Program, target: &Target) -> Re
     // If build.rs saw only some kernels of a file, the others would get their own variables.
     let whole = !code.has_variables()
         || entries(kernel, program, target)?.iter().all(|entry| code.symbol(&entry.id()).is_some());
-    Ok((whole || !Settings::shared()?.jit).then_some(code))
+    let settings = Settings::shared()?;
+    if !whole && settings.jit {
+        return Ok(None);
+    }
+    let code = CodeObject { program: Some(Arc::new(program.clone())), ..code };
+    compile::dump(&code, &settings).map(|()| Some(code))
 }
 
 /// Code for `kernel` from the cache or the compiler.

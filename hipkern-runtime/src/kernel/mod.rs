@@ -4,6 +4,7 @@ pub(crate) mod define;
 pub(crate) mod definition;
 pub(crate) mod family;
 mod inline;
+mod inspect;
 mod launch;
 mod module;
 mod occupancy;

@@ -5,7 +5,7 @@ use crate::error::{Result, bail};
 use crate::wire::Wire;
 
 /// The GPU images in a bundle, or `bytes` themselves if they are no bundle.
-pub(super) fn images(bytes: &[u8]) -> Result<Vec<&[u8]>> {
+pub(crate) fn images(bytes: &[u8]) -> Result<Vec<&[u8]>> {
     if bytes.starts_with(b"CCOB") {
         bail!(InvalidCodeObject, "the offload bundle is compressed; build it with `--no-offload-compress`");
     }

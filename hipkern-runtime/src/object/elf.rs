@@ -27,7 +27,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<File<'_>> {
 }
 
 /// The GPU that `bytes` were compiled for.
-pub(super) fn target_of(bytes: &[u8]) -> Result<Target> {
+pub(crate) fn target_of(bytes: &[u8]) -> Result<Target> {
     const AMDGPU: u16 = 224;
     const CUDA: u16 = 190;
     let file = parse(bytes)?;

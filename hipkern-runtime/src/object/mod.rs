@@ -1,14 +1,16 @@
 //! Compiled code, and what can be read from it.
 
 mod amd;
-mod bundle;
+pub(crate) mod bundle;
 mod cubin;
 pub(crate) mod elf;
+pub(crate) mod resources;
 
 use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Diagnostic, Result, bail, error};
+use crate::program::Program;
 use crate::target::{Target, Vendor};
 
 /// Machine code for one target: an AMD code object, a cubin, or a shared library for the CPU.
@@ -22,6 +24,8 @@ pub struct CodeObject {
     pub(crate) warnings: Vec<Diagnostic>,
     /// The files on disk that it was compiled from.
     pub(crate) dependencies: Vec<String>,
+    /// What it was compiled from, if that is known.
+    pub(crate) program: Option<Arc<Program>>,
 }
 
 /// Where a [`CodeObject`] came from.
@@ -48,7 +52,8 @@ pub(crate) struct ArgLayout {
 
 impl CodeObject {
     pub(crate) fn new(bytes: &[u8], target: Target, origin: Origin, symbols: Vec<(String, String)>) -> Self {
-        Self { bytes: bytes.into(), target, origin, symbols, warnings: Vec::new(), dependencies: Vec::new() }
+        let (warnings, dependencies, program) = Default::default();
+        Self { bytes: bytes.into(), target, origin, symbols, warnings, dependencies, program }
     }
 
     /// Takes the code for `target` from an AMD code object, a hipcc offload bundle or a cubin.

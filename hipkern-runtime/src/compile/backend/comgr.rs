@@ -31,7 +31,7 @@ macro_rules! call {
 }
 
 pub(super) struct Comgr {
-    library: &'static Library,
+    pub library: &'static Library,
     major: usize,
 }
 

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::write;
-use crate::compile::job::{Job, Outcome, Status};
+use crate::compile::job::{Job, Outcome, Status, Task};
 use crate::object::elf;
 use crate::target::cpu::{DYNAMIC_SHARED, SHARED_BYTES, STACK_FRAME_BYTES};
 
@@ -28,6 +28,12 @@ pub(super) fn compile(job: &Job, arguments: &[String], scratch: &Path) -> Result
     let read = |name| fs::read(scratch.join(name)).map_err(|error| format!("the compiler wrote no {name}: {error}"));
 
     write(&scratch.join("unit.cpp"), job.source.as_bytes())?;
+    if job.task == Task::HostText {
+        return Ok(match run(arguments, &["-S", "unit.cpp", "-o", "unit.s"])? {
+            true => Outcome::done(read("unit.s")?, log),
+            false => Outcome::failed(Status::Rejected, log),
+        });
+    }
     let frame_limit = format!("-Wframe-larger-than={STACK_FRAME_BYTES}");
     if !run(arguments, &[&frame_limit, "-pipe", "-c", "unit.cpp", "-o", "unit.o"])? {
         return Ok(Outcome::failed(Status::Rejected, log));

@@ -1,6 +1,7 @@
 //! The calls into the compilers. They can crash, exit or hang, so they belong in a worker.
 
 mod comgr;
+mod disassemble;
 mod host;
 mod rtc;
 
@@ -62,11 +63,15 @@ fn try_run(job: &Job, temp: &Path) -> Result<Outcome, String> {
         arguments.extend(flags.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag]));
     }
     let Some((compiler, helper)) = load(job)? else { return host::compile(job, &arguments, scratch) };
-    if let Some(comgr) = helper.filter(|_| job.task != Task::Cuda).map(comgr::Comgr::new).transpose()? {
+    if let Some(comgr) =
+        helper.filter(|_| !matches!(job.task, Task::Cuda | Task::Ptx)).map(comgr::Comgr::new).transpose()?
+    {
         if !comgr.knows(&job.target) {
             return Ok(Outcome::failed(Status::UnknownTarget, comgr.processors().join(" ")));
         } else if job.task == Task::Assemble {
             return comgr.assemble(job);
+        } else if job.task == Task::Disassemble {
+            return disassemble::run(comgr.library, job);
         }
     }
     rtc::compile(compiler, job, &arguments)
@@ -74,7 +79,7 @@ fn try_run(job: &Job, temp: &Path) -> Result<Outcome, String> {
 
 /// The job's compiler and its helper, unless the compiler is a program.
 pub(super) fn load(job: &Job) -> Result<Option<(&'static Library, Option<&'static Library>)>, String> {
-    if job.task == Task::Host {
+    if matches!(job.task, Task::Host | Task::HostText) {
         return Ok(None);
     }
     let helper = if job.helper.is_empty() { None } else { Some(library(&job.helper)?) };

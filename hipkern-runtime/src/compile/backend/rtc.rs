@@ -22,6 +22,7 @@ struct RtcProgram {
 pub(super) fn compile(library: &'static Library, job: &Job, arguments: &[String]) -> Result<Outcome, String> {
     let (prefix, output) = match job.task {
         Task::Cuda => ("nvrtc", "CUBIN"),
+        Task::Ptx => ("nvrtc", "PTX"),
         Task::HipFrontEnd => ("hiprtc", "Bitcode"),
         _ => ("hiprtc", "Code"),
     };
@@ -47,7 +48,7 @@ pub(super) fn compile(library: &'static Library, job: &Job, arguments: &[String]
         let compile: unsafe extern "C" fn(Handle, c_int, *const Text) -> c_int = program.function("CompileProgram")?;
         let code = compile(program.handle, pointers.len() as c_int, pointers.as_ptr());
         let log = String::from_utf8_lossy(&program.fetch("ProgramLog")?).into_owned();
-        if code != 0 && job.task == Task::Cuda && log.contains("invalid value for --gpu-architecture") {
+        if code != 0 && prefix == "nvrtc" && log.contains("invalid value for --gpu-architecture") {
             return Ok(Outcome::failed(Status::UnknownTarget, program.cuda_targets()?));
         } else if code != 0 {
             return Ok(Outcome::failed(Status::Rejected, log));

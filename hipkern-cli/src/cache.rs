@@ -1,0 +1,33 @@
+//! `hipkern cache`.
+
+use hipkern::{Settings, inspect};
+
+use crate::Outcome;
+use crate::output::{self, size};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show its folder, size and limit
+    Info,
+    /// Remove hipkern's entries, and nothing else in the folder
+    Clear,
+}
+
+pub const OFF: &str = "there is no cache; set HIPKERN_CACHE_DIR to a folder to have one";
+
+pub fn run(command: &Command) -> Outcome {
+    let settings = Settings::current()?;
+    let text = match (command, &settings.cache_dir) {
+        (_, None) => OFF.to_owned(),
+        (Command::Info, Some(folder)) => {
+            let (usage, folder, limit) = (inspect::cache_usage()?, folder.display(), size(settings.cache_size));
+            format!("folder   {folder}\nentries  {}\nsize     {}\nlimit    {limit}", usage.entries, size(usage.bytes))
+        }
+        (Command::Clear, Some(folder)) => {
+            let removed = inspect::clear_cache()?;
+            format!("removed {} entries, {}, from {}", removed.entries, size(removed.bytes), folder.display())
+        }
+    };
+    output::line(text)?;
+    Ok(true)
+}

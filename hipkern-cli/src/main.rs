@@ -1,0 +1,52 @@
+//! The `hipkern` tool: a front end on the library's public API.
+
+mod cache;
+mod compile;
+mod doctor;
+mod inspect;
+mod output;
+mod source;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Whether the command succeeded, or the error that ended it.
+type Outcome = Result<bool, Box<dyn std::error::Error>>;
+
+/// Checks this machine, and compiles and inspects GPU kernels. Only `doctor` uses a GPU.
+#[derive(Parser)]
+#[command(name = "hipkern", version)]
+enum Command {
+    /// Show the compilers, devices and cache, and run a test kernel on each device
+    Doctor,
+    /// Compile a file for some archs. Without -o, only check it
+    Compile(compile::Arguments),
+    /// Show the registers, spills and memory of kernels, or their source, IR or ISA
+    Inspect(inspect::Arguments),
+    /// Measure or empty the cache of compiled code
+    #[command(subcommand)]
+    Cache(cache::Command),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let outcome = hipkern::Settings::current().map_err(Into::into).and_then(|mut settings| {
+        // Compiling is what was asked for, whatever HIPKERN_JIT says of applications.
+        settings.jit = true;
+        settings.apply();
+        match command {
+            Command::Doctor => doctor::run(),
+            Command::Compile(arguments) => compile::run(&arguments),
+            Command::Inspect(arguments) => inspect::run(&arguments),
+            Command::Cache(command) => cache::run(&command),
+        }
+    });
+    match outcome {
+        Ok(true) => return ExitCode::SUCCESS,
+        Ok(false) => {}
+        Err(error) => output::error(&error),
+    }
+    ExitCode::FAILURE
+}

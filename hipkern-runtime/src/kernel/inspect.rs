@@ -1,0 +1,75 @@
+//! A kernel's resources and text, and its budget.
+
+use super::Kernel;
+use super::definition::location;
+use crate::emit::Emit;
+use crate::error::{Diagnostic, Result, error};
+use crate::object::CodeObject;
+use crate::object::resources::Resources;
+use crate::object::resources::budget::Budget;
+use crate::target::{Target, Vendor};
+
+impl Kernel {
+    /// Its registers, spills, memory and waves per SIMD on `target`. It needs no GPU.
+    ///
+    /// # Errors
+    ///
+    /// As [`compile`](Self::compile), or if the target is the CPU.
+    pub fn resources(&self, target: &Target) -> Result<Resources> {
+        let code = self.compile(target)?;
+        self.pick(&code, code.resources()?)
+    }
+
+    /// Its source, IR, ISA or resources on `target`, as [`CodeObject::emit`] gives them. For a
+    /// `file` kernel, the first three are those of the whole file.
+    ///
+    /// # Errors
+    ///
+    /// As [`compile`](Self::compile) and [`CodeObject::emit`].
+    pub fn emit(&self, target: &Target, kind: Emit) -> Result<String> {
+        match kind {
+            Emit::Resources => Ok(format!("{}\n", self.resources(target)?)),
+            _ => self.compile(target)?.emit(kind),
+        }
+    }
+
+    /// Compares its code for `target` with its `budget(..)`, as build.rs does for each arch.
+    ///
+    /// A launch does not: with another compiler, slow code serves users better than none.
+    ///
+    /// # Errors
+    ///
+    /// As [`compile`](Self::compile), or [`Compile`](crate::ErrorKind::Compile) if it is over budget.
+    pub fn check_budget(&self, target: &Target) -> Result<()> {
+        self.within_budget(target, &self.compile(target)?)
+    }
+
+    pub(crate) fn has_budget(&self, target: &Target) -> bool {
+        let stated = self.definition().recipe(target).is_ok_and(|recipe| recipe.budget != Budget::default());
+        stated && target.vendor() != Vendor::Cpu
+    }
+
+    pub(crate) fn within_budget(&self, target: &Target, code: &CodeObject) -> Result<()> {
+        if !self.has_budget(target) {
+            return Ok(());
+        }
+        let (definition, name) = (self.definition(), self.name());
+        let excesses = definition.recipe(target)?.budget.excesses(&self.pick(code, code.recorded_resources()?)?);
+        if excesses.is_empty() {
+            return Ok(());
+        }
+        let message = format!("`{name}` is over its budget: {}", excesses.join("; "));
+        let mut diagnostic = Diagnostic::error(message, Some(location(definition.site)));
+        diagnostic.notes.push("make the kernel smaller, or change its `budget(..)`".into());
+        Err(error!(Compile, "could not compile `{name}` for {target}").with_diagnostics(vec![diagnostic]))
+    }
+
+    /// Its own among the resources of `code`.
+    fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Resources> {
+        let (name, symbol) = (self.name(), code.symbol(&self.plan(code.target())?.program.entries[0].id()));
+        match all.into_iter().find(|kernel| Some(kernel.symbol.as_str()) == symbol) {
+            Some(found) => Ok(Resources { name, ..found }),
+            None => Err(error!(InvalidCodeObject, "the code lacks `{name}`")),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! What a compiled kernel uses of a GPU.
+
+mod amd;
+pub(crate) mod budget;
+mod cubin;
+mod demangle;
+mod waves;
+
+use std::fmt;
+
+pub use waves::{Limiter, Waves};
+
+use super::{CodeObject, damaged, elf};
+use crate::error::{Result, bail};
+use crate::target::{Target, Vendor};
+
+/// What one compiled kernel uses. `Display` gives a report.
+///
+/// A field is `None` where the vendor has no such thing, or its code does not record it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// The kernel's name for people.
+    pub name: String,
+    /// Its name in the code.
+    pub symbol: String,
+    /// What it was compiled for, with any features.
+    pub target: Target,
+    /// Its explicit C++ parameters. A slice of an inline kernel is two: a pointer and a length.
+    pub arguments: Vec<Argument>,
+    /// The vector registers of a thread. From gfx90a on, CDNA counts its AGPRs among them.
+    pub vgprs: u32,
+    /// The accumulation registers of a thread.
+    pub agprs: Option<u32>,
+    /// The scalar registers of a wave.
+    pub sgprs: Option<u32>,
+    /// The vector registers that did not fit. On NVIDIA they show only in `scratch_bytes`.
+    pub vgpr_spills: Option<u32>,
+    /// The scalar registers that did not fit.
+    pub sgpr_spills: Option<u32>,
+    /// The static shared memory (LDS) of a block.
+    pub shared_bytes: u32,
+    /// The private memory of a thread: spills, and local arrays that could not be registers.
+    pub scratch_bytes: u32,
+    /// Whether it needs more than `scratch_bytes`, by an amount that the compiler cannot know.
+    pub dynamic_stack: bool,
+    /// The lanes in a wave.
+    pub wave_size: u32,
+    /// The most threads in a block.
+    pub max_block: u32,
+    /// The waves that a SIMD holds with blocks of `max_block` and no dynamic shared memory.
+    /// `None` for a processor that is newer than this library.
+    pub waves: Option<Waves>,
+    /// Whether it calls the host, as `printf` does, and so cannot be launched without PCIe atomics.
+    pub needs_pcie_atomics: bool,
+    /// Whether a float atomic is a compare-and-swap loop. Known on AMD, where comgr is installed.
+    pub float_cas_loop: Option<bool>,
+}
+
+/// One parameter of a compiled kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Argument {
+    /// Where it starts among the arguments, in bytes.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// Whether it is a pointer. NVIDIA's code does not say.
+    pub pointer: Option<bool>,
+}
+
+impl Resources {
+    /// The registers of both kinds that did not fit, where the code records them.
+    pub fn spills(&self) -> Option<u32> {
+        Some(self.vgpr_spills?.saturating_add(self.sgpr_spills?))
+    }
+
+    /// What its author should know, each as a sentence that says what to do.
+    pub fn notes(&self) -> Vec<&'static str> {
+        let notes = [
+            (
+                self.spills().is_some_and(|spills| spills > 0),
+                "it spills registers; a smaller `block` or `__launch_bounds__` gives each thread more",
+            ),
+            (self.dynamic_stack, "its stack has no known bound; avoid recursion and function pointers"),
+            (
+                self.needs_pcie_atomics,
+                "it calls the host (printf, malloc or -O0), which needs PCIe atomics; \
+                 for printf, the flag -mprintf-kind=buffered avoids that",
+            ),
+            (
+                self.float_cas_loop == Some(true),
+                "a float atomic is a compare-and-swap loop; `fast_atomics` uses the GPU's instruction where it has one",
+            ),
+        ];
+        notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note).collect()
+    }
+}
+
+impl CodeObject {
+    /// What the code itself records of each kernel, by name. No compiler is needed.
+    pub(crate) fn recorded_resources(&self) -> Result<Vec<Resources>> {
+        let file = elf::parse(&self.bytes)?;
+        let found = match self.target.vendor() {
+            Vendor::Amd => {
+                let metadata = super::amd::metadata(&file)?;
+                amd::read(&file, &metadata, &super::amd::target(&metadata)?)
+            }
+            Vendor::Nvidia => cubin::read(&file, &self.target),
+            Vendor::Cpu => bail!(Unsupported, "code for the CPU records no resources; inspect it for a GPU's arch"),
+        };
+        let mut found = found.ok_or_else(|| damaged("its kernels' metadata cannot be read"))?;
+        found.sort_by(|a, b| (&a.name, &a.symbol).cmp(&(&b.name, &b.symbol)));
+        Ok(found)
+    }
+
+    /// The compiler that made it, in its own words.
+    pub fn compiler(&self) -> Option<String> {
+        let signs: [&[u8]; 3] = [b"clang version ", b"Cuda compilation tools", b"GCC: "];
+        let find = |sign: &[u8]| {
+            let mut texts = self.bytes.split(|byte| !(b' '..=b'~').contains(byte));
+            texts.find(|text| text.windows(sign.len()).any(|part| part == sign))
+        };
+        signs.into_iter().find_map(find).map(|text| String::from_utf8_lossy(text).trim().to_owned())
+    }
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pointer {
+            Some(true) => write!(f, "pointer at {}", self.offset),
+            _ => write!(f, "{} B at {}", self.size, self.offset),
+        }
+    }
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = |value: Option<u32>| value.map(|value| value.to_string());
+        let arguments = self.arguments.iter().map(Argument::to_string).collect::<Vec<_>>().join(", ");
+        let rows = [
+            ("symbol", Some(self.symbol.clone())),
+            ("arguments", Some(if arguments.is_empty() { "none".into() } else { arguments })),
+            ("VGPRs", text(Some(self.vgprs))),
+            ("AGPRs", text(self.agprs)),
+            ("SGPRs", text(self.sgprs)),
+            ("VGPR spills", text(self.vgpr_spills)),
+            ("SGPR spills", text(self.sgpr_spills)),
+            ("LDS", Some(format!("{} B", self.shared_bytes))),
+            ("scratch", Some(format!("{} B", self.scratch_bytes))),
+            ("wave size", text(Some(self.wave_size))),
+            ("largest block", text(Some(self.max_block))),
+            ("waves per SIMD", self.waves.map(|waves| waves.to_string())),
+        ];
+        write!(f, "{} for {}", self.name, self.target)?;
+        for (label, value) in rows {
+            value.iter().try_for_each(|value| write!(f, "\n  {label:<16}{value}"))?;
+        }
+        self.notes().iter().try_for_each(|note| write!(f, "\n  note: {note}"))
+    }
+}

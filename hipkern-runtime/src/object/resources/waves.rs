@@ -1,0 +1,130 @@
+//! How many waves of a kernel a SIMD holds, counted the way LLVM's resource remarks count.
+
+use std::fmt;
+
+use super::Resources;
+
+/// How many waves of a kernel one SIMD holds at a time. On NVIDIA that is a quarter of an SM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Waves {
+    /// The waves of this kernel.
+    pub per_simd: u32,
+    /// The waves of a kernel that needs nothing.
+    pub most: u32,
+    /// What keeps it from `most`, if something does.
+    pub limited_by: Option<Limiter>,
+}
+
+/// What runs out first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limiter {
+    /// Vector registers.
+    Vgprs,
+    /// Scalar registers.
+    Sgprs,
+    /// Shared memory.
+    Lds,
+    /// Whole blocks of this size do not fill the slots.
+    Block,
+}
+
+/// What a compute unit has to give.
+pub(super) struct Hardware {
+    simds: u32,
+    waves: u32,
+    /// The registers of one lane of a SIMD, and the unit in which a wave gets them.
+    vgprs: u32,
+    granule: u32,
+    scarce_sgprs: bool,
+    lds: u32,
+    /// What each block takes of that besides its own.
+    lds_overhead: u32,
+    /// The most blocks of one wave, and of more.
+    blocks: [u32; 2],
+}
+
+impl Hardware {
+    /// `paired` says that a block may use two compute units, which only RDNA has.
+    pub fn amd(processor: &str, wave_size: u32, paired: bool) -> Option<Self> {
+        let model = processor.strip_prefix("gfx")?;
+        let (generation, variant) = model.split_at_checked(model.len().checked_sub(2)?)?;
+        let (waves, vgprs, granule) = match (generation, variant) {
+            ("9", "0a" | "40" | "41" | "42" | "50") => (8, 512, 8),
+            ("8" | "9", _) => (10, 256, 4),
+            ("10", "10" | "11" | "12" | "13") => (20, 1024, 8),
+            ("11", "00" | "01" | "51") | ("12", "00" | "01") => (16, 1536, 24),
+            ("10", _) | ("11", "02" | "03" | "50" | "52" | "53") => (16, 1024, 16),
+            _ => return None,
+        };
+        let rdna = generation.len() == 2;
+        let (halves, units) = (1 + u32::from(rdna && wave_size == 64), 1 + u32::from(rdna && paired));
+        let simds = if rdna { 2 * units } else { 4 };
+        Some(Self {
+            simds,
+            waves,
+            vgprs: vgprs / halves,
+            granule: granule / halves,
+            scarce_sgprs: !rdna,
+            lds: if model == "950" { 160 << 10 } else { units << 16 },
+            lds_overhead: 0,
+            blocks: [simds * waves, 16 * units],
+        })
+    }
+
+    pub fn nvidia(capability: u32) -> Option<Self> {
+        let (waves, kibibytes, blocks) = match capability {
+            70 | 72 => (16, 96, 32),
+            75 => (8, 64, 16),
+            80 => (16, 164, 32),
+            86 => (12, 100, 16),
+            87 => (12, 164, 16),
+            89 | 120 | 121 => (12, 100, 24),
+            90 | 100 | 103 => (16, 228, 32),
+            _ => return None,
+        };
+        let (lds, lds_overhead) = (kibibytes << 10, if capability >= 80 { 1024 } else { 0 });
+        let blocks = [blocks; 2];
+        Some(Self { simds: 4, waves, vgprs: 512, granule: 8, scarce_sgprs: false, lds, lds_overhead, blocks })
+    }
+
+    pub fn waves(&self, kernel: &Resources) -> Waves {
+        let per_block = kernel.max_block.div_ceil(kernel.wave_size.max(1)).max(1);
+        let of_blocks = |blocks: u32| blocks.saturating_mul(per_block).div_ceil(self.simds);
+        let by_sgprs = match kernel.sgprs.filter(|_| self.scarce_sgprs) {
+            Some(81..=88) => 9,
+            Some(89..=100) => 8,
+            Some(101..) => 7,
+            _ => self.waves,
+        };
+        let blocks = (self.simds * self.waves / per_block).min(self.blocks[usize::from(per_block > 1)]);
+        let limits = [
+            (self.waves, None),
+            (self.vgprs / self.granule / kernel.vgprs.div_ceil(self.granule).max(1), Some(Limiter::Vgprs)),
+            (by_sgprs, Some(Limiter::Sgprs)),
+            (of_blocks(blocks), Some(Limiter::Block)),
+            (of_blocks(self.lds / kernel.shared_bytes.saturating_add(self.lds_overhead).max(1)), Some(Limiter::Lds)),
+        ];
+        let (per_simd, limited_by) = limits.into_iter().min_by_key(|(waves, _)| *waves).unwrap_or_default();
+        Waves { per_simd: per_simd.max(1), most: self.waves, limited_by }
+    }
+}
+
+impl fmt::Display for Limiter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Vgprs => "VGPRs",
+            Self::Sgprs => "SGPRs",
+            Self::Lds => "LDS",
+            Self::Block => "block size",
+        })
+    }
+}
+
+impl fmt::Display for Waves {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.per_simd, self.most)?;
+        self.limited_by.iter().try_for_each(|limiter| write!(f, ", limited by {limiter}"))
+    }
+}

@@ -1,0 +1,68 @@
+//! Compares hipkern's figures with the compiler's own resource remarks.
+
+use std::collections::HashSet;
+
+use hipkern::{Program, Settings};
+
+use crate::support::{Child, Outcome, Scenario, Trial, target, trial_if};
+
+pub const SCENARIOS: &[Scenario] = &[("remarks", compare)];
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    let test = || {
+        let cache = tempfile::tempdir()?;
+        let limiters = Child::new("remarks").env("HIPKERN_CACHE_DIR", cache.path()).run();
+        assert_eq!(limiters.lines().collect::<HashSet<_>>(), ["None", "VGPRs", "SGPRs", "LDS", "block size"].into());
+        Ok(())
+    };
+    [trial_if(crate::has_rocm_6(), "remarks::resources_match_the_compilers_remarks", test)].into_iter()
+}
+
+/// Naming a register in `asm` makes a kernel use every one up to it.
+fn source(agprs: bool) -> String {
+    let vgprs = [3, 24, 33, 47, 64, 72, 96, 97, 121, 168, 200, 255].map(|last| (256, 1, format!("\"v{last}\"")));
+    let sgprs = [70, 78, 90, 99].map(|last| (256, 1, format!("\"s{last}\"")));
+    let lds = [(64, 2000), (256, 9000), (256, 33000), (1024, 40000), (128, 65536), (192, 1), (704, 1), (96, 1)];
+    let lds = lds.map(|(block, bytes)| (block, bytes, "\"v0\"".to_owned()));
+    let agprs = agprs.then(|| (256, 1, "\"v41\", \"a60\"".to_owned()));
+    let kernel = |(index, (block, bytes, registers))| {
+        format!(
+            "extern \"C\" __global__ void __launch_bounds__({block}) k{index}(int i) {{
+                 __shared__ volatile char tile[{bytes}]; tile[i] = 1; asm volatile(\"\" ::: {registers}); }}\n"
+        )
+    };
+    vgprs.into_iter().chain(sgprs).chain(lds).chain(agprs).enumerate().map(kernel).collect()
+}
+
+/// Prints what limits each kernel.
+fn compare() -> Outcome {
+    let plain = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1102", "gfx1201"];
+    let others = [("gfx1100", "-mwavefrontsize64"), ("gfx1030", "-mcumode")];
+    for (arch, flag) in plain.map(|arch| (arch, "-O3")).into_iter().chain(others) {
+        let program = Program::new("remarks.hip", source(["gfx908", "gfx90a", "gfx942"].contains(&arch)));
+        let program = program.flag("-Rpass-analysis=kernel-resource-usage").flag(flag);
+        hipkern::inspect::clear_cache()?;
+        let code = program.compile(&target(arch))?;
+
+        // The remarks are in the compiler's log, which the cache keeps.
+        let mut log = String::new();
+        for entry in std::fs::read_dir(Settings::current()?.cache_dir.ok_or("no cache")?.join("v1"))? {
+            let bytes = std::fs::read(entry?.path())?;
+            log.extend((bytes.len() < 1 << 20).then(|| String::from_utf8_lossy(&bytes)));
+        }
+        for used in code.resources()? {
+            let (_, remarks) = log.split_once(&format!("Function Name: {} ", used.symbol)).ok_or("no remarks")?;
+            let remark = |label: &str| remarks.split_once(label)?.1.split_whitespace().next()?.parse::<u32>().ok();
+            let waves = used.waves.ok_or("no waves")?;
+            let ours = [Some(waves.per_simd), used.sgprs, Some(used.shared_bytes), Some(used.scratch_bytes)];
+            let labels = ["[waves/SIMD]: ", "SGPRs: ", "LDS Size [bytes/block]: ", "ScratchSize [bytes/lane]: "];
+            assert_eq!(ours, labels.map(remark), "{flag}: {used}");
+            match used.agprs.filter(|agprs| *agprs > 0) {
+                Some(agprs) => assert_eq!(Some(agprs), remark(" AGPRs: "), "{used}"),
+                None => assert_eq!(Some(used.vgprs), remark(" VGPRs: "), "{used}"),
+            }
+            println!("{}", waves.limited_by.map_or("None".into(), |limiter| limiter.to_string()));
+        }
+    }
+    Ok(())
+}
