@@ -37,7 +37,9 @@
 /// The launcher has the function's name, visibility, docs and generics, takes a [`Launch`] ahead of
 /// the other arguments, and returns [`Result<()>`](Result). `name::kernel()` gives the [`Kernel`].
 ///
-/// | Parameter | The launcher takes | An inline body sees | A `file` kernel gets |
+/// The body is Rust, which [`gpu`] and [`hip_device`] go with, or one [`hip!`] with C++ inside.
+///
+/// | Parameter | The launcher takes | A `hip!` body sees | A `file` kernel gets |
 /// |---|---|---|---|
 /// | `T` | `T` | `T` | `T` |
 /// | `&[T]` | `&` a [`DeviceSlice`] | a span of `const T`, `__restrict__` | `const T*` |
@@ -69,6 +71,38 @@
 /// | `crate = path` | The path of this crate, if it is re-exported. |
 pub use hipkern_macros::hip_kernel;
 
+/// Lets Rust bodies call a function, or the methods of an `impl` or a trait.
+///
+/// It stays an ordinary function on the host. On the `impl` of an operator's trait, it gives the
+/// device that operator. A trait of your own needs it on the trait and on each `impl`.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_device]
+/// fn sigmoid<T: Float>(x: T) -> T {
+///     (T::ONE + (-x).exp()).recip()
+/// }
+///
+/// /// A `hip!` body reaches any builtin. It panics on the host.
+/// #[hip_device]
+/// fn fast_exp(x: f32) -> f32 {
+///     unsafe { hip!("return __expf(x);") }
+/// }
+///
+/// #[hip_kernel]
+/// fn activate(y: &mut [f32]) {
+///     for i in gpu::grid_stride(y.len()) {
+///         y[i] = sigmoid(fast_exp(y[i]));
+///     }
+/// }
+///
+/// assert_eq!(sigmoid(0.0), 0.5);
+/// ```
+///
+/// `crate = path` is its one option, as for [`hip_kernel`].
+pub use hipkern_macros::hip_device;
+
 /// Gives a `#[repr(C)]` struct a twin in C++, so that kernels can take it by value and in buffers.
 ///
 /// An inline kernel knows the twin by the struct's Rust name. For a `file` kernel, the fields'
@@ -90,7 +124,7 @@ pub use hipkern_macros::embed;
 #[macro_export]
 macro_rules! hip {
     ($($text:tt)*) => {
-        ::core::compile_error!("`hip!` must be the whole body of a function with `#[hip_kernel]`")
+        ::core::compile_error!("`hip!` must be the whole body of a function with `#[hip_kernel]` or `#[hip_device]`")
     };
 }
 
@@ -100,7 +134,10 @@ pub use hipkern_runtime::*;
 /// What most programs need: `use hipkern::prelude::*;`.
 pub mod prelude {
     #[doc(no_inline)]
-    pub use crate::{Buffer, Device, DevicePtr, DeviceType, Plain, Stream, Target, bf16, f16, hip, hip_kernel};
+    pub use crate::{
+        Buffer, Device, DevicePtr, DeviceType, Float, Int, Plain, Stream, Target, bf16, f16, gpu, hip, hip_device,
+        hip_kernel,
+    };
 }
 
 /// Runs the examples in the README and the manual.

@@ -114,7 +114,22 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
         .predicates
         .extend(types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #root::Plain) }));
     let ((parameters, applied, bounds), plain_bounds) = (generics.split_for_impl(), &plain.where_clause);
+    let (rust_api, own_name, members) = (quote!(#root::__private::rust), name.unraw().to_string(), fields.members());
+    let member_names = fields.members().map(|member| quote!(#member).to_string().replace("r#", ""));
     Ok(quote! {
+        #[automatically_derived]
+        impl #parameters #rust_api::Value for #name #applied #bounds {
+            fn __ty() -> #rust_api::Ty {
+                let fields = ::std::vec![#((#member_names, <#types as #rust_api::Value>::__ty())),*];
+                let layout = (::core::mem::size_of::<Self>(), ::core::mem::align_of::<Self>());
+                #rust_api::Ty::Struct { name: #own_name, layout, vector: ::core::option::Option::None, fields }
+            }
+
+            fn __constant(value: &Self) -> #rust_api::Constant {
+                #rust_api::Constant::Parts(::std::vec![#(#rust_api::Value::__constant(&value.#members)),*])
+            }
+        }
+
         #[automatically_derived]
         unsafe impl #parameters #root::DeviceType for #name #applied #bounds {
             const NO_PADDING: bool = ::core::mem::size_of::<Self>() == 0 #(+ ::core::mem::size_of::<#types>())*
@@ -148,7 +163,32 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
         ));
     };
     let rust = name.unraw().to_string();
+    let (rust_api, equals) = (quote!(#root::__private::rust), crate::translate::operator_code("=="));
+    let variants = data.variants.iter().map(|variant| &variant.ident);
     Ok(quote! {
+        #[automatically_derived]
+        impl #rust_api::Value for #name {
+            fn __ty() -> #rust_api::Ty {
+                <#integer as #rust_api::Value>::__ty()
+            }
+
+            fn __constant(value: &Self) -> #rust_api::Constant {
+                #rust_api::Value::__constant(&(*value as #integer))
+            }
+        }
+
+        #[automatically_derived]
+        impl #rust_api::Scalar for #name {}
+
+        #[automatically_derived]
+        impl #rust_api::Operator<#equals, Self> for #name where for<'any> Self: ::core::cmp::PartialEq {
+            type Output = ();
+
+            fn callee() -> #rust_api::Callee {
+                #rust_api::enum_equality(&[#(Self::#variants),*])
+            }
+        }
+
         #[automatically_derived]
         unsafe impl #root::DeviceType for #name {
             fn describe() -> #root::__private::TypeInfo {

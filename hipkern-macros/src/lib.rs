@@ -3,8 +3,10 @@
 mod device_type;
 mod embed;
 mod errors;
+mod helper;
 mod kernel;
 mod root;
+mod translate;
 
 use proc_macro::TokenStream;
 
@@ -12,6 +14,12 @@ use proc_macro::TokenStream;
 #[expect(missing_docs, reason = "documented where it is re-exported")]
 pub fn hip_kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     kernel::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+#[expect(missing_docs, reason = "documented where it is re-exported")]
+pub fn hip_device(options: TokenStream, item: TokenStream) -> TokenStream {
+    helper::expand(options.into(), item.into()).into()
 }
 
 #[proc_macro_derive(DeviceType, attributes(device_type))]

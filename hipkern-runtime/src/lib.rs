@@ -11,11 +11,13 @@ mod device;
 mod driver;
 mod emit;
 mod error;
+pub mod gpu;
 pub mod inspect;
 mod kernel;
 mod locate;
 mod object;
 mod program;
+mod rust;
 mod settings;
 mod sync;
 mod target;
@@ -29,6 +31,7 @@ pub use device::{
 };
 pub use driver::Limits;
 pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};
+pub use gpu::{Float, Int};
 pub use half::{bf16, f16};
 pub use kernel::{Arguments, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels};
 pub use object::{CodeObject, Origin};
@@ -45,10 +48,23 @@ pub mod __private {
     pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
     pub use crate::device::function::Arg;
     pub use crate::kernel::define::DefineValue;
-    pub use crate::kernel::definition::{Body, Definition, Generic, Recipe, Text};
+    pub use crate::kernel::definition::{Body, Definition, Generic, Recipe, RustBody, Text};
     pub use crate::kernel::registry::HIPKERN_KERNELS_1;
     pub use crate::kernel::size::axes;
     pub use crate::kernel::{Instances, instance, launch};
     pub use crate::object::resources::budget::Budget;
     pub use crate::types::{Field, Param, Passing, Shape, TypeInfo};
+
+    /// What the translation of a Rust body uses.
+    pub mod rust {
+        pub use crate::rust::function::{Called, Callee, Code, Function, Hole, enum_equality};
+        pub use crate::rust::slot::{Slot, any, pattern};
+        pub use crate::rust::traits::{Operator, Scalar};
+        pub use crate::types::{Constant, Ty, Value};
+
+        /// The traits that hold the twins of the standard library's methods.
+        pub mod twins {
+            pub use crate::gpu::twins::*;
+        }
+    }
 }

@@ -4,8 +4,6 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Block, Expr, Lit, Macro, Stmt};
 
-use super::Item;
-
 /// C++ text: a literal, or any constant expression that is a `&str`.
 pub struct Hip(pub Expr);
 
@@ -32,16 +30,10 @@ fn ungrouped(expression: &Expr) -> &Expr {
     }
 }
 
-/// The text of the function's `hip!`, if it has a body.
-pub fn parse(item: &Item) -> syn::Result<Option<Hip>> {
-    let Some(block) = &item.block else { return Ok(None) };
-    let Some((call, vouched)) = only_hip(block) else {
-        return Err(syn::Error::new_spanned(
-            block,
-            "the body must be one `hip!(r#\"..\"#)`, with the kernel's C++ inside",
-        ));
-    };
-    if item.signature.unsafety.is_none() && !vouched {
+/// The text of the function's `hip!`, if that is its body.
+pub fn hip(signature: &syn::Signature, block: &Block) -> syn::Result<Option<Hip>> {
+    let Some((call, vouched)) = only_hip(block) else { return Ok(None) };
+    if signature.unsafety.is_none() && !vouched {
         let message = "C++ cannot be checked for safety: make this an `unsafe fn`, or write `unsafe { hip!(..) }` to vouch for every launch";
         return Err(syn::Error::new_spanned(&call.path, message));
     }

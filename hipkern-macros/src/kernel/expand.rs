@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Ident, parse_quote};
 
 use super::signature::{Param, Passing};
-use super::{Kernel, body};
+use super::{Kernel, body, rust};
 use crate::embed;
 
 pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
@@ -104,6 +104,7 @@ fn launcher(kernel: &Kernel, body: TokenStream) -> TokenStream {
     if parameters.len() != inputs.len() {
         parameters = vec![quote!(_: impl ::core::marker::Sized); inputs.len()];
     }
+    let host_copy = rust::host_copy(kernel);
     quote! {
         #(#attributes)*
         #[allow(
@@ -112,6 +113,7 @@ fn launcher(kernel: &Kernel, body: TokenStream) -> TokenStream {
             clippy::undocumented_unsafe_blocks, clippy::needless_pass_by_value, clippy::extra_unused_type_parameters,
         )]
         #visibility #unsafety #fn_token #ident #generics(#launch: #root::Launch<'_> #(, #parameters)*) -> #root::Result<()> #bounds {
+            #host_copy
             #body
         }
     }

@@ -1,10 +1,11 @@
 //! `#[hip_kernel]`: parse, check, expand.
 
-mod body;
+pub mod body;
 mod expand;
 mod files;
 mod options;
 mod recipe;
+mod rust;
 mod signature;
 
 use proc_macro2::TokenStream;
@@ -37,12 +38,9 @@ impl Parse for Item {
         for inner in content.call(Attribute::parse_inner)? {
             attributes.push(Attribute { style: syn::AttrStyle::Outer, ..inner });
         }
-        Ok(Self {
-            attributes,
-            visibility,
-            signature,
-            block: Some(Block { brace_token, stmts: content.call(Block::parse_within)? }),
-        })
+        let mut block = Block { brace_token, stmts: content.call(Block::parse_within)? };
+        crate::translate::make_visible(&mut block);
+        Ok(Self { attributes, visibility, signature, block: Some(block) })
     }
 }
 

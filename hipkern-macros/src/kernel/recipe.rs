@@ -10,20 +10,22 @@ use syn::{Expr, GenericParam, Lit, LitStr};
 
 use super::body::{self, Hip};
 use super::options::Settings;
-use super::{Kernel, files};
+use super::{Kernel, files, rust};
 use crate::errors::Errors;
 
 /// An expression for each variant: its patterns and its recipe. The fallback comes last.
 pub fn variants(kernel: &Kernel, errors: &mut Errors) -> Vec<TokenStream> {
     let (options, signature) = (&kernel.options, &kernel.item.signature);
-    let Some(hip) = errors.take(body::parse(&kernel.item)) else { return Vec::new() };
-    let has_fallback = hip.is_some() || options.base.file.is_some();
+    let hip = kernel.item.block.as_ref().map_or(Ok(None), |block| body::hip(signature, block));
+    let Some(hip) = errors.take(hip) else { return Vec::new() };
+    let rust = rust::body(kernel, errors);
+    let has_fallback = hip.is_some() || rust.is_some() || options.base.file.is_some();
     let other_code = options.variants.iter().any(|(_, settings)| settings.file.is_some() || settings.body.is_some());
-    if let (Some(file), Some(_)) = (&options.base.file, &hip) {
+    if let (Some(file), Some(_)) = (&options.base.file, &kernel.item.block) {
         errors.add(file, "a kernel has a `file` or a body, not both; end the function with `;`");
     } else if !has_fallback && options.variants.is_empty() {
-        errors.add(&signature.ident, "the kernel has no code; give it a `hip!(..)` body, or `file = \"..\"`");
-    } else if hip.is_none() && signature.unsafety.is_none() && (has_fallback || other_code) {
+        errors.add(&signature.ident, "the kernel has no code; give it a body, or `file = \"..\"`");
+    } else if hip.is_none() && signature.unsafety.is_none() && (options.base.file.is_some() || other_code) {
         errors.add(signature.fn_token, "C++ cannot be checked for safety; write `unsafe fn`");
     }
     if let Some(instance) =
@@ -48,13 +50,19 @@ pub fn variants(kernel: &Kernel, errors: &mut Errors) -> Vec<TokenStream> {
         all.push((if archs.is_empty() { quote!("*") } else { quote!(#(#archs),*) }, options.base.clone()));
     }
     let mut expand = |(patterns, settings): (TokenStream, Settings)| {
-        let recipe = errors.take(recipe(kernel, &patterns, &settings, hip.as_ref()))?;
+        let recipe = errors.take(recipe(kernel, &patterns, &settings, hip.as_ref(), rust.as_ref()))?;
         Some(quote!((&[#patterns], #recipe)))
     };
     all.into_iter().filter_map(&mut expand).collect()
 }
 
-fn recipe(kernel: &Kernel, patterns: &TokenStream, settings: &Settings, hip: Option<&Hip>) -> syn::Result<TokenStream> {
+fn recipe(
+    kernel: &Kernel,
+    patterns: &TokenStream,
+    settings: &Settings,
+    hip: Option<&Hip>,
+    rust: Option<&TokenStream>,
+) -> syn::Result<TokenStream> {
     let (root, own, preamble) = (&kernel.root, settings.body.clone().map(Hip), settings.preamble.clone().map(Hip));
     let hip = own.as_ref().or(hip).filter(|_| settings.file.is_none());
     let body = match (&settings.file, hip) {
@@ -63,6 +71,7 @@ fn recipe(kernel: &Kernel, patterns: &TokenStream, settings: &Settings, hip: Opt
             let text = hip.expand(root);
             quote!(Inline(#text))
         }
+        (None, None) if rust.is_some() => quote!(#rust),
         (None, None) => {
             return Err(syn::Error::new_spanned(patterns, "this variant has no code; give it a `file` or a `body`"));
         }

@@ -19,12 +19,22 @@ struct fault_record {
 struct fault_sink {
     fault_record* record;
     unsigned kernel;
+    // The launch's dynamic shared memory, which not every device lets a kernel ask for.
+    unsigned shared_bytes;
 };
 
 // Mirrors `FaultKind::from_code` in error/fault.rs.
 enum fault_kind : unsigned {
     fault_assert = 1,  // site: a line; first: `name_hash` of its file
     fault_index = 2,   // first: the index; second: the length
+    fault_range_end = 16,    // first: the end; second: the length
+    fault_range_order = 17,  // first: the start; second: the end
+    fault_alignment = 18,    // first: the alignment
+    fault_zero_divisor = 19,
+    fault_division_overflow = 20,
+    fault_unwrap = 21,
+    fault_argument = 22,
+    fault_panic = 23,
 };
 
 // FNV-1a. Mirrors `name_hash` in program/source_map.rs.

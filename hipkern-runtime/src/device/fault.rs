@@ -52,7 +52,7 @@ struct Record {
 pub(super) struct Sink {
     record: u64,
     kernel: u32,
-    padding: u32,
+    pub shared_bytes: u32,
 }
 
 /// A record that is not in use, or will not be once its event is reached.
@@ -91,7 +91,7 @@ impl Slot {
     }
 
     pub(super) fn sink(&self, kernel: u32) -> Sink {
-        Sink { record: self.record, kernel, padding: 0 }
+        Sink { record: self.record, kernel, shared_bytes: 0 }
     }
 
     /// The fault in the record, if there is one. The record is then ready for the next.

@@ -83,7 +83,6 @@ pub(crate) enum Convention {
     /// A slice is a pointer and then a length.
     Spans,
     /// As `Spans`, and a `hipkern::fault_sink` comes last.
-    #[allow(dead_code, reason = "for generated text")]
     SpansAndSink,
 }
 
@@ -212,6 +211,7 @@ impl Function {
             }
             if self.has_sink {
                 sink = faults.own(*self.device())?.sink(self.label);
+                sink.shared_bytes = geometry.shared_bytes;
             }
             Ok::<_, Error>(())
         };

@@ -29,6 +29,35 @@ pub enum FaultKind {
         /// The length, in elements.
         len: u64,
     },
+    /// A sub-slice ended beyond its slice.
+    RangeOutOfRange {
+        /// The end of the range.
+        end: u64,
+        /// The length, in elements.
+        len: u64,
+    },
+    /// A sub-slice started after its end.
+    RangeReversed {
+        /// The start of the range.
+        start: u64,
+        /// Its end.
+        end: u64,
+    },
+    /// The address of a typed load, store or cast was not aligned. No memory was touched.
+    Misaligned {
+        /// What it must be a multiple of.
+        align: u64,
+    },
+    /// An integer was divided by zero.
+    DivisionByZero,
+    /// The least value of a signed integer was divided by -1.
+    DivisionOverflow,
+    /// `unwrap` was called on `None`.
+    UnwrapNone,
+    /// A method got an argument for which it panics in Rust, as `step_by` does for 0.
+    InvalidArgument,
+    /// `panic!`, `unreachable!` or their like was reached.
+    Panic,
 }
 
 impl FaultKind {
@@ -36,6 +65,14 @@ impl FaultKind {
     pub(crate) fn from_code(code: u32, first: u64, second: u64) -> Self {
         match code {
             2 => Self::IndexOutOfRange { index: first, len: second },
+            16 => Self::RangeOutOfRange { end: first, len: second },
+            17 => Self::RangeReversed { start: first, end: second },
+            18 => Self::Misaligned { align: first },
+            19 => Self::DivisionByZero,
+            20 => Self::DivisionOverflow,
+            21 => Self::UnwrapNone,
+            22 => Self::InvalidArgument,
+            23 => Self::Panic,
             _ => Self::Assertion,
         }
     }
@@ -48,6 +85,16 @@ impl fmt::Display for FaultKind {
             Self::IndexOutOfRange { index, len } => {
                 write!(f, "index out of bounds: the len is {len} but the index is {index}")
             }
+            Self::RangeOutOfRange { end, len } => {
+                write!(f, "range end index {end} out of range for slice of length {len}")
+            }
+            Self::RangeReversed { start, end } => write!(f, "slice index starts at {start} but ends at {end}"),
+            Self::Misaligned { align } => write!(f, "the address is not a multiple of {align}"),
+            Self::DivisionByZero => f.write_str("attempt to divide by zero"),
+            Self::DivisionOverflow => f.write_str("attempt to divide with overflow"),
+            Self::UnwrapNone => f.write_str("called `Option::unwrap()` on a `None` value"),
+            Self::InvalidArgument => f.write_str("the method cannot take this argument"),
+            Self::Panic => f.write_str("explicit panic"),
         }
     }
 }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use hipkern_source::{decode, join};
 
-use super::inline;
+use super::{inline, translated};
 use crate::device::function::Convention;
 use crate::error::{Location, Result, bail};
 use crate::object::resources::budget::Budget;
 use crate::program::{Entry, EntryKind, Program, Source, Twins};
+use crate::rust;
 use crate::target::Target;
 use crate::types::{Param, TypeInfo};
 
@@ -48,6 +49,18 @@ pub enum Body {
     Inline(Text),
     /// In this one of the recipe's files.
     File(&'static str),
+    /// In the function, as Rust.
+    Rust(RustBody),
+}
+
+/// Describes a Rust body.
+#[derive(Clone, Copy)]
+pub struct RustBody(pub fn() -> rust::function::Function);
+
+impl PartialEq for RustBody {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::fn_addr_eq(self.0, other.0)
+    }
 }
 
 /// The attribute's options, for some targets.
@@ -178,6 +191,9 @@ impl Definition {
         // The text that hipkern writes includes files as if it stood in the crate's root.
         program.header_dirs.extend(Some(root.clone()).filter(|root| !root.is_empty()));
 
+        if let Body::Rust(body) = recipe.body {
+            return translated::plan(self, recipe, &body.0(), program, block, target);
+        }
         let mut text = inline::Writer::new(&mut program.map, recipe.includes);
         let (entry, convention) = match recipe.body {
             Body::Inline(body) => (text.kernel(self, recipe.preamble, body, block), Convention::Spans),
@@ -186,6 +202,7 @@ impl Definition {
                 program.name = file.to_owned();
                 (self.file_entry(recipe), Convention::Bare)
             }
+            Body::Rust(_) => unreachable!("it was planned above"),
         };
         program.source = Source::Text(text.finish().into());
         program.entries = vec![entry];

@@ -36,7 +36,7 @@ impl<'a> Writer<'a> {
         _ = write!(self.text, "{}{text}\n\n{after}{ending}", line_directive(name));
     }
 
-    fn preamble(&mut self, preamble: Option<Text>) {
+    pub fn preamble(&mut self, preamble: Option<Text>) {
         preamble.into_iter().for_each(|preamble| self.quote("preamble", preamble, ""));
     }
 

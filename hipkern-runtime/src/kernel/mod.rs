@@ -11,6 +11,7 @@ mod occupancy;
 pub(crate) mod registry;
 mod signature;
 pub(crate) mod size;
+mod translated;
 
 use std::any::TypeId;
 use std::fmt;

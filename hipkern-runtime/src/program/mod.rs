@@ -56,7 +56,6 @@ pub(crate) enum Source {
 pub(crate) enum Language {
     Hip,
     /// HIP C++ that uses `hipkern/base.h` and what it includes itself, so needs no prelude.
-    #[allow(dead_code, reason = "for generated text")]
     BareHip,
     Assembly,
 }

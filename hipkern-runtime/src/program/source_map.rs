@@ -3,11 +3,16 @@
 //! The compiler sees invented file names and lines that start at 1. Only the host knows where a
 //! piece of text stands, so the code does not change when the text moves.
 
+use std::sync::Arc;
+
 use crate::error::Location;
 
 /// Where each invented file starts in a real one.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct SourceMap(Vec<(String, Location)>);
+pub(crate) struct SourceMap(Vec<(String, Location)>, Option<Translated>);
+
+/// An invented file that was translated from Rust, and where each of its lines came from.
+type Translated = (&'static str, Arc<[Option<Location>]>);
 
 /// The directive that makes the next line the first of the file `name`.
 pub(crate) fn line_directive(name: &str) -> String {
@@ -24,9 +29,18 @@ impl SourceMap {
         self.0.push((name.to_owned(), start));
     }
 
+    /// Says where each line of the translated file `name` came from.
+    pub fn add_lines(&mut self, name: &'static str, lines: Arc<[Option<Location>]>) {
+        self.1 = Some((name, lines));
+    }
+
     /// The place of a line and a byte column of the invented file `name`, with its text if one
     /// of `texts` has it.
     pub fn locate<'a>(&self, name: &str, line: u32, column: u32, texts: impl IntoIterator<Item = &'a str>) -> Location {
+        let translated = self.1.as_ref().filter(|(other, _)| *other == name);
+        if let Some(Some(from)) = translated.and_then(|(_, lines)| lines.get((line as usize).checked_sub(1)?)) {
+            return from.clone();
+        }
         let text = texts.into_iter().find_map(|text| find_line(text, name, line));
         let mut at = Location { text: text.map(String::from), ..Location::new(name, line, column) };
         if let Some(before) = text.and_then(|text| text.get(..(column as usize).checked_sub(1)?)) {

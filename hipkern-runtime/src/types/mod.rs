@@ -4,11 +4,13 @@ mod info;
 mod param;
 mod pointer;
 mod scalar;
+mod value;
 pub mod vector;
 
 pub use info::{Field, Shape, TypeInfo};
 pub use param::{Param, Passing};
 pub use pointer::DevicePtr;
+pub use value::{Constant, Ty, Value};
 
 /// A type that a kernel can take by value.
 ///
@@ -24,7 +26,7 @@ pub use pointer::DevicePtr;
     label = "no such type on the device",
     note = "use a number, `bool`, a vector type, an array, or a `#[repr(C)]` struct with `#[derive(DeviceType)]`"
 )]
-pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
+pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
     /// Whether every byte of a value is initialised.
     #[doc(hidden)]
     const NO_PADDING: bool = true;

@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use super::{DeviceType, Plain, Shape, TypeInfo};
+use super::{Constant, DeviceType, Plain, Shape, Ty, TypeInfo, Value};
 
 macro_rules! vectors {
     ($($element:ty: $($name:ident $cpp:literal $align:literal [$($field:ident)+]),+;)+) => {$($(
@@ -24,6 +24,17 @@ macro_rules! vectors {
         unsafe impl DeviceType for $name {
             fn describe() -> TypeInfo {
                 TypeInfo::of::<Self>(stringify!($name), Shape::Builtin($cpp))
+            }
+        }
+
+        impl Value for $name {
+            fn __ty() -> Ty {
+                let fields = vec![$((stringify!($field), <$element>::__ty())),+];
+                Ty::Struct { name: stringify!($name), layout: (size_of::<Self>(), $align), vector: Some($cpp), fields }
+            }
+
+            fn __constant(vector: &Self) -> Constant {
+                Value::__constant(&[$(vector.$field),+])
             }
         }
 

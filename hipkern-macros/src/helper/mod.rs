@@ -1,0 +1,63 @@
+//! `#[hip_device]`: leaves a function as it is for the host, and adds the twin that describes it.
+
+mod impls;
+mod twin;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::{Ident, Item, ItemFn, Path};
+
+use crate::errors::Errors;
+use crate::translate::Source;
+
+pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
+    let (mut errors, mut root) = (Errors::default(), None);
+    let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
+        true => meta.value()?.parse().map(|path| root = Some(path)),
+        false => Err(meta.error("unknown option; the only one is `crate = path`")),
+    });
+    errors.take(parser.parse2(options));
+    let root = root.unwrap_or_else(crate::root::find);
+    let expansion = match errors.take(syn::parse2(tokens.clone())) {
+        Some(Item::Fn(function)) => free_function(function, &root, &mut errors),
+        Some(Item::Impl(block)) => impls::of_impl(block, &root, &mut errors),
+        Some(Item::Trait(declaration)) => impls::of_trait(declaration, &root, &mut errors),
+        Some(other) => {
+            errors.add(&other, "`#[hip_device]` goes on a function with a body, an `impl` or a trait");
+            tokens
+        }
+        None => tokens,
+    };
+    errors.finish().err().map(syn::Error::into_compile_error).into_iter().flatten().chain(expansion).collect()
+}
+
+fn free_function(mut function: ItemFn, root: &Path, errors: &mut Errors) -> TokenStream {
+    if let Some(receiver) = function.sig.receiver() {
+        errors.add(receiver, "put `#[hip_device]` on the whole `impl`, not on a method");
+        return function.into_token_stream();
+    }
+    let (name, visibility, attributes) = (function.sig.ident.clone(), function.vis.clone(), function.attrs.clone());
+    let source = Source {
+        root,
+        name: name.unraw().to_string(),
+        attributes: &attributes,
+        signature: &function.sig,
+        outer_generics: None,
+        is_kernel: false,
+    };
+    let callee = twin::callee(&source, &mut function.attrs, &mut function.block, errors);
+    let twin = twin::define(&source, Ident::new("needs_hip_device", name.span()), quote!(pub), None, Some(callee));
+    quote! {
+        #function
+
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations, clippy::all, clippy::pedantic, clippy::restriction)]
+        #visibility struct #name {}
+
+        impl #name {
+            #twin
+        }
+    }
+}

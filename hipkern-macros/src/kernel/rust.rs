@@ -1,0 +1,49 @@
+//! A kernel whose body is Rust.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Block;
+use syn::ext::IdentExt;
+
+use super::signature::Passing;
+use super::{Kernel, body};
+use crate::errors::Errors;
+use crate::translate::{Source, remove_hints};
+
+fn block(kernel: &Kernel) -> Option<&Block> {
+    kernel.item.block.as_ref().filter(|block| matches!(body::hip(&kernel.item.signature, block), Ok(None)))
+}
+
+/// The runtime's `Body`, if the kernel's is Rust.
+pub fn body(kernel: &Kernel, errors: &mut Errors) -> Option<TokenStream> {
+    let (block, root, item) = (block(kernel)?, &kernel.root, &kernel.item);
+    for param in kernel.params.iter().filter(|param| param.passing == Passing::Pointer) {
+        errors.add(&param.name, "a Rust body has no raw pointers; make this a slice");
+    }
+    let all_settings = kernel.options.variants.iter().map(|(_, settings)| settings).chain([&kernel.options.base]);
+    for settings in all_settings.filter(|_| item.signature.unsafety.is_none()) {
+        let mut unchecked: Vec<&dyn ToTokens> = Vec::new();
+        unchecked.extend(settings.preamble.iter().map(|text| text as &dyn ToTokens));
+        unchecked.extend(settings.includes.iter().chain(&settings.flags).map(|text| text as &dyn ToTokens));
+        unchecked.extend(settings.defines.iter().map(|(name, _)| name as &dyn ToTokens));
+        unchecked.first().inspect(|option| errors.add(option, "this could undo the body's checks; write `unsafe fn`"));
+    }
+    let source = Source {
+        root,
+        name: item.signature.ident.unraw().to_string(),
+        attributes: &item.attributes,
+        signature: &item.signature,
+        outer_generics: None,
+        is_kernel: true,
+    };
+    let function = source.rust(block, errors);
+    Some(quote!(Rust(#root::__private::RustBody(|| #function))))
+}
+
+/// The function as it was written. It is never called: it is there for rustc's checks and the editor.
+pub fn host_copy(kernel: &Kernel) -> Option<TokenStream> {
+    let (mut block, mut signature) = (block(kernel)?.clone(), kernel.item.signature.clone());
+    remove_hints(&mut block);
+    signature.ident = quote::format_ident!("__body");
+    Some(quote!(#[allow(dead_code)] #signature #block))
+}

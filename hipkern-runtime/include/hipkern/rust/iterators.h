@@ -1,0 +1,167 @@
+// What a `for` loop runs over.
+//
+// An iterator has `more`, `item` and `advance`. While it has more, `reach` is the position of its
+// last item and `nth` the item at a position, which is how `rev` and `step_by` work on any of them.
+#ifndef HIPKERN_RUST_ITERATORS_H
+#define HIPKERN_RUST_ITERATORS_H
+
+#include <hipkern/rust/integers.h>
+#include <hipkern/rust/slices.h>
+
+namespace rs {
+
+template <class T> RS_FN u64 distance(T from, T to) { return rs::bits_of(rs::wrapping_sub(to, from)); }
+
+template <class T> RS_FN bool more(const range<T>& it) { return it.start < it.end; }
+template <class T> RS_FN T item(const range<T>& it) { return it.start; }
+template <class T> RS_FN void advance(range<T>& it) { it.start++; }
+template <class T> RS_FN u64 reach(const range<T>& it) { return rs::distance(it.start, it.end) - 1; }
+template <class T> RS_FN T nth(const range<T>& it, u64 n) { return rs::wrapping_add(it.start, T(n)); }
+
+template <class T> RS_FN bool more(const range_inclusive<T>& it) { return !it.done && it.start <= it.end; }
+template <class T> RS_FN T item(const range_inclusive<T>& it) { return it.start; }
+template <class T> RS_FN void advance(range_inclusive<T>& it) {
+    it.done = it.start == it.end;
+    it.start = rs::wrapping_add(it.start, T(1));
+}
+template <class T> RS_FN u64 reach(const range_inclusive<T>& it) { return rs::distance(it.start, it.end); }
+template <class T> RS_FN T nth(const range_inclusive<T>& it, u64 n) { return rs::wrapping_add(it.start, T(n)); }
+
+// The other iterators have these five as members.
+template <class I> RS_FN bool more(const I& it) { return it.more(); }
+template <class I> RS_FN auto item(const I& it) { return it.item(); }
+template <class I> RS_FN void advance(I& it) { it.advance(); }
+template <class I> RS_FN u64 reach(const I& it) { return it.reach(); }
+template <class I> RS_FN auto nth(const I& it, u64 n) { return it.nth(n); }
+
+// Counts through `Source::at`.
+template <class Source> struct counted {
+    Source source;
+    usize next, end;
+
+    RS_FN bool more() const { return next < end; }
+    RS_FN auto item() const { return source.at(next); }
+    RS_FN void advance() { next++; }
+    RS_FN u64 reach() const { return end - next - 1; }
+    RS_FN auto nth(u64 n) const { return source.at(next + n); }
+};
+
+template <class T> struct element_source {
+    T* data;
+    RS_FN T* at(usize index) const { return data + index; }
+};
+template <class T> struct chunk_source {
+    T* data;
+    usize size;
+    RS_FN slice<T> at(usize index) const { return {data + index * size, size}; }
+};
+template <class Array> struct value_source {
+    Array all;
+    RS_FN auto at(usize index) const { return all.items[index]; }
+};
+template <class T> using elements = counted<element_source<T>>;
+template <class T> using elements_const = elements<const T>;
+template <class Array> using values = counted<value_source<Array>>;
+template <class T> using chunks = counted<chunk_source<T>>;
+template <class T> using chunks_const = chunks<const T>;
+
+template <class I> struct reversed {
+    I inner;
+    u64 position;
+    bool any;
+
+    RS_FN bool more() const { return any; }
+    RS_FN auto item() const { return rs::nth(inner, position); }
+    RS_FN void advance() { any = position-- != 0; }
+    RS_FN u64 reach() const { return position; }
+    RS_FN auto nth(u64 n) const { return rs::nth(inner, position - n); }
+};
+
+// `left` is how far the last item of `inner` lies beyond `position`, so that no step overflows.
+template <class I> struct stepped {
+    I inner;
+    u64 step, position, left;
+    bool any;
+
+    RS_FN bool more() const { return any; }
+    RS_FN auto item() const { return rs::nth(inner, position); }
+    RS_FN void advance() { any = left >= step, left -= step, position += step; }
+    RS_FN u64 reach() const { return left / step; }
+    RS_FN auto nth(u64 n) const { return rs::nth(inner, position + n * step); }
+};
+
+template <class I> struct enumerated {
+    I inner;
+    usize count;
+    typedef tuple<usize, decltype(rs::item(inner))> pair;
+
+    RS_FN bool more() const { return rs::more(inner); }
+    RS_FN pair item() const { return {count, rs::item(inner)}; }
+    RS_FN void advance() { rs::advance(inner), count++; }
+    RS_FN u64 reach() const { return rs::reach(inner); }
+    RS_FN pair nth(u64 n) const { return {usize(count + n), rs::nth(inner, n)}; }
+};
+
+template <class A, class B> struct zipped {
+    A a;
+    B b;
+    typedef tuple<decltype(rs::item(a)), decltype(rs::item(b))> pair;
+
+    RS_FN bool more() const { return rs::more(a) && rs::more(b); }
+    RS_FN pair item() const { return {rs::item(a), rs::item(b)}; }
+    RS_FN void advance() { rs::advance(a), rs::advance(b); }
+    RS_FN u64 reach() const { return rs::min(rs::reach(a), rs::reach(b)); }
+    RS_FN pair nth(u64 n) const { return {rs::nth(a, n), rs::nth(b, n)}; }
+};
+
+template <class I> struct dereferenced {
+    I inner;
+
+    RS_FN bool more() const { return rs::more(inner); }
+    RS_FN auto item() const { return *rs::item(inner); }
+    RS_FN void advance() { rs::advance(inner); }
+    RS_FN u64 reach() const { return rs::reach(inner); }
+    RS_FN auto nth(u64 n) const { return *rs::nth(inner, n); }
+};
+
+struct strided {
+    usize next, end, stride;
+
+    RS_FN bool more() const { return next < end; }
+    RS_FN usize item() const { return next; }
+    RS_FN void advance() { next += stride; }
+    RS_FN u64 reach() const { return (end - next - 1) / stride; }
+    RS_FN usize nth(u64 n) const { return next + n * stride; }
+};
+
+template <class I> RS_FN I into_iter(I it) { return it; }
+template <class T> RS_FN elements<T> into_iter(slice<T> all) { return {{all.data}, 0, all.length}; }
+template <class All> RS_FN auto into_iter(All* all) { return rs::into_iter(rs::view(all)); }
+template <class T, usize N> RS_FN values<array<T, N>> into_iter(array<T, N> all) { return {{all}, 0, N}; }
+
+template <class All> RS_FN auto iter_mut(All all) { return rs::into_iter(rs::view(all)); }
+template <class All> RS_FN auto iter(All all) { return rs::into_iter(rs::read_only(rs::view(all))); }
+
+template <class T> RS_FN chunks<T> chunks_of(slice<T> all, usize size, site at) {
+    check(size != 0, at, hipkern::fault_argument);
+    return {{all.data, size}, 0, all.length / size};
+}
+template <class All> RS_FN auto chunks_exact_mut(All all, usize size, site at) {
+    return rs::chunks_of(rs::view(all), size, at);
+}
+template <class All> RS_FN auto chunks_exact(All all, usize size, site at) {
+    return rs::chunks_of(rs::read_only(rs::view(all)), size, at);
+}
+
+template <class I> RS_FN reversed<I> rev(I it) { return {it, rs::reach(it), rs::more(it)}; }
+template <class I> RS_FN stepped<I> step_by(I it, usize step, site at) {
+    check(step != 0, at, hipkern::fault_argument);
+    return {it, step, 0, rs::reach(it), rs::more(it)};
+}
+template <class I> RS_FN enumerated<I> enumerate(I it) { return {it, 0}; }
+template <class I> RS_FN dereferenced<I> copied(I it) { return {it}; }
+template <class A, class B> RS_FN auto zip(A a, B b) { return zipped<A, decltype(rs::into_iter(b))>{a, rs::into_iter(b)}; }
+
+}  // namespace rs
+
+#endif

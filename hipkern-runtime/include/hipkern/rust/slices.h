@@ -1,0 +1,124 @@
+// Slices, and the checks that keep every access inside one.
+#ifndef HIPKERN_RUST_SLICES_H
+#define HIPKERN_RUST_SLICES_H
+
+#include <hipkern/rust/types.h>
+
+namespace rs {
+
+template <class T> struct slice;
+template <class T, usize N> RS_FN constexpr slice<T> view(array<T, N>& all) { return {all.items, N}; }
+template <class T, usize N> RS_FN constexpr slice<const T> view(const array<T, N>& all) { return {all.items, N}; }
+template <class T> RS_FN constexpr slice<T> view(slice<T> all) { return all; }
+template <class T> RS_FN constexpr auto view(T* all) { return rs::view(rs::place(all)); }
+
+template <class T> struct slice {
+    T* data;
+    usize length;
+
+    slice() = default;
+    RS_FN constexpr slice(T* data, usize length) : data(data), length(length) {}
+    // Rust's coercions: from `&mut [T]`, from a reference to an array, and through references.
+    template <class U> RS_FN constexpr slice(slice<U> other) : data(other.data), length(other.length) {}
+    template <class U> RS_FN constexpr slice(U* other) : slice(rs::view(other)) {}
+};
+
+template <class T> RS_FN slice<const T> read_only(slice<T> all) { return all; }
+
+// iterators.h has what a loop needs of these.
+template <class T> struct range { T start, end; };
+template <class T> struct range_inclusive { T start, end; bool done; };
+template <class T> struct range_from { T start; };
+template <class T> struct range_to { T end; };
+template <class T> struct range_to_inclusive { T end; };
+struct range_full {};
+
+// The bounds that an index stands for. An end that would overflow is out of range as it is.
+RS_FN usize after(usize last) { return last + (last + 1 != 0); }
+RS_FN range<usize> bounds(range<usize> part, usize) { return part; }
+RS_FN range<usize> bounds(range_inclusive<usize> part, usize) { return {part.start, after(part.end)}; }
+RS_FN range<usize> bounds(range_from<usize> part, usize length) { return {part.start, length}; }
+RS_FN range<usize> bounds(range_to<usize> part, usize) { return {0, part.end}; }
+RS_FN range<usize> bounds(range_to_inclusive<usize> part, usize) { return {0, after(part.end)}; }
+RS_FN range<usize> bounds(range_full, usize length) { return {0, length}; }
+
+template <class T> RS_FN T& at(slice<T> all, usize index, site here) {
+    check(index < all.length, here, hipkern::fault_index, index, all.length);
+    return all.data[index];
+}
+template <class T, usize N> RS_FN T& at(array<T, N>& all, usize index, site here) {
+    check(index < N, here, hipkern::fault_index, index, N);
+    return all.items[index];
+}
+template <class T, usize N> RS_FN const T& at(const array<T, N>& all, usize index, site here) {
+    check(index < N, here, hipkern::fault_index, index, N);
+    return all.items[index];
+}
+
+template <class All, class Range> RS_FN auto part(All&& whole, Range range, site here) {
+    const auto all = rs::view(whole);
+    const auto wanted = rs::bounds(range, all.length);
+    check(wanted.end <= all.length, here, hipkern::fault_range_end, wanted.end, all.length);
+    check(wanted.start <= wanted.end, here, hipkern::fault_range_order, wanted.start, wanted.end);
+    return decltype(rs::view(whole))(all.data + wanted.start, wanted.end - wanted.start);
+}
+
+template <class T> RS_FN T* pick(slice<T> all, usize index) { return all.data + index; }
+template <class T, class Range> RS_FN slice<T> pick(slice<T> all, Range range) {
+    const auto wanted = rs::bounds(range, all.length);
+    return {all.data + wanted.start, wanted.end - wanted.start};
+}
+
+RS_FN bool fits(usize index, usize length) { return index < length; }
+template <class Range> RS_FN bool fits(Range range, usize length) {
+    const auto wanted = rs::bounds(range, length);
+    return wanted.start <= wanted.end && wanted.end <= length;
+}
+
+template <class All> RS_FN usize len(All all) { return rs::view(all).length; }
+template <class All> RS_FN bool is_empty(All all) { return rs::len(all) == 0; }
+
+template <class All, class I> RS_FN auto get_unchecked_mut(All all, I index) { return rs::pick(rs::view(all), index); }
+template <class All, class I> RS_FN auto get_unchecked(All all, I index) {
+    return rs::pick(rs::read_only(rs::view(all)), index);
+}
+template <class All, class I> RS_FN auto get_mut(All all, I index) {
+    typedef option<decltype(rs::get_unchecked_mut(all, index))> Found;
+    return rs::fits(index, rs::len(all)) ? Found{true, rs::get_unchecked_mut(all, index)} : Found{};
+}
+template <class All, class I> RS_FN auto get(All all, I index) { return rs::get_mut(rs::read_only(rs::view(all)), index); }
+template <class All> RS_FN auto first(All all) { return rs::get(all, usize(0)); }
+template <class All> RS_FN auto last(All all) { return rs::get(all, rs::len(all) - 1); }
+
+template <class All> RS_FN auto split_at_mut(All all, usize middle, site here) {
+    const auto head = rs::part(all, range_to<usize>{middle}, here);
+    typedef decltype(rs::view(all)) Part;
+    return tuple<Part, Part>{head, rs::pick(rs::view(all), range_from<usize>{middle})};
+}
+template <class All> RS_FN auto split_at(All all, usize middle, site here) {
+    return rs::split_at_mut(rs::read_only(rs::view(all)), middle, here);
+}
+
+template <class All> RS_FN unit swap(All all, usize a, usize b, site here) {
+    auto& left = rs::at(rs::view(all), a, here);
+    auto& right = rs::at(rs::view(all), b, here);
+    const auto kept = left;
+    left = right;
+    right = kept;
+    return {};
+}
+
+template <class All, class T> RS_FN unit fill(All all, T value) {
+    for (usize i = 0; i < rs::len(all); i++) rs::view(all).data[i] = value;
+    return {};
+}
+
+template <class To, class From> RS_FN unit copy_from_slice(To to, From from, site here) {
+    check(rs::len(to) == rs::len(from), here, hipkern::fault_argument);
+    for (usize i = 0; i < rs::len(to); i++) rs::view(to).data[i] = rs::view(from).data[i];
+    return {};
+}
+
+}  // namespace rs
+
+#endif

@@ -1,0 +1,86 @@
+//! What a Rust body can ask of the device.
+//!
+//! These functions are for the bodies of `#[hip_kernel]` and `#[hip_device]` functions. Those that
+//! are about threads panic on the host. Atomics, loads and stores work there too, so that a helper
+//! that uses them can be tested as plain Rust.
+//!
+//! | For | See |
+//! |---|---|
+//! | a thread's place | [`index`], [`index_2d`], [`grid_stride`], [`thread_idx`], [`block_idx`], [`lane`] |
+//! | a block's shared memory | [`shared`], [`dynamic_shared`], [`barrier`] |
+//! | wide and typed access | [`load`], [`store`], [`is_aligned`], [`cast`] |
+//! | atomics | [`atomic_add`] and its like, [`fence`] |
+//! | a wave | [`shuffle`], [`ballot`], [`wave_sum`] and their like |
+//! | a block's total | [`block_sum`], [`block_min`], [`block_max`] |
+//!
+//! A function that works across a wave must be reached by every lane that has not returned, and one
+//! that works across a block by every thread. Otherwise the kernel gives wrong results or hangs.
+
+/// Declares the twins of methods: see `Called`.
+macro_rules! twins {
+    ($($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
+        #[doc(hidden)]
+        $vis fn $twin $(<$($generics)*>)? ($($params)*)
+            -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy>
+        $(where $($bounds)*)?
+        {
+            $crate::rust::function::Called::new(|| $crate::rust::function::Callee::Builtin($builtin))
+        }
+    )*};
+}
+
+/// Declares functions, each with the struct of its name that holds its twin. One that has no body
+/// panics on the host. What follows `=>` is applied to its `Builtin`.
+macro_rules! functions {
+    ($header:literal: $(
+        $(#[$doc:meta])*
+        fn $name:ident $([$($generics:tt)*])? ($($param:ident: $ty:ty),*) -> $out:ty $($body:block)?
+            $(=> [$($apply:tt)*])?;
+    )*) => {$(
+        $(#[$doc])*
+        #[allow(unused_variables, clippy::unused_unit)]
+        pub fn $name $(<$($generics)*>)? ($($param: $ty),*) -> $out {
+            functions!(@body $name $($body)?)
+        }
+
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        pub struct $name {}
+
+        impl $name {
+            twins! {
+                pub fn needs_hip_device $([$($generics)*])? ($(_: $ty),*) -> $out =
+                    $crate::rust::function::builtin($header, stringify!($name)) $($($apply)*)?;
+            }
+        }
+    )*};
+    (@body $name:ident) => { panic!(concat!("`gpu::", stringify!($name), "` runs only on a device")) };
+    (@body $name:ident $body:block) => { $body };
+}
+
+mod atomics;
+mod float;
+mod int;
+mod iterators;
+mod memory;
+mod methods;
+mod number;
+mod threads;
+mod waves;
+
+pub use atomics::*;
+pub use float::Float;
+pub use int::Int;
+pub use memory::*;
+pub use number::Number;
+pub use threads::*;
+pub use waves::*;
+
+/// The traits that hold the twins of the standard library's methods.
+pub(crate) mod twins {
+    pub use super::float::FloatTwins;
+    pub use super::int::{IntTwins, SignedTwins, UnsignedTwins};
+    pub use super::iterators::IteratorTwins;
+    pub use super::methods::{OptionTwins, SliceTwins};
+    pub use super::number::NumberTwins;
+}

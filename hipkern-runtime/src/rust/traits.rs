@@ -1,0 +1,98 @@
+//! What a Rust body may do with a type. A missing implementation is the error at `cargo check`.
+
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use half::{bf16, f16};
+
+use super::function::Callee;
+use crate::types::Value;
+
+macro_rules! implement {
+    ($name:ident for $($ty:ty),+) => { $(impl $name for $ty {})+ };
+}
+
+/// The operator whose characters are the bytes of `SYMBOL`. That of one operand has `()` on its right.
+#[diagnostic::on_unimplemented(
+    message = "the device has no version of this operator for `{Self}`",
+    label = "not translated for this type",
+    note = "for a struct of yours, put `#[hip_device]` on the operator's `impl`",
+    note = "for a generic number, use the bound `Float`, `Int` or `gpu::Number`",
+    note = "compare tuples, arrays and options part by part, or with `matches!`"
+)]
+pub trait Operator<const SYMBOL: u32, Right> {
+    /// Lets the body of an operator say `Self::Output`.
+    type Output;
+
+    /// What it runs.
+    fn callee() -> Callee;
+}
+
+/// A type whose operators are the language's own.
+pub trait Operand: Value {}
+implement!(Operand for (), bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize, f16, bf16, f32, f64);
+impl<T: Operand> Operand for &T {}
+impl<T: Operand> Operand for &mut T {}
+
+#[diagnostic::do_not_recommend]
+impl<const SYMBOL: u32, Left: Operand, Right: Operand> Operator<SYMBOL, Right> for Left {
+    type Output = ();
+
+    fn callee() -> Callee {
+        Callee::Primitive
+    }
+}
+
+/// An integer, `bool` or an enum.
+#[diagnostic::on_unimplemented(
+    message = "a constant of type `{Self}` cannot be a pattern on the device",
+    note = "write out the pattern, or compare in a guard"
+)]
+pub trait Scalar: Value {}
+implement!(Scalar for bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize);
+
+/// What `as` converts between.
+#[diagnostic::on_unimplemented(
+    message = "`as` cannot convert `{Self}` on the device",
+    note = "cast numbers, `bool` and enums; take a slice of an array with `&array[..]`"
+)]
+pub trait Cast: Value {}
+implement!(Cast for f32, f64);
+#[diagnostic::do_not_recommend]
+impl<T: Scalar> Cast for T {}
+
+/// What can be indexed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be indexed on the device",
+    note = "index a slice or an array, or write a `#[hip_device]` method"
+)]
+pub trait Sequence: Value {}
+impl<T: Value> Sequence for [T] {}
+impl<T: Value, const N: usize> Sequence for [T; N] {}
+impl<T: Sequence + ?Sized> Sequence for &T {}
+impl<T: Sequence + ?Sized> Sequence for &mut T {}
+
+/// What can be an index.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an index on the device",
+    note = "use a `usize` or a range"
+)]
+pub trait Position: Value {}
+implement!(Position for usize, Range<usize>, RangeInclusive<usize>, RangeFrom<usize>, RangeTo<usize>);
+implement!(Position for RangeToInclusive<usize>, RangeFull);
+
+/// What a `for` loop can run over.
+#[diagnostic::on_unimplemented(
+    message = "a `for` loop on the device cannot run over `{Self}`",
+    note = "use a range that has an end and at most 64 bits, a slice, an array or `gpu::grid_stride`; or write a `while` loop"
+)]
+pub trait Iterable: Value {}
+
+/// What `print!` can show.
+#[diagnostic::on_unimplemented(
+    message = "the device cannot print a `{Self}`",
+    note = "print floats, `bool` and integers of at most 64 bits, one by one"
+)]
+pub trait Printable: Value {}
+implement!(Printable for bool, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f16, bf16, f32, f64);
+impl<T: Printable> Printable for &T {}
+impl<T: Printable> Printable for &mut T {}
