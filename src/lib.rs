@@ -65,7 +65,7 @@
 /// | `block = 256`, `block = (16, 16)` | The only block that it may be launched with. |
 /// | `wave = 32` | The lanes that it needs in a wave. |
 /// | `budget(spills = 0, vgprs = 64)` | The most `vgprs`, `sgprs`, `spills`, and bytes of `scratch` and `lds`, and the least `waves` per SIMD. See [`Kernel::check_budget`]. |
-/// | `variant("gfx11*", "sm_90", ..)` | Other options for these targets, also a `file` or a `body = r#".."#`. The first match wins. |
+/// | `variant("gfx11*", "sm_90", ..)` | Other options for these targets, also a `file` or a `body = r#".."#`. Values replace, and lists add. The first match wins, so a last `variant("*", ..)` has the rest. |
 /// | `archs("gfx9*")` | The targets that get the kernel itself when no variant matches. All, if not given. |
 /// | `handle = Name` | Another name for the struct that has `kernel()`, where the function's would clash. |
 /// | `crate = path` | The path of this crate, if it is re-exported. |
