@@ -163,9 +163,9 @@ fn a_killed_writer() -> Outcome {
     let compiler = wrapper(cache.path(), "[ -z \"$STALL\" ] || sleep 100");
     let mut victim = child(cache.path(), "1").env("CXX", &compiler).env("STALL", "1").spawn();
     crate::workers::eventually(|| cache.path().join("calls").exists());
-    fs::write(files(cache.path())[0].with_extension("part"), b"hipkernC")?;
+    fs::write(files(cache.path())[0].with_extension("part"), b"hipkernC").unwrap();
     let waiting = child(cache.path(), "1 1").env("CXX", &compiler).spawn();
-    victim.kill().and(victim.wait())?;
+    victim.kill().and(victim.wait()).unwrap();
     assert_eq!(Child::finish(waiting), "CH");
     Ok(())
 }

@@ -10,9 +10,11 @@ use std::sync::{Mutex, PoisonError};
 use project::{Project, run};
 use support::{Need, Outcome, says, trial_if};
 
+type Test = fn(&Project) -> Outcome;
+
 fn main() {
     static TURN: Mutex<()> = Mutex::new(());
-    let tests: [(&str, fn(&Project) -> Outcome); 6] = [
+    let tests: [(&str, Test); 6] = [
         ("runs_without_a_compiler", runs_without_a_compiler),
         ("rebuilds_only_what_changed", rebuilds_only_what_changed),
         ("errors_and_warnings", errors_and_warnings),
@@ -21,7 +23,7 @@ fn main() {
         ("refused_code_is_compiled_again", refused_code_is_compiled_again),
     ];
     support::main(&[], || {
-        let trial = |(name, test): (_, fn(&Project) -> Outcome)| {
+        let trial = |(name, test): (_, Test)| {
             trial_if(Need::Hiprtc.is_met() && Need::Cxx.is_met(), name, move || {
                 let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
                 test(&Project::new())
