@@ -34,7 +34,8 @@ fn main() -> hipkern::Result<()> {
         return Ok(());
     }
     println!("{device}: hipkern against raw driver calls, medians, with the final wait");
-    let (stream, raw) = (device.stream()?, Raw::new(&device));
+    let stream = device.stream()?;
+    let raw = Raw::new(&stream);
     launches(&stream, &raw)?;
     copies(&stream, &raw)?;
     allocation(&stream)
@@ -56,6 +57,7 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
         raw.wait();
     };
 
+    compare("raw against raw, to show the noise", 1000, LAUNCHES, || then_wait(&by_hand), || then_wait(&by_hand));
     compare("a launch", 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
     // The second stream reads `x` too, between the batches.
     let (second, mut other) = (stream.device().stream()?, stream.zeros::<f32>(N)?);
@@ -70,8 +72,8 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
     let (graph, raw_graph) = (stream.capture(|stream| ours(stream, &mut y))?, raw.capture(by_hand));
     compare("a replay of 500 launches", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
 
-    let expected = [(3 * 1002 * LAUNCHES / 2) as f32; N];
-    assert_eq!((y.to_vec()?, theirs.to_vec()?), (expected.into(), expected.into()));
+    let after = |series: usize| vec![(series * 1002 * LAUNCHES / 2) as f32; N];
+    assert_eq!((y.to_vec()?, theirs.to_vec()?), (after(3), after(5)));
     Ok(())
 }
 

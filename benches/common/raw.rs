@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::null_mut;
 
-use hipkern::{Device, Vendor};
+use hipkern::{Stream, Vendor};
 
 pub type Handle = *mut c_void;
 type Args = *const *const c_void;
@@ -28,18 +28,15 @@ macro_rules! call {
     reason = "each is the driver's call of that name"
 )]
 impl Raw {
-    /// With a stream of its own. hipkern must have used `device` on this thread.
-    pub fn new(device: &Device) -> Self {
-        let amd = device.vendor() == Vendor::Amd;
+    /// On the same stream, since two streams of one GPU differ by more than what is measured.
+    pub fn new(stream: &Stream) -> Self {
+        let amd = stream.device().vendor() == Vendor::Amd;
         // hipkern has loaded one of these already.
         let names =
             if amd { &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"][..] } else { &["libcuda.so.1"] };
         let library = names.iter().find_map(|name| unsafe { libloading::Library::new(*name) }.ok()).unwrap();
         let launch = *unsafe { library.get(if amd { "hipModuleLaunchKernel" } else { "cuLaunchKernel" }) }.unwrap();
-        let (mut raw, mut stream) = (Self { library, amd, launch, stream: null_mut() }, null_mut());
-        unsafe { call!(raw, "hipStreamCreateWithFlags", "cuStreamCreate", &mut stream => *mut Handle, 1 => u32) };
-        raw.stream = stream;
-        raw
+        Self { library, amd, launch, stream: stream.as_raw().unwrap() }
     }
 
     pub fn function(&self, code: &[u8], name: &str) -> Handle {

@@ -28,7 +28,12 @@ fn our_kernel_runs_on_cudarcs_context_stream_and_memory() -> Outcome {
             let device = Device::from_raw_context(context.cu_ctx().cast())?;
             let stream = Stream::from_raw(&device, theirs.cu_stream().cast())?;
             let ((from, _reading), (to, _writing)) = (x.device_ptr(&theirs), y.device_ptr_mut(&theirs));
-            slowly_scale(stream.over(3), 2.0, &DevicePtr::new(from), &mut Buffer::from_raw(&stream, DevicePtr::new(to), 3)?)?;
+            slowly_scale(
+                stream.over(3),
+                2.0,
+                &DevicePtr::new(from),
+                &mut Buffer::from_raw(&stream, DevicePtr::new(to), 3)?,
+            )?;
         }
         // hipkern leaves the thread's context as it found it, also when it works in another.
         Device::open("nvidia:0")?.stream()?.zeros::<u8>(1)?.to_vec()?;
@@ -52,7 +57,11 @@ fn cudarcs_kernel_runs_on_our_memory_in_order() -> Outcome {
         slowly_scale(ours.over(3), 2.0, &ours.upload(&[1.0, 2.0, 3.0])?, &mut y)?;
         let borrowed = Stream::from_raw(&device, theirs.cu_stream().cast())?;
         let address = y.as_mut_ptr_on(&borrowed)?.address();
-        theirs.launch_builder(&add_one).arg(&address).launch(LaunchConfig { grid_dim: (1, 1, 1), block_dim: (3, 1, 1), shared_mem_bytes: 0 })?;
+        theirs.launch_builder(&add_one).arg(&address).launch(LaunchConfig {
+            grid_dim: (1, 1, 1),
+            block_dim: (3, 1, 1),
+            shared_mem_bytes: 0,
+        })?;
         drop(borrowed);
         // And on our stream.
         let stream: sys::CUstream = ours.as_raw()?.cast();
@@ -67,7 +76,8 @@ fn cudarcs_kernel_runs_on_our_memory_in_order() -> Outcome {
 fn cublas_works_on_our_buffers_also_in_a_graph() -> Outcome {
     let stream = Device::open("nvidia:0")?.stream()?;
     let library = std::sync::Arc::new(CudaBlas::new(CudaContext::new(0)?.default_stream())?);
-    let (input, mut a, mut c) = (stream.upload(&[1.0f32, 2.0, 3.0, 4.0])?, stream.zeros::<f32>(4)?, stream.zeros::<f32>(4)?);
+    let (input, mut a, mut c) =
+        (stream.upload(&[1.0f32, 2.0, 3.0, 4.0])?, stream.zeros::<f32>(4)?, stream.zeros::<f32>(4)?);
     // c += a * a, after a = 2 * input.
     let mut step = |stream: &Stream| {
         // SAFETY: the matrices are 2 by 2, and their addresses come from this stream.
@@ -77,7 +87,24 @@ fn cublas_works_on_our_buffers_also_in_a_graph() -> Outcome {
             stream.enqueue_raw(move |raw| {
                 let (handle, plain) = (*library.handle(), blas::cublasOperation_t::CUBLAS_OP_N);
                 blas::cublasSetStream_v2(handle, raw.cast()).result().unwrap();
-                blas::cublasSgemm_v2(handle, plain, plain, 2, 2, 2, &1.0, a.as_raw(), 2, a.as_raw(), 2, &1.0, c.as_raw(), 2).result().unwrap();
+                blas::cublasSgemm_v2(
+                    handle,
+                    plain,
+                    plain,
+                    2,
+                    2,
+                    2,
+                    &1.0,
+                    a.as_raw(),
+                    2,
+                    a.as_raw(),
+                    2,
+                    &1.0,
+                    c.as_raw(),
+                    2,
+                )
+                .result()
+                .unwrap();
             })
         }
     };

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use once_cell::sync::OnceCell;
 
-use crate::error::Result;
+use crate::error::{Result, cold};
 
 /// Locks `mutex`. No state in this crate is left half-changed by a panic, so poison is ignored.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -38,7 +38,8 @@ impl<K, V> GrowingMap<K, V> {
     {
         let mut rest = self;
         loop {
-            let node = rest.0.get_or_init(|| Box::new((key.clone(), make(), Self::new())));
+            let insert = || rest.0.get_or_init(|| Box::new((key.clone(), make(), Self::new())));
+            let node = rest.0.get().unwrap_or_else(|| cold(insert));
             if node.0 == *key {
                 return &node.1;
             }

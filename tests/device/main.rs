@@ -24,7 +24,7 @@ mod streams;
 mod support;
 
 fn main() {
-    support::main(&[&failures::SCENARIOS[..], &endurance::SCENARIOS].concat(), || {
+    support::main(&[&failures::SCENARIOS[..], &endurance::SCENARIOS, &streams::SCENARIOS].concat(), || {
         let kernels =
             core::tests().chain(params::tests()).chain(launch::tests()).chain(files::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(load::tests());

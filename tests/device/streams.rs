@@ -9,7 +9,7 @@ use hipkern::ErrorKind::InvalidInput;
 use hipkern::prelude::*;
 
 use crate::slow::slow_copy;
-use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers};
+use crate::support::{Child, Outcome, POISON, Scenario, Trial, device_tests, fails, integers};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![
@@ -112,7 +112,16 @@ unsafe fn wait_for_gate(gate: *mut u32, opened: &mut [u32]) {
     )
 }
 
+/// Alone in a process, since another test that loads a module would wait for the gate too.
 fn launches_do_not_wait(stream: &Stream) -> Outcome {
+    Child::new("gate").env("HIPKERN_DEVICE", stream.device().id()).run();
+    Ok(())
+}
+
+pub const SCENARIOS: [Scenario; 1] = [("gate", gate)];
+
+fn gate() -> Outcome {
+    let stream = &Device::best()?.stream()?;
     let (mut gate, mut opened) = (stream.device().pinned::<u32>(1)?, stream.zeros(1)?);
     let (mut host, mut flag) = (stream.device().pinned::<u32>(1)?, gate.as_mut_ptr_on(stream)?);
     unsafe { wait_for_gate(stream.grid(1), &mut flag, &mut opened)? };

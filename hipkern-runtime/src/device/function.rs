@@ -12,7 +12,7 @@ use super::fault::{self, Label, Sink};
 use super::module::Loaded;
 use super::{AsDevicePtr, AsDevicePtrMut, Device, DeviceSlice, DeviceSliceMut, Region, Stream};
 use crate::driver::{Geometry, OwnedArgs, RawFunction};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, cold};
 use crate::sync::lock;
 use crate::target::Vendor;
 use crate::types::{Param, Passing};
@@ -92,6 +92,8 @@ pub(crate) struct Function {
     pub block: Option<[u32; 3]>,
     pub raw: RawFunction,
     pub module: Arc<Loaded>,
+    /// The module's, kept here to spare a launch two reads.
+    device: Device,
     label: u32,
     /// The name of each Rust parameter, and whether a length follows it.
     params: Vec<(&'static str, bool)>,
@@ -133,6 +135,7 @@ impl Function {
             name,
             block: None,
             raw,
+            device: *module.device(),
             module,
             label,
             params,
@@ -144,7 +147,7 @@ impl Function {
 
     #[inline]
     pub fn device(&self) -> &Device {
-        self.module.device()
+        &self.device
     }
 
     /// The most dynamic shared memory that a launch can have.
@@ -160,7 +163,7 @@ impl Function {
         if bytes > default.saturating_sub(self.raw.static_shared_bytes) {
             // SAFETY: the function's module is loaded.
             let allow = || unsafe { self.device().driver().allow_shared(self.raw.handle, self.most_shared_bytes()) };
-            self.has_more_shared.get_or_try_init(allow)?;
+            cold(|| self.has_more_shared.get_or_try_init(allow))?;
         }
         Ok(())
     }
@@ -207,7 +210,7 @@ impl Function {
         let mut sink = Sink::default();
         let mut watch = |faults: &fault::Watch| {
             if let Some(slot) = &self.module.faults {
-                faults.add(slot, &[self.label]);
+                cold(|| faults.add(slot, &[self.label]));
             }
             if self.has_sink {
                 sink = faults.own(*self.device())?.sink(self.label);
@@ -216,8 +219,9 @@ impl Function {
             Ok::<_, Error>(())
         };
         match &stream.recording {
+            _ if !self.has_sink && self.module.faults.is_none() => {}
             None => watch(&stream.queue.faults)?,
-            Some(recording) => watch(&lock(recording).faults)?,
+            Some(recording) => cold(|| watch(&lock(recording).faults))?,
         }
         if self.has_sink {
             push((&raw const sink).cast());
@@ -236,7 +240,9 @@ impl Function {
                 stream.queue.note_launch(self.label);
                 Ok(())
             }
-            Err(error) => Err(stream.queue.blame(error).reword(|why| format!("cannot launch `{}`: {why}", self.name))),
+            Err(error) => {
+                Err(cold(|| stream.queue.blame(error).reword(|why| format!("cannot launch `{}`: {why}", self.name))))
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use super::graph::Recording;
 use super::queue::Queue;
 use super::{Device, Region};
 use crate::driver::{Driver, Handle};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, cold};
 use crate::sync::lock;
 
 /// A queue of work on one device. Its work runs in order, after the calls that put it there return.
@@ -65,7 +65,7 @@ impl Stream {
         match &self.recording {
             None => region.allocation.tracker.order(&self.queue, self.handle, region.range(), write),
             Some(recording) => {
-                lock(recording).add_use(region, write);
+                cold(|| lock(recording).add_use(region, write));
                 Ok(())
             }
         }
@@ -76,11 +76,13 @@ impl Stream {
     pub(super) fn owns(&self, region: &Region, role: impl FnOnce() -> String) -> Result<()> {
         let (theirs, ours) = (region.allocation.device, self.device());
         if theirs != *ours {
-            let (role, theirs, ours) = (role(), theirs.id(), ours.id());
-            bail!(
-                WrongDevice,
-                "{role} is on {theirs}, and the stream is on {ours}; `Stream::copy` moves data between devices"
-            );
+            return cold(|| {
+                let (role, theirs, ours) = (role(), theirs.id(), ours.id());
+                bail!(
+                    WrongDevice,
+                    "{role} is on {theirs}, and the stream is on {ours}; `Stream::copy` moves data between devices"
+                )
+            });
         }
         Ok(())
     }

@@ -71,9 +71,16 @@ impl Tracker {
         self.order_slowly(queue, stream, range, write)
     }
 
+    #[inline(never)]
     fn order_slowly(&self, queue: &Arc<Queue>, stream: Handle, range: Range<u64>, write: bool) -> Result<()> {
         let mut state = lock(&self.state);
-        if range.is_empty() || state.uses.iter().any(|earlier| earlier.permits(queue, &range, write)) {
+        if range.is_empty() {
+            return Ok(());
+        } else if let Some(earlier) = state.uses.iter().find(|earlier| earlier.permits(queue, &range, write)) {
+            // Streams that share an input take turns in the quick path.
+            if covers(&earlier.range, &self.whole) {
+                self.reader.store(Arc::as_ptr(queue).addr(), Ordering::Release);
+            }
             return Ok(());
         }
         for other in state.conflicting(&range, write).iter().filter(|other| !Arc::ptr_eq(other, queue)) {

@@ -133,6 +133,14 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// Runs `rare` out of line. A driver call empties the instruction cache, so a launch pays for the
+/// size of its code more than for its work.
+#[cold]
+#[inline(never)]
+pub(crate) fn cold<T>(rare: impl FnOnce() -> T) -> T {
+    rare()
+}
+
 /// Makes an [`Error`] from the name of an [`ErrorKind`] and a format string.
 macro_rules! error {
     ($kind:ident, $($format:tt)+) => {

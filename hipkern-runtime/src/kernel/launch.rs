@@ -4,7 +4,7 @@ use super::Size;
 use crate::device::Stream;
 use crate::device::function::{Arg, Function};
 use crate::driver::Geometry;
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, cold, error};
 
 /// The stream, grid, block and shared memory of a launch: the first argument of every launcher.
 ///
@@ -80,30 +80,31 @@ impl Launch<'_> {
         let block = match (self.block, function.block) {
             (Some(block), _) => check_block(function, block)?,
             (None, Some(stated)) => check_block(function, stated.map(i64::from))?,
-            (None, None) => {
-                default_block(self.thread_axes, function.raw.max_threads).ok_or("`grid(..)` needs a `.block(..)`")?
-            }
+            (None, None) => default_block(self.thread_axes, function.raw.max_threads)
+                .ok_or_else(|| cold(|| String::from("`grid(..)` needs a `.block(..)`")))?,
         };
         let shared_bytes = check_shared(function, self.shared_bytes)?;
         if self.size.iter().any(|size| *size <= 0) {
             return if self.size.iter().all(|size| *size >= 0) {
                 Ok(None)
             } else {
-                Err(format!("the size {} is negative", show(self.size)))
+                Err(cold(move || format!("the size {} is negative", show(self.size))))
             };
         }
 
         let (limits, mut grid) = (function.device().limits(), [0; 3]);
         for axis in 0..3 {
             let (size, block) = (self.size[axis] as u64, u64::from(block[axis]));
-            let blocks = if self.thread_axes == 0 || block == 1 { size } else { size.div_ceil(block) };
+            let blocks = if self.thread_axes == 0 || size == 1 { size } else { size.div_ceil(block) };
             if blocks > limits.grid[axis].into() || blocks * block > limits.threads_per_axis {
                 let most = u64::from(limits.grid[axis]).min(limits.threads_per_axis / block);
                 let advice = "launch fewer, and loop in the kernel";
-                return Err(format!(
-                    "{blocks} blocks of {block} threads along {} are over the limit of {most} blocks; {advice}",
-                    AXES[axis]
-                ));
+                return Err(cold(move || {
+                    format!(
+                        "{blocks} blocks of {block} threads along {} are over the limit of {most} blocks; {advice}",
+                        AXES[axis]
+                    )
+                }));
             }
             grid[axis] = blocks as u32;
         }
@@ -141,19 +142,14 @@ fn default_block(axes: usize, most_threads: u32) -> Option<[u32; 3]> {
 pub(super) fn check_block(function: &Function, block: [i64; 3]) -> Result<[u32; 3], String> {
     let limits = function.device().limits();
     if let Some(stated) = function.block.map(|stated| stated.map(i64::from)).filter(|stated| *stated != block) {
-        return Err(format!(
-            "it is written for blocks of {}, not {}; drop the `.block(..)`",
-            show(stated),
-            show(block)
-        ));
+        return Err(cold(move || {
+            format!("it is written for blocks of {}, not {}; drop the `.block(..)`", show(stated), show(block))
+        }));
     }
     if let Some(axis) = (0..3).find(|&axis| !(1..=limits.block[axis].into()).contains(&block[axis])) {
-        return Err(format!(
-            "the block {} must have 1 to {} threads along {}",
-            show(block),
-            limits.block[axis],
-            AXES[axis]
-        ));
+        return Err(cold(move || {
+            format!("the block {} must have 1 to {} threads along {}", show(block), limits.block[axis], AXES[axis])
+        }));
     }
     let (threads, most) = (block.iter().product::<i64>(), function.raw.max_threads.min(limits.threads_per_block));
     if threads > most.into() {
@@ -162,7 +158,7 @@ pub(super) fn check_block(function: &Function, block: [i64; 3]) -> Result<[u32; 
         } else {
             "the device allows"
         };
-        return Err(format!("the block {} has {threads} threads, and {whose} {most}", show(block)));
+        return Err(cold(move || format!("the block {} has {threads} threads, and {whose} {most}", show(block))));
     }
     Ok(block.map(|size| size as u32))
 }
@@ -172,9 +168,11 @@ pub(super) fn check_block(function: &Function, block: [i64; 3]) -> Result<[u32; 
 pub(super) fn check_shared(function: &Function, bytes: usize) -> Result<u32, String> {
     let (fixed, most) = (function.raw.static_shared_bytes, function.device().limits().shared_bytes_per_block);
     if bytes.saturating_add(fixed as usize) > most as usize {
-        return Err(format!(
-            "{bytes} bytes of dynamic and {fixed} of static shared memory are over the limit of {most} for a block"
-        ));
+        return Err(cold(move || {
+            format!(
+                "{bytes} bytes of dynamic and {fixed} of static shared memory are over the limit of {most} for a block"
+            )
+        }));
     }
     Ok(bytes as u32)
 }

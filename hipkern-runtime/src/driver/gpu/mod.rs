@@ -12,7 +12,7 @@ pub(crate) use open::count;
 use table::{Table, call, get};
 
 use super::{Driver, Geometry, Handle, Pattern, RawFunction, Step};
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Result, cold};
 use crate::object::CodeObject;
 use crate::target::Vendor;
 
@@ -265,12 +265,9 @@ impl Driver for Gpu {
     ) -> Result<()> {
         let &Geometry { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, cooperative } = geometry;
         let (args, extra) = (args.as_ptr(), std::ptr::null());
-        if cooperative {
-            return on!(self, launch_cooperative(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args));
-        }
         // Under another context CUDA either launches on the stream's or refuses, so looking the
-        // context up, which is most of what a launch adds, can wait until it has refused.
-        if self.table.vendor == Vendor::Nvidia && stream.0.addr() > CUDA_LAST_DEFAULT_STREAM {
+        // context up, can wait until it has refused.
+        if !cooperative && self.table.vendor == Vendor::Nvidia && stream.0.addr() > CUDA_LAST_DEFAULT_STREAM {
             // SAFETY: the duties of this method cover it.
             match unsafe {
                 call!(self.table, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, extra))
@@ -279,7 +276,12 @@ impl Driver for Gpu {
                 result => return result,
             }
         }
-        on!(self, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, extra))
+        match cooperative {
+            false => on!(self, launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args, extra)),
+            true => {
+                cold(|| on!(self, launch_cooperative(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, args)))
+            }
+        }
     }
 
     unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle> {
