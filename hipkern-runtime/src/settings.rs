@@ -67,7 +67,7 @@ impl Settings {
     fn from_env() -> Result<Self> {
         let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
         let kinds = |list: &str| list.split(',').map(|kind| kind.parse().ok()).collect();
-        let cache_off = std::env::var_os("HIPKERN_CACHE_DIR").is_some_and(|value| value == "off");
+        let cache_off = std::env::var_os("HIPKERN_CACHE_DIR").is_some_and(|value| value == "off" || value == "0");
         Ok(Self {
             jit: switch("HIPKERN_JIT")?.unwrap_or(true),
             cache_dir: env_path("HIPKERN_CACHE_DIR").or_else(default_cache_dir).filter(|_| !cache_off),

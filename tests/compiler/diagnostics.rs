@@ -14,6 +14,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         after_a_line_directive,
         without_a_line,
         host_code,
+        a_missing_brace,
         warnings_survive_the_cache
     ]
     .chain(tests![Hiprtc: in_inline_assembly, in_assembly])
@@ -91,8 +92,18 @@ fn without_a_line(target: &Target) -> Outcome {
 fn host_code(target: &Target) -> Outcome {
     let source = "__global__ void k() {}\nint main() { float* x; hipMalloc(&x, 4); k<<<1, 1>>>(); }";
     fails(Program::new("app.hip", source).compile(target), Compile, &["has host code", "a file of their own"]);
+    fails(Program::new("k", "#include <vector>").compile(target), Compile, &["has host code (`<vector>`)"]);
+    fails(Program::new("k", "#include <no/such.h>").compile(target), Compile, &["`include_dirs`", "no/such.h"]);
     let error = kernel("nope; // k<<<1, 1>>>()").compile(target).unwrap_err();
     assert!(!error.to_string().contains("host code"));
+    Ok(())
+}
+
+fn a_missing_brace(target: &Target) -> Outcome {
+    let program = Program::new("k.hip", "#include \"a.h\"\n__global__ void k() {}").kernel::<()>("k");
+    let error =
+        program.header("a.h", "// {\n__device__ char f() { if (1) { return '}'; }").compile(target).unwrap_err();
+    assert_eq!(place(&error), ("a.h", 2, "{ if (1) { return '}'; }".into()), "{error}");
     Ok(())
 }
 

@@ -45,6 +45,8 @@ fn equal_types_pass(target: &Target) -> Outcome {
                 void*, const __half*, __hip_bfloat16, float4*, A, const A*";
     assert_eq!(check::<Many>(many, target)?.warnings(), []);
     check::<()>("", target)?;
+    let macros = "#define type float\n#define value 1\n#define list 2\n#define b 3\n__global__ void k(type*) {}";
+    Program::new("k.hip", macros).kernel::<(*mut f32,)>("k").compile(target)?;
     Ok(())
 }
 
@@ -99,6 +101,10 @@ fn names(target: &Target) -> Outcome {
     named("n::t<float, 2>").kernel::<One>("n::t<float, 2>").kernel::<One>("n::t<float,2>").compile(target)?;
     fails(named("t<float, 2>").compile(target), Compile, &["`t<float, 2>` does not name one kernel", "any namespace"]);
     fails(named("n::t").compile(target), Compile, &["`n::t` does not name one kernel"]);
+    if target.vendor() != hipkern::Vendor::Cpu {
+        let helper = Program::new("k.hip", "__device__ void k(float*) {}").kernel::<One>("k");
+        fails(helper.compile(target), Compile, &["__global__"]);
+    }
     fails(named("k; int x").compile(target), InvalidInput, &["is not a C++ name"]);
     Ok(())
 }

@@ -66,6 +66,7 @@ fn errors_leave_the_stream_usable(stream: &Stream) -> Outcome {
         &["inside a capture"],
     );
     fails(stream.capture(|stream| stream.copy_to_host(&x, &mut [0; 3])), Unsupported, &["`PinnedBuffer`"]);
+    fails(stream.capture(|_| x.to_vec().map(drop)), Unsupported, &["inside a capture"]);
     let panicking = || stream.capture(|stream| stream.fill(&mut x, 2).map(|()| resume_unwind(Box::new(()))));
     assert!(catch_unwind(AssertUnwindSafe(panicking)).is_err());
     stream.replay(&stream.capture(|_| Ok(()))?)?;

@@ -56,7 +56,11 @@ impl Hip {
 
     /// The runtime's `Text`.
     pub fn expand(&self, root: &syn::Path) -> TokenStream {
-        let (text, site) = match self.literal() {
+        // With an escape that makes or hides a line break, the text's lines are not the file's.
+        let same_lines = |literal: &&syn::LitStr| {
+            literal.value().matches('\n').count() == literal.token().to_string().matches('\n').count()
+        };
+        let (text, site) = match self.literal().filter(same_lines) {
             Some(literal) => {
                 let opening = literal.token().to_string().find('"').unwrap_or(0) + 1;
                 let site = site(literal.span(), opening);

@@ -57,7 +57,7 @@ impl Precompile {
         self
     }
 
-    /// Fails the build if an arch cannot be compiled for on this machine. Without this, that is a
+    /// Fails the build if an arch cannot be compiled for on this machine, or no kernel is found. Without this, that is a
     /// warning, and the kernels are compiled when they are first launched.
     pub fn required(mut self) -> Self {
         self.required = true;
@@ -83,7 +83,7 @@ impl Precompile {
             bail!(InvalidInput, "OUT_DIR is not set; call `Precompile` from build.rs")
         };
         let targets = self.usable_targets(report)?;
-        let work = programs(&targets, report)?;
+        let work = programs(&targets, self.required, report)?;
 
         let mut settings = Settings::current()?;
         // The cache is also what spares the kernels that did not change.
@@ -175,14 +175,13 @@ fn check_budgets(source_id: &str, code: &CodeObject, report: &mut Report) -> Res
 }
 
 /// Each program to compile, with its source id at run time and its target.
-fn programs(targets: &[Target], report: &mut Report) -> Result<Vec<(String, Target, Program)>> {
+fn programs(targets: &[Target], required: bool, report: &mut Report) -> Result<Vec<(String, Target, Program)>> {
     let kernels = kernels();
     if kernels.is_empty() {
-        report.warn(
-            "no kernels were found to precompile. Include their module in build.rs, as in `mod src { pub mod kernels; }`, \
-             or link their crate with `use their_crate as _;`. A generic kernel needs `instances(..)`"
-                .into(),
-        );
+        let advice = "Include their module in build.rs, as in `mod src { pub mod kernels; }`, or link their crate with \
+                      `use their_crate as _;`. A generic kernel needs `instances(..)`";
+        let none = error!(InvalidInput, "no kernels were found to precompile. {advice}");
+        if required { return Err(none) } else { report.warn(none.to_string()) }
     }
     let mut programs = BTreeMap::<_, Program>::new();
     for target in targets {

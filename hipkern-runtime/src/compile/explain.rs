@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
-use hipkern_source::{decode, read, without_comments};
+use hipkern_source::{decode, read};
 
 use super::job::{Outcome, Status};
 use super::log::{self, Message, Place};
-use super::{Failure, mismatch};
+use super::{Failure, hints, mismatch};
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Severity, error};
 use crate::program::{Entry, EntryKind, GENERATED, MAIN, Program, line_directive};
-use crate::target::Target;
+use crate::target::{Target, Vendor};
 
 const MOST_MESSAGES: usize = 20;
 const MOST_NOTES: usize = 4;
+/// How clang, GCC and NVRTC say that there is no such header.
+const NOT_FOUND: [&str; 3] = ["file not found", "No such file", "open source file"];
 
 /// A program, and the text that the compiler was given for it.
 struct Sources<'a> {
@@ -29,7 +31,10 @@ impl<'a> Sources<'a> {
     /// The user's place for `place`. `None` if it is in text that the user did not write.
     fn locate(&self, place: &Place) -> Option<Location> {
         let file = if place.file.ends_with("hipkern-source.s") { MAIN } else { &place.file };
-        let internal = file.starts_with('<') || file.starts_with("hipkern-entry-") || file.contains("hipkern-unit");
+        let internal = file.starts_with('<')
+            || file.contains("/<hipkern/")
+            || file.starts_with("hipkern-entry-")
+            || file.contains("hipkern-unit");
         if internal || file == GENERATED || file.ends_with("hiprtc_runtime.h") || file.contains("__nv_") {
             return None;
         }
@@ -69,22 +74,6 @@ impl<'a> Sources<'a> {
         }
         found
     }
-
-    /// The first sign that the text is not device code alone.
-    fn host_code(&self) -> Option<&'static str> {
-        const SIGNS: [&str; 8] = [
-            "<<<",
-            "int main(",
-            "hipLaunchKernelGGL",
-            "hipMalloc",
-            "cudaMalloc",
-            "hipStream_t",
-            "cudaStream_t",
-            "std::cout",
-        ];
-        let code: String = self.texts.iter().map(|text| without_comments(text)).collect();
-        SIGNS.into_iter().find(|sign| code.contains(sign))
-    }
 }
 
 pub(super) fn warnings(program: &Program, log: &str, unit: &str) -> Vec<Diagnostic> {
@@ -103,7 +92,10 @@ pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, uni
         Status::UnknownTarget => return unknown_target(target, log).reword(|why| format!("{title}: {why}")).into(),
         Status::Broken => return error!(CompilerFailed, "{title}: {log}").into(),
         _ if log.is_empty() => {
-            let causes = "TMPDIR is full or read-only, or its libraries are of different versions";
+            let causes = match target.vendor() {
+                Vendor::Cpu => "CXX names something that is no C++ compiler",
+                _ => "TMPDIR is full or read-only, or its libraries are of different versions",
+            };
             return error!(CompilerFailed, "{title}: the compiler failed without a word. It does so when {causes}")
                 .into();
         }
@@ -112,6 +104,19 @@ pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, uni
     }
 
     let sources = Sources::new(program, unit);
+    // The compiler finds a missing brace only in the text that hipkern adds after the user's.
+    let is_stray = |error: &Message| {
+        error.text.contains("expected a \"}\"")
+            || error.place.as_ref().is_some_and(|place| sources.locate(place).is_none())
+    };
+    let strays = errors.iter().any(is_stray);
+    if let Some((file, line, column)) = hints::unclosed_brace(&sources.texts).filter(|_| strays)
+        && errors.iter().all(|error| mismatch::explain(program, error).is_none())
+    {
+        let at = sources.locate(&Place { file, line, column });
+        let diagnostic = Diagnostic::error("this `{` is never closed; a `}` is missing after it", at);
+        return Error::new(ErrorKind::Compile, title).with_diagnostics(vec![diagnostic]).into();
+    }
     let mut entries: Vec<(usize, Error)> = Vec::new();
     let mut others = Vec::new();
     for message in &errors {
@@ -128,10 +133,14 @@ pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, uni
         let diagnostics = entries.iter().flat_map(|(_, error)| error.diagnostics()).cloned().collect();
         return Failure { error: entries[0].1.clone().with_diagnostics(diagnostics), entries };
     }
-    let title = match sources.host_code() {
+    let title = match hints::host_code(&sources.texts) {
         Some(sign) => format!(
             "{title}: the source has host code (`{sign}`), and only device code can be compiled here. \
              Move the kernels to a file of their own, or put the host code under `#ifndef HIPKERN_WAVE_SIZE`"
+        ),
+        None if others.iter().any(|error| NOT_FOUND.iter().any(|words| error.text.contains(words))) => format!(
+            "{title}: a header was not found. Give its folder with `include_dirs`; an SDK's own headers need that SDK \
+             at ROCM_PATH or CUDA_HOME"
         ),
         None => title,
     };
@@ -155,7 +164,7 @@ fn entry_error(program: &Program, message: &Message, sources: &Sources, title: &
     diagnostic.notes.push(format!("the compiler says: {}", message.text));
     diagnostic
         .notes
-        .push("give its full C++ name, with any namespace and template arguments; it must not be overloaded".into());
+        .push("give its full C++ name, with any namespace and template arguments; it must be `__global__`, and not overloaded".into());
     if message.text.contains("C++ twin") {
         diagnostic = Diagnostic::error(&message.text, entry.location.clone());
     }

@@ -137,6 +137,8 @@ impl<'a> Walk<'a> {
     /// Follows the includes of a file that stands in `here`.
     fn text(&mut self, text: &str, here: &Folder, depth: usize) -> Result<()> {
         if matches!(here, Folder::Program(_) | Folder::User(_)) {
+            // It is no use of `assert`, whose part costs each launch a little.
+            let text = text.replace("static_assert", "");
             let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
             self.triggers.extend(triggers.filter(|trigger| text.contains(**trigger)));
         }

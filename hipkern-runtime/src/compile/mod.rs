@@ -8,6 +8,7 @@ pub(crate) mod embedded;
 mod emit;
 mod explain;
 mod head;
+mod hints;
 mod inputs;
 mod job;
 mod listing;
@@ -188,7 +189,17 @@ fn run_compiler(
             (entry.id(), pointee.unwrap_or_else(|| entry.name.clone()))
         }
     };
-    let symbols = program.entries.iter().enumerate().map(symbol).collect();
+    let symbols: Vec<_> = program.entries.iter().enumerate().map(symbol).collect();
+    // Only a kernel has a descriptor. A `__device__` function passes every check before this one.
+    let is_helper = |(entry, (_, symbol)): (&Entry, &(_, String))| {
+        entry.kind == EntryKind::Kernel
+            && target.vendor() == Vendor::Amd
+            && !elf::has_symbol(&outcome.output.0, &format!("{symbol}.kd"))
+    };
+    if let Some(index) = program.entries.iter().zip(&symbols).position(is_helper) {
+        let log = format!("{}:1: error: it is not a kernel", Entry::file(index));
+        return Err(Refusal::Compiler(Outcome::failed(Status::Rejected, log), text));
+    }
     let text = if outcome.log.is_empty() { String::new() } else { text };
     Ok(Compiled { code: outcome.output, symbols, log: outcome.log, text, dependencies })
 }

@@ -3,6 +3,7 @@
 //! The user's closure only fills a list. The driver captures that list afterwards, on a stream of
 //! its own, so compiling, allocating, dropping and panicking in the closure cannot spoil a capture.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -22,6 +23,25 @@ pub(super) struct Recording {
     pub faults: Watch,
     /// The labels of its kernels, in order.
     pub kernels: Vec<u32>,
+}
+
+thread_local!(static CAPTURING: Cell<bool> = const { Cell::new(false) });
+
+/// Marks this thread as inside a capture's closure, and holds whether it was before.
+struct Capturing(bool);
+
+impl Drop for Capturing {
+    fn drop(&mut self) {
+        CAPTURING.set(self.0);
+    }
+}
+
+/// Refuses a read that has no stream to tell that its data would be stale.
+pub(super) fn not_capturing() -> Result<()> {
+    if CAPTURING.get() {
+        bail!(Unsupported, "cannot read a buffer inside a capture, where nothing runs yet; do it after a replay");
+    }
+    Ok(())
 }
 
 /// The span of one allocation that a graph uses.
@@ -74,10 +94,14 @@ impl Stream {
     pub fn capture(&self, record: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
         self.not_recording("start another capture")?;
         let recorder = Stream { queue: self.queue.clone(), handle: self.handle, recording: Some(Mutex::default()) };
+        let _capturing = Capturing(CAPTURING.replace(true));
         record(&recorder)?;
         let recording =
             recorder.recording.as_ref().map(|recording| std::mem::take(&mut *lock(recording))).unwrap_or_default();
         let device = *self.device();
+        if recording.steps.is_empty() {
+            log::warn!("a capture recorded nothing; only work on the stream that its closure is given counts");
+        }
         // SAFETY: the steps only put work on their stream, with memory that the recording owns.
         let executable =
             (!recording.steps.is_empty()).then(|| unsafe { device.driver().create_graph(&recording.steps) });

@@ -11,7 +11,7 @@ use super::fault::{Sink, Slot};
 use super::{Device, Stream, transfer};
 use crate::driver::Handle;
 use crate::error::{Result, bail};
-use crate::object::CodeObject;
+use crate::object::{CodeObject, elf};
 use crate::program::SourceMap;
 use crate::types::Plain;
 
@@ -55,7 +55,7 @@ impl Loaded {
         let tracked = !permanent || code.has_variables();
         let mut loaded = Self { allocation, handle, code, faults: None, tracked };
         // Asking the driver for a name that is absent makes HIP log an error.
-        if loaded.code.has_symbol(MODULE_SINK)
+        if elf::has_symbol(loaded.code.bytes(), MODULE_SINK)
             && let Some((address, size)) = loaded.variable(MODULE_SINK)?
         {
             let slot = Slot::new(device, Some(map.clone()))?;
@@ -91,7 +91,7 @@ impl Loaded {
         let Some((address, bytes)) = found else {
             bail!(
                 InvalidInput,
-                "the module has no variable `{name}`; declare it `__device__` or `__constant__`, and not `static` or `const`"
+                "the module has no variable `{name}`; check the name, and declare it `__device__` or `__constant__`, and not `static` or `const`"
             );
         };
         if !bytes.is_multiple_of(size_of::<T>()) {

@@ -262,6 +262,7 @@ unsafe fn read(queue: &Arc<Queue>, from: Region, to: *mut u8) -> Result<()> {
 }
 
 pub(super) fn to_vec<T: Plain>(from: Region) -> Result<Vec<T>> {
+    super::graph::not_capturing()?;
     let mut data = Vec::<T>::new();
     data.try_reserve_exact(from.len)
         .map_err(|_| error!(OutOfMemory, "the host has no room for {} bytes; copy a view", from.bytes))?;

@@ -40,6 +40,10 @@ pub(crate) fn target_of(bytes: &[u8]) -> Result<Target> {
     }
 }
 
+pub(crate) fn has_symbol(bytes: &[u8], name: &str) -> bool {
+    File::parse(bytes).is_ok_and(|file| file.symbol_by_name(name).is_some())
+}
+
 /// The function that the variable `pointer` is initialised to point to.
 pub(crate) fn pointee(bytes: &[u8], pointer: &str) -> Option<String> {
     let file = parse(bytes).ok()?;

@@ -114,10 +114,6 @@ impl CodeObject {
         .ok_or_else(|| damaged("its kernels' metadata cannot be read"))
     }
 
-    pub(crate) fn has_symbol(&self, name: &str) -> bool {
-        elf::parse(&self.bytes).is_ok_and(|file| object::Object::symbol_by_name(&file, name).is_some())
-    }
-
     /// Whether it has `__device__` or `__constant__` variables, which each loaded copy owns.
     pub(crate) fn has_variables(&self) -> bool {
         elf::parse(&self.bytes).is_ok_and(|file| elf::has_variables(&file))

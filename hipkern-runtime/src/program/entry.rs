@@ -70,6 +70,6 @@ impl Entry {
             EntryKind::Kernel => format!("hipkern::check_kernel<{index}, hipkern::like::list<{patterns}>>(&{name})"),
             EntryKind::Variable => format!("hipkern::check_variable<{index}, {patterns}, decltype({name})>"),
         };
-        format!("#include <hipkern/signature.h>\n{}static_assert(sizeof({check}), \"\");\n", self.declarations)
+        format!("{}static_assert(sizeof({check}), \"\");\n", self.declarations)
     }
 }

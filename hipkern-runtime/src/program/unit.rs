@@ -15,15 +15,19 @@ pub(crate) const GENERATED: &str = "hipkern-generated";
 /// kernel, and on AMD a pointer to the kernel.
 pub(crate) const ENTRY_PREFIX: &str = "hipkern_entry_";
 
+/// The words in the text that follows the user's, which a macro of theirs could change.
+const OUR_WORDS: &str =
+    "array b block compare cpu entry integer like list number of pointer record run sized value verdict";
+
 impl Program {
     /// Refuses what a compiler would crash on, or misread. `text` is the main text.
     pub(crate) fn check(&self, text: &str) -> Result<()> {
         for (name, _) in &self.headers {
-            let unsafe_char = |c: char| c.is_control() || "\"\\:".contains(c);
+            let unsafe_char = |c: char| c.is_control() || "\"\\".contains(c) || (cfg!(windows) && c == ':');
             if name.is_empty() || name.starts_with("..") || *name != join("", name) || name.contains(unsafe_char) {
                 bail!(
                     InvalidInput,
-                    "{name:?} cannot name a header; use a relative path such as `util/math.h`, without `..`"
+                    "{name:?} cannot name a source file; use a path such as `util/math.h`, without `..`, quotes or backslashes"
                 );
             }
         }
@@ -58,13 +62,17 @@ impl Program {
     /// The user's defines. As text rather than flags, they leave a precompiled head valid.
     pub(crate) fn define_lines(&self) -> String {
         let late = self.options.defines.iter().filter(|(name, _)| !Options::is_early(name));
-        late.fold(line_directive(GENERATED), |text, (name, value)| text + &format!("#define {name} {value}\n"))
+        // The header that checks entries goes first, where no macro of the user's can change it.
+        let checks = self.entries.iter().any(|entry| entry.kind != EntryKind::Generated);
+        let start = line_directive(GENERATED) + if checks { "#include <hipkern/signature.h>\n" } else { "" };
+        late.fold(start, |text, (name, value)| text + &format!("#define {name} {value}\n"))
     }
 
     /// The main text, and what checks and exports the entries.
     pub(crate) fn body(&self, text: &str, target: &Target) -> String {
         // The blank line ends a last line that has a backslash.
         let mut body = format!("{}{text}\n\n", line_directive(MAIN));
+        body.extend(OUR_WORDS.split(' ').map(|word| format!("#undef {word}\n")));
         for (index, entry) in self.entries.iter().enumerate() {
             body += &line_directive(&Entry::file(index));
             body += &entry.assertion(index);

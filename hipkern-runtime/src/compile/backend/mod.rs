@@ -34,7 +34,8 @@ pub(super) fn scratch_folder(parent: &Path) -> Result<tempfile::TempDir, String>
 }
 
 fn unusable_temp(folder: &Path, error: &std::io::Error) -> String {
-    format!("cannot write in {}: {}; set TMPDIR to a folder with free space", folder.display(), error.kind())
+    let why = if folder.is_dir() { error.kind().to_string() } else { "there is no such folder".into() };
+    format!("cannot write in {}: {why}; set TMPDIR to a folder with free space", folder.display())
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
