@@ -30,6 +30,7 @@
 //! | compile ahead of time | [`build::Precompile`], [`Kernel`], [`Device::warm_up`] |
 //! | compile text made at run time, or load a binary | [`Program`], [`CodeObject`], [`Module`] |
 //! | see registers, spills and ISA | [`inspect`], [`Kernel::resources`], [`Kernel::emit`] |
+//! | find races and stray accesses without a GPU | [`Settings::check`], [`Fault`] |
 //! | configure the compiler and its cache | [`Settings`] |
 
 /// Makes a function a kernel, and replaces it with its launcher.

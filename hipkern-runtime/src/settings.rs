@@ -33,6 +33,9 @@ pub struct Settings {
     ///
     /// With 0 the compiler runs in this process, which it can then crash or hang.
     pub workers: usize,
+    /// Whether kernels that are loaded from now on are checked: on the CPU for races, stray accesses
+    /// and wrong barriers, and on GPUs for the bounds of spans. `HIPKERN_CHECK`.
+    pub check: bool,
     /// A folder that gets the text of all code that is compiled or loaded. `HIPKERN_DUMP`.
     pub dump_dir: Option<PathBuf>,
     /// The kinds of text that it gets, all at first. `HIPKERN_DUMP_KINDS`, such as `isa,resources`.
@@ -76,6 +79,7 @@ impl Settings {
                 .unwrap_or(Duration::from_secs(600)),
             workers: variable("HIPKERN_WORKERS", "a number of processes", |text| text.parse().ok())?
                 .unwrap_or_else(cores),
+            check: switch("HIPKERN_CHECK")?.unwrap_or(false),
             dump_dir: env_path("HIPKERN_DUMP"),
             dump_kinds: variable("HIPKERN_DUMP_KINDS", "some of source, ir, isa and resources, with commas", kinds)?
                 .unwrap_or(Emit::ALL.into()),

@@ -30,7 +30,10 @@ fn generated_source(stream: &Stream) -> Outcome {
         Program::generated(format!("tests put {nonce}"), version.into(), generate).kernel::<(*mut u32,)>("put<3>")
     };
     assert_eq!(program(1).compile_in_background(stream.device().target()).wait()?.origin(), Origin::Compiled);
-    for (version, origin, total_runs) in [(1, Origin::Cache, 1), (2, Origin::Compiled, 2)] {
+    // Checked code is a program of its own.
+    let extra = usize::from(hipkern::Settings::current()?.check && stream.device().vendor() == hipkern::Vendor::Cpu);
+    let first = if extra == 0 { Origin::Cache } else { Origin::Compiled };
+    for (version, origin, total_runs) in [(1, first, 1 + extra), (2, Origin::Compiled, 2 + extra)] {
         let (module, mut x) = (Module::new(stream.device(), &program(version))?, stream.upload(&[POISON])?);
         unsafe { module.function::<(*mut u32,)>("put<3>")?.launch(stream.grid(1).block(1), (&mut x,))? };
         assert_eq!(

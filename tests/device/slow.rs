@@ -24,6 +24,7 @@ pub unsafe fn slow_copy(
     from: &impl hipkern::DeviceSlice<u32>,
     to: &mut impl hipkern::DeviceSliceMut<u32>,
 ) -> hipkern::Result<()> {
-    let rounds = if stream.device().vendor() == hipkern::Vendor::Cpu { 20_000_000 } else { scaled(200_000) };
+    let on_cpu = if hipkern::Settings::current()?.check { 200_000 } else { 20_000_000 };
+    let rounds = if stream.device().vendor() == hipkern::Vendor::Cpu { on_cpu } else { scaled(200_000) };
     unsafe { copy_after(stream.grid(1), rounds as u32, from, to) }
 }

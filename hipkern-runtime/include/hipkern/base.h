@@ -12,8 +12,20 @@
 #define HIPKERN_INLINE __device__ __forceinline__
 #else
 #define HIPKERN_DEVICE
+#if defined(HIPKERN_CHECK) && defined(__clang__)
+// The checker then names the caller's line.
+#define HIPKERN_INLINE __attribute__((always_inline, nodebug)) inline
+#else
 #define HIPKERN_INLINE __attribute__((always_inline)) inline
+#endif
 #include <hipkern/cpu/executor.h>
+#endif
+
+// Reports an index that is out of bounds, and ends the thread. See check/kernel.h.
+#if defined(HIPKERN_CHECK) && defined(HIPKERN_CPU)
+extern "C" [[noreturn]] void hipkern_check_index(decltype(sizeof(0)) index, decltype(sizeof(0)) length);
+#elif defined(HIPKERN_CHECK)
+[[noreturn]] HIPKERN_INLINE void hipkern_check_index(decltype(sizeof(0)) index, decltype(sizeof(0)) length);
 #endif
 
 namespace hipkern {
@@ -48,7 +60,12 @@ template <class T> struct span {
     // Lets `(float4*)x` work as it does on a pointer.
     template <class U> HIPKERN_INLINE explicit operator U*() const { return (U*)first; }
     // A template, so that no index type makes it ambiguous with the pointer's own `[]`.
-    template <class I> HIPKERN_INLINE T& operator[](I index) const { return first[index]; }
+    template <class I> HIPKERN_INLINE T& operator[](I index) const {
+#if defined(HIPKERN_CHECK)
+        if ((usize)index >= length) hipkern_check_index((usize)index, length);
+#endif
+        return first[index];
+    }
 };
 
 }  // namespace hipkern

@@ -13,6 +13,8 @@ struct fault_record {
     unsigned* claim;
     unsigned filled, kind, kernel, site;
     unsigned long long first, second;
+    // Only checked code on the CPU says who failed.
+    unsigned has_thread, block[3], thread[3];
 };
 
 // Mirrors `Sink` in device/fault.rs.
@@ -27,6 +29,7 @@ struct fault_sink {
 enum fault_kind : unsigned {
     fault_assert = 1,  // site: a line; first: `name_hash` of its file
     fault_index = 2,   // first: the index; second: the length
+    fault_checked = 3,  // first: the ticket of what the checker found
     fault_range_end = 16,    // first: the end; second: the length
     fault_range_order = 17,  // first: the start; second: the end
     fault_alignment = 18,    // first: the alignment
@@ -43,9 +46,9 @@ HIPKERN_DEVICE constexpr unsigned long long name_hash(const char* name,
     return *name ? name_hash(name + 1, (hash ^ (unsigned char)*name) * 0x100000001b3ull) : hash;
 }
 
-// Records the fault, unless another thread was first, and ends the calling thread.
-[[noreturn]] HIPKERN_INLINE void fail(fault_sink sink, unsigned kind, unsigned site,
-                                      unsigned long long first, unsigned long long second) {
+// Records the fault, unless another thread was first, and says whether it did.
+HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, unsigned long long first,
+                                 unsigned long long second) {
     volatile fault_record* record = sink.record;
 #if defined(HIPKERN_NVIDIA)
     bool mine = atomicExch(record->claim, 1u) == 0;
@@ -58,6 +61,11 @@ HIPKERN_DEVICE constexpr unsigned long long name_hash(const char* name,
         record->site = site;
         record->first = first;
         record->second = second;
+#if defined(HIPKERN_CHECK) && defined(HIPKERN_CPU)
+        record->has_thread = 1;
+        record->block[0] = blockIdx.x, record->block[1] = blockIdx.y, record->block[2] = blockIdx.z;
+        record->thread[0] = threadIdx.x, record->thread[1] = threadIdx.y, record->thread[2] = threadIdx.z;
+#endif
 #if defined(HIPKERN_NVIDIA)
         __threadfence_system();
 #else
@@ -65,6 +73,13 @@ HIPKERN_DEVICE constexpr unsigned long long name_hash(const char* name,
 #endif
         record->filled = 1;
     }
+    return mine;
+}
+
+// Records the fault, and ends the calling thread.
+[[noreturn]] HIPKERN_INLINE void fail(fault_sink sink, unsigned kind, unsigned site,
+                                      unsigned long long first, unsigned long long second) {
+    record_fault(sink, kind, site, first, second);
 #if defined(HIPKERN_AMD)
     __builtin_amdgcn_endpgm();
 #elif defined(HIPKERN_NVIDIA)

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 use once_cell::sync::OnceCell;
 
 use super::Device;
+use crate::driver::cpu::check;
 use crate::driver::{Handle, Pattern};
-use crate::error::{Fault, FaultKind, Location, Result};
+use crate::error::{Fault, FaultKind, Location, Result, Thread};
 use crate::program::SourceMap;
 use crate::sync::lock;
 
@@ -35,6 +36,10 @@ pub(super) fn label(number: u32) -> Arc<Label> {
     lock(&LABELS).get(number as usize).cloned().unwrap_or_else(unknown)
 }
 
+/// `fault_checked` of `hipkern/fault.h`.
+const CHECKED: u32 = 3;
+
+#[derive(Default)]
 #[repr(C)]
 struct Record {
     claim: u64,
@@ -44,6 +49,9 @@ struct Record {
     site: u32,
     first: u64,
     second: u64,
+    has_thread: AtomicU32,
+    block: [u32; 3],
+    thread: [u32; 3],
 }
 
 /// What a kernel is given, to report to.
@@ -103,11 +111,16 @@ impl Slot {
             if (*record).filled.load(Ordering::Relaxed) == 0 || (*record).filled.swap(0, Ordering::Acquire) == 0 {
                 return Ok(None);
             }
-            record.read_volatile()
+            let found = record.read_volatile();
+            (*record).has_thread.store(0, Ordering::Relaxed);
+            found
         };
         // SAFETY: the claim is a word of device memory that is never freed.
         self.device.serve(|driver, stream| unsafe { driver.fill(found.claim, Pattern::U32(0), 4, stream) })?;
         let label = label(found.kernel);
+        if let Some(fault) = (found.kind == CHECKED).then(|| check::redeem(found.first)).flatten() {
+            return Ok(Some(Fault { kernel: label.name.clone(), ..fault }));
+        }
         let location = match &self.map {
             Some(map) => map.locate_hashed(found.first, found.site),
             None => label.sites.get(found.site as usize).cloned(),
@@ -116,6 +129,7 @@ impl Slot {
             kernel: label.name.clone(),
             location,
             kind: FaultKind::from_code(found.kind, found.first, found.second),
+            thread: (found.has_thread.into_inner() != 0).then_some(Thread { block: found.block, index: found.thread }),
         }))
     }
 }
@@ -140,9 +154,7 @@ fn more_records(device: Device, spares: &mut Vec<Spare>) -> Result<Spare> {
         let claim = claims + 4 * index as u64;
         let record = records.wrapping_add(index);
         // SAFETY: the index is inside the new allocation.
-        unsafe {
-            record.write(Record { claim, filled: AtomicU32::new(0), kind: 0, kernel: 0, site: 0, first: 0, second: 0 })
-        };
+        unsafe { record.write(Record { claim, ..Record::default() }) };
         Spare { record: record as u64, busy_until: None }
     };
     spares.extend((1..COUNT).map(spare));

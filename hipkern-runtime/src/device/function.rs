@@ -13,8 +13,10 @@ use super::module::Loaded;
 use super::{AsDevicePtr, AsDevicePtrMut, Device, DeviceSlice, DeviceSliceMut, Region, Stream};
 use crate::driver::{Geometry, OwnedArgs, RawFunction};
 use crate::error::{Error, Result, bail, cold};
+use crate::object::elf;
 use crate::sync::lock;
 use crate::target::Vendor;
+use crate::target::cpu::CHECK_REPORT;
 use crate::types::{Param, Passing};
 
 /// The most parameters of a kernel. The macro has the same number.
@@ -127,7 +129,9 @@ impl Function {
             sizes.push(if param.passing == Passing::Value { param.ty.size } else { size_of::<u64>() });
             sizes.extend(has_len(param).then_some(size_of::<usize>()));
         }
-        let has_sink = convention == Convention::SpansAndSink;
+        // The checker reports to a sink too, which the kernel itself does not see.
+        let checked = module.device().vendor() == Vendor::Cpu && elf::has_symbol(module.code.bytes(), CHECK_REPORT);
+        let has_sink = convention == Convention::SpansAndSink || checked;
         sizes.extend(has_sink.then_some(size_of::<Sink>()));
         let params = params.iter().map(|param| (param.name, has_len(param))).collect();
         let (module, label) = (module.clone(), fault::intern(label));

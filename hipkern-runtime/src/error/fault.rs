@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Location;
+use super::{Access, Location, Memory, MemoryKind, Thread};
 
 /// A check that failed in a kernel. The thread ended there, on AMD with its wave, and the others went on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,12 +14,46 @@ pub struct Fault {
     pub location: Option<Location>,
     /// What failed.
     pub kind: FaultKind,
+    /// Who failed, if the checker on the CPU saw it.
+    pub thread: Option<Thread>,
 }
 
 /// What failed in a [`Fault`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FaultKind {
+    /// The checker found two accesses that nothing orders, of which one writes and one is not atomic.
+    Race {
+        /// Where they met.
+        memory: Memory,
+        /// Whether this one wrote.
+        write: bool,
+        /// The earlier one.
+        other: Access,
+    },
+    /// The checker found an access outside every buffer and array. It was not made.
+    OutOfBounds {
+        /// Its address.
+        address: u64,
+        /// Its size.
+        bytes: u64,
+        /// Whether it was a write.
+        write: bool,
+        /// The memory that it was probably meant for.
+        near: Option<Memory>,
+    },
+    /// The checker found a read of shared memory that no thread of the block had written.
+    UnwrittenShared {
+        /// What was read.
+        memory: Memory,
+    },
+    /// The checker found a barrier that a live thread of the block did not reach.
+    DivergentBarrier {
+        /// That thread.
+        other: Thread,
+        /// The barrier at which it waited instead, if it did.
+        waits_at: Option<Location>,
+    },
     /// An assertion was false.
     Assertion,
     /// An index was not below the length. No memory was touched.
@@ -80,7 +114,26 @@ impl FaultKind {
 
 impl fmt::Display for FaultKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = |write: &bool| if *write { "writes" } else { "reads" };
         match self {
+            Self::Race { memory, write, other } => {
+                let fix = match memory.kind {
+                    MemoryKind::Shared => "put a barrier between them, or use atomics",
+                    _ => "give each thread its own element, or use atomics",
+                };
+                write!(f, "data race: it {} {memory}, which {other}; {fix}", verb(write))
+            }
+            Self::OutOfBounds { address, bytes, write, near } => {
+                let place = near.as_ref().map_or(format!("{address:#x}, which is near no buffer"), Memory::to_string);
+                write!(f, "out of bounds: it {} {bytes} bytes at {place}", verb(write))
+            }
+            Self::UnwrittenShared { memory } => {
+                write!(f, "it reads {memory}, which nothing has written; shared memory starts with any contents")
+            }
+            Self::DivergentBarrier { other, waits_at } => {
+                let instead = waits_at.as_ref().map_or("goes around it".into(), |at| format!("waits at {at}"));
+                write!(f, "divergent barrier: it waits here, and {other} {instead}; move the barrier out of the branch")
+            }
             Self::Assertion => f.write_str("assertion failed"),
             Self::IndexOutOfRange { index, len } => {
                 write!(f, "index out of bounds: the len is {len} but the index is {index}")
@@ -104,6 +157,9 @@ impl fmt::Display for Fault {
         write!(f, "kernel `{}` failed", self.kernel)?;
         if let Some(at) = &self.location {
             write!(f, " at {at}")?;
+        }
+        if let Some(thread) = &self.thread {
+            write!(f, " in {thread}")?;
         }
         write!(f, ": {}", self.kind)
     }

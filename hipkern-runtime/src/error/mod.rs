@@ -2,12 +2,14 @@
 
 mod diagnostic;
 mod fault;
+mod finding;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use fault::{Fault, FaultKind};
+pub use finding::{Access, Memory, MemoryKind, Thread};
 
 /// The result of anything in hipkern that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

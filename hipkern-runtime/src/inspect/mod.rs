@@ -2,6 +2,7 @@
 //!
 //! Start from [`Kernel::resources`](crate::Kernel::resources) and [`Kernel::emit`](crate::Kernel::emit),
 //! or from the methods of those names of a [`CodeObject`](crate::CodeObject).
+//! [`Thread`], [`Access`] and [`Memory`] are the details of a [`Fault`](crate::Fault) that the checker found.
 //!
 //! ```no_run
 //! # use hipkern_runtime as hipkern;
@@ -23,4 +24,5 @@ pub use search::{Found, code_in};
 pub use system::{compiler_files, hip_runtime_file};
 
 pub use crate::emit::Emit;
+pub use crate::error::{Access, Memory, MemoryKind, Thread};
 pub use crate::object::resources::{Argument, Limiter, Resources, Waves};

@@ -29,14 +29,14 @@ pub use size::Size;
 
 use crate::compile::{Pending, in_background};
 use crate::device::fault::Label;
-use crate::device::function::{self, Arg};
+use crate::device::function::{self, Arg, Convention};
 use crate::device::module::Loaded;
 use crate::device::{Device, Global};
-use crate::error::{Result, error};
+use crate::error::{ErrorKind, Result, error};
 use crate::object::{CodeObject, Origin};
 use crate::settings::Settings;
 use crate::sync::{GrowingMap, Memo};
-use crate::target::Target;
+use crate::target::{Target, Vendor};
 use crate::types::Plain;
 
 /// The handle of a `#[hip_kernel]` function, or of one instance of a generic one.
@@ -170,6 +170,9 @@ impl Kernel {
         static MODULES: Memo<(Device, blake3::Hash), Arc<Loaded>> = Memo::new();
         let (name, target) = (self.name(), device.target());
         let Plan { program, convention, block, sites } = self.plan(target)?;
+        // On a GPU the only check is that of spans.
+        let checked = Settings::shared()?.check && (target.vendor() == Vendor::Cpu || convention == Convention::Spans);
+        let program = if checked { program.checked() } else { program };
         let load = |code: CodeObject| {
             let key = blake3::Hasher::new().update(program.source_id().as_bytes()).update(code.bytes()).finalize();
             // SAFETY: a compiler made the code. The map keeps the module for good.
@@ -180,7 +183,13 @@ impl Kernel {
                 .map(|module| (module, code))
                 .map_err(|error| error.reword(|why| format!("cannot load `{name}` on {device}: {why}")))
         };
-        let code = self.compile(target)?;
+        let code = match checked {
+            true => family::compiled(*self, &program, target).map_err(|error| match error.kind() {
+                ErrorKind::NoCompiler => error.reword(|why| format!("{why}. HIPKERN_CHECK=1 cannot use embedded code")),
+                _ => error,
+            })?,
+            false => self.compile(target)?,
+        };
         let embedded = code.origin() == Origin::Embedded;
         let (module, code) = match load(code) {
             // A driver may be too old for the compiler that build.rs used.

@@ -12,6 +12,7 @@ use crate::device::{Device, Global};
 use crate::error::{Result, bail};
 use crate::object::{ArgLayout, CodeObject};
 use crate::program::{Entry, EntryKind, Language, Program, SourceMap, Twins};
+use crate::settings::Settings;
 use crate::target::{Target, Vendor};
 use crate::types::{Param, Passing, Plain, Shape};
 
@@ -69,7 +70,9 @@ impl Module {
     ///
     /// As [`Program::compile`], or if the driver refuses the code.
     pub fn new(device: &Device, program: &Program) -> Result<Self> {
-        let (code, wave_size) = (program.compile(device.target())?, program.options.wave_size(device.target()));
+        let checked = (Settings::shared()?.check && device.vendor() == Vendor::Cpu).then(|| program.clone().checked());
+        let code = checked.as_ref().unwrap_or(program).compile(device.target())?;
+        let wave_size = program.options.wave_size(device.target());
         // SAFETY: a compiler or an assembler made the code.
         let loaded = unsafe { Loaded::new(*device, code, wave_size, &program.map, false) };
         let loaded =

@@ -9,8 +9,13 @@ macro_rules! table {
 /// hipkern's own headers, as the name to include and the text.
 pub(crate) const OWN: &[(&str, &str)] = table!("":
     "hipkern/base.h",
+    "hipkern/check/hooks.h",
+    "hipkern/check/kernel.h",
+    "hipkern/check/shadow.h",
+    "hipkern/check/watch.h",
     "hipkern/complex.h",
     "hipkern/constants.h",
+    "hipkern/cpu/abi.h",
     "hipkern/cpu/executor.h",
     "hipkern/cpu/libc.h",
     "hipkern/cpu/math.h",

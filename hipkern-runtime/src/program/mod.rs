@@ -19,7 +19,7 @@ pub(crate) use entry::{Entry, EntryKind};
 pub(crate) use options::Options;
 pub(crate) use source_map::{SourceMap, line_directive};
 pub(crate) use twins::Twins;
-pub(crate) use unit::{ENTRY_PREFIX, GENERATED};
+pub(crate) use unit::{CHECK, ENTRY_PREFIX, GENERATED};
 
 use crate::error::{Location, Result, error};
 use crate::wire::Digest;

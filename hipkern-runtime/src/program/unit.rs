@@ -19,6 +19,9 @@ pub(crate) const ENTRY_PREFIX: &str = "hipkern_entry_";
 const OUR_WORDS: &str =
     "array b block compare cpu entry integer like list number of pointer record run sized value verdict";
 
+/// The macro that is defined in a checked program.
+pub(crate) const CHECK: &str = "HIPKERN_CHECK";
+
 impl Program {
     /// Refuses what a compiler would crash on, or misread. `text` is the main text.
     pub(crate) fn check(&self, text: &str) -> Result<()> {
@@ -56,7 +59,15 @@ impl Program {
         let wave = self.options.wave_size(target);
         let sdk = if sdk { "#define HIPKERN_SDK_HEADERS 1\n" } else { "" };
         let header = if self.language == Language::BareHip { "base" } else { "prelude" };
-        format!("#define HIPKERN_{vendor} 1\n#define HIPKERN_WAVE_SIZE {wave}\n{sdk}#include <hipkern/{header}.h>\n")
+        let check = if self.options.defines.contains_key(CHECK) { "#include <hipkern/check/kernel.h>\n" } else { "" };
+        format!(
+            "#define HIPKERN_{vendor} 1\n#define HIPKERN_WAVE_SIZE {wave}\n{sdk}#include <hipkern/{header}.h>\n{check}"
+        )
+    }
+
+    /// This program as `HIPKERN_CHECK=1` runs it.
+    pub(crate) fn checked(self) -> Self {
+        self.define(CHECK, 1)
     }
 
     /// The user's defines. As text rather than flags, they leave a precompiled head valid.

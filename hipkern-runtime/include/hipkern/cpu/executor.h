@@ -5,6 +5,8 @@
 #ifndef HIPKERN_CPU_EXECUTOR_H
 #define HIPKERN_CPU_EXECUTOR_H
 
+#include <hipkern/cpu/abi.h>
+
 #define __global__
 #define __device__
 #define __host__
@@ -15,10 +17,6 @@
 // `extern __shared__` arrays stay undefined here. The host links them all to one area.
 #define __shared__ thread_local
 
-struct uint3 {
-    unsigned x, y, z;
-};
-
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
@@ -26,30 +24,22 @@ struct dim3 {
     constexpr operator uint3() const { return {x, y, z}; }
 };
 
+#if defined(HIPKERN_CHECK)
+// check/hooks.h runs the threads. For any one of them these are constants, which no hook watches.
+extern __thread const uint3 threadIdx __asm__("hipkern_check_thread"), blockIdx __asm__("hipkern_check_block"),
+    blockDim __asm__("hipkern_check_block_dim"), gridDim __asm__("hipkern_check_grid_dim");
+extern "C" bool hipkern_check_first(const hipkern::cpu::block* b);
+extern "C" bool hipkern_check_next();
+extern "C" hipkern::cpu::u64 hipkern_check_wait(unsigned kind, unsigned line, hipkern::cpu::u64 value,
+                                                hipkern::cpu::u64 mask, unsigned source);
+#else
 // Their addresses never escape, which lets the compiler keep them in registers.
 static thread_local uint3 threadIdx, blockIdx, blockDim, gridDim;
+#endif
 static constexpr int warpSize = HIPKERN_WAVE_SIZE;
 
 namespace hipkern {
 namespace cpu {
-
-typedef unsigned long long u64;
-
-// These three mirror driver/cpu/abi.rs.
-enum wait_kind : unsigned { wait_barrier, wait_grid, wait_shuffle, wait_ballot, wait_exit };
-
-struct wait_request {
-    unsigned kind, thread, line, source;
-    u64 value, mask;
-};
-
-struct block {
-    uint3 grid_dim, block_dim, block_idx;
-    unsigned first_thread;
-    void* const* args;
-    void* fiber;
-    u64 (*wait)(void* fiber, const wait_request* request);
-};
 
 static thread_local const block* current;
 // Whether the running thread has been parked, so that another fiber has taken over its loop.
@@ -62,6 +52,11 @@ inline unsigned thread_rank() {
 
 inline unsigned lane() { return thread_rank() % HIPKERN_WAVE_SIZE; }
 
+#if defined(HIPKERN_CHECK)
+HIPKERN_INLINE u64 wait(unsigned kind, unsigned line, u64 value = 0, u64 mask = 0, unsigned source = 0) {
+    return hipkern_check_wait(kind, line, value, mask, source);
+}
+#else
 __attribute__((noinline)) inline u64 wait(unsigned kind, unsigned line, u64 value = 0, u64 mask = 0,
                                           unsigned source = 0) {
     const block* mine = current;
@@ -73,12 +68,13 @@ __attribute__((noinline)) inline u64 wait(unsigned kind, unsigned line, u64 valu
     parked = true;
     return answer;
 }
+#endif
 
 // Waits for the block's live threads, and counts those whose `vote` is true.
-inline unsigned barrier(bool vote, unsigned line) { return (unsigned)wait(wait_barrier, line, vote); }
+HIPKERN_INLINE unsigned barrier(bool vote, unsigned line) { return (unsigned)wait(wait_barrier, line, vote); }
 
 // Waits for the whole grid of a cooperative launch.
-inline void grid_barrier(unsigned line) { wait(wait_grid, line); }
+HIPKERN_INLINE void grid_barrier(unsigned line) { wait(wait_grid, line); }
 
 // For the next two, `mask` names the lanes that take part. With 0 they are the lanes that
 // arrive from the same `line`.
@@ -96,6 +92,13 @@ inline u64 ballot(bool vote, u64 mask, unsigned line) { return wait(wait_ballot,
     __builtin_unreachable();
 }
 
+#if defined(HIPKERN_CHECK)
+template <auto Kernel, class... Args> __attribute__((noinline, flatten)) void run_thread(Args... args) { Kernel(args...); }
+
+template <auto Kernel, class... Args> inline void run_threads(const block* b, Args... args) {
+    for (bool more = hipkern_check_first(b); more; more = hipkern_check_next()) run_thread<Kernel, Args...>(args...);
+}
+#else
 // Runs the block's threads from `first_thread` on, until the last one ends or one is parked.
 template <auto Kernel, class... Args> inline void run_threads(const block* b, Args... args) {
     const uint3 size = b->block_dim;
@@ -115,6 +118,7 @@ template <auto Kernel, class... Args> inline void run_threads(const block* b, Ar
         }
     }
 }
+#endif
 
 template <class T> inline T read_arg(const void* from) {
     alignas(T) unsigned char bytes[sizeof(T)];
@@ -146,6 +150,6 @@ template <auto Kernel, class... Args, bool NoThrow> struct entry<Kernel, void (*
 // From its address the host finds the module's variables, which are hidden.
 extern "C" __attribute__((visibility("default"))) void hipkern_anchor() {}
 
-inline void __syncthreads(unsigned line = __builtin_LINE()) { hipkern::cpu::barrier(false, line); }
+HIPKERN_INLINE void __syncthreads(unsigned line = __builtin_LINE()) { hipkern::cpu::barrier(false, line); }
 
 #endif

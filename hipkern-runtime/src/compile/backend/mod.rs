@@ -3,6 +3,7 @@
 mod comgr;
 mod disassemble;
 mod host;
+mod instrument;
 mod rtc;
 
 use std::fs;

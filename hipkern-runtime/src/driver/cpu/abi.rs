@@ -37,6 +37,8 @@ pub(super) struct Block {
     pub args: *const *const c_void,
     pub fiber: *const c_void,
     pub wait: unsafe extern "C" fn(fiber: *const c_void, request: *const Request) -> u64,
+    /// The checker's state, or null.
+    pub watch: *mut c_void,
 }
 
 /// Runs a block's threads from `first_thread` on, until the last one ends or one has waited.

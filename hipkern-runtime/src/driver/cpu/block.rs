@@ -6,6 +6,7 @@ use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::abi::{Block, Request, WaitKind};
+use super::check::{Session, Watch};
 use super::grid::{GridBarrier, Launch};
 use super::stacks::Stacks;
 use super::wave;
@@ -21,6 +22,7 @@ pub(super) struct Runner<'a> {
     fibers: Vec<Option<Fiber>>,
     requests: Vec<Option<Request>>,
     waiting: usize,
+    watch: Option<Box<Watch<'a>>>,
 }
 
 /// # Safety
@@ -32,13 +34,15 @@ unsafe extern "C" fn wait(fiber: *const c_void, request: *const Request) -> u64 
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(launch: &'a Launch) -> Self {
-        Self { launch, stacks: Stacks::default(), fibers: Vec::new(), requests: Vec::new(), waiting: 0 }
+    pub fn new(launch: &'a Launch, session: Option<&'a Session<'a>>) -> Self {
+        let watch = session.map(Watch::new);
+        Self { launch, stacks: Stacks::default(), fibers: Vec::new(), requests: Vec::new(), waiting: 0, watch }
     }
 
-    /// Runs the block at `index`. `grid` is given in a cooperative launch.
-    pub fn run(&mut self, index: [u32; 3], grid: Option<&GridBarrier>) -> Result<()> {
-        let mut next = 0;
+    /// Runs the block with this number. `grid` is given in a cooperative launch.
+    pub fn run(&mut self, block: u64, grid: Option<&GridBarrier>) -> Result<()> {
+        self.watch.iter().for_each(|watch| watch.start_block(block));
+        let (index, mut next) = (self.launch.index(block), 0);
         while next < self.launch.threads() {
             let fiber = self.start(index, next)?;
             next = self.resume(fiber, 0).map_or(u32::MAX, |thread| thread + 1);
@@ -53,6 +57,7 @@ impl<'a> Runner<'a> {
 
     fn start(&mut self, block_idx: [u32; 3], first_thread: u32) -> Result<Fiber> {
         let (entry, geometry, args) = (self.launch.entry, self.launch.geometry, self.launch.args.pointers().as_ptr());
+        let watch = self.watch.as_ref().map_or(std::ptr::null_mut(), |watch| watch.state());
         Ok(Fiber::with_stack(self.stacks.take()?, move |yielder, _| {
             let fiber = std::ptr::from_ref(yielder).cast();
             let block = Block {
@@ -63,6 +68,7 @@ impl<'a> Runner<'a> {
                 args,
                 fiber,
                 wait,
+                watch,
             };
             // SAFETY: whoever launched the kernel vouched for it and for its arguments.
             unsafe { entry(&block) }
@@ -76,6 +82,7 @@ impl<'a> Runner<'a> {
             return None;
         };
         if request.kind == WaitKind::Exit {
+            self.watch.iter().for_each(|watch| watch.thread_failed());
             self.abandon(fiber);
         } else {
             let threads = self.launch.threads() as usize;
@@ -108,6 +115,7 @@ impl<'a> Runner<'a> {
         for first in (0..self.requests.len()).step_by(lanes) {
             let wave = &self.requests[first..self.requests.len().min(first + lanes)];
             if let Some((group, answers)) = wave::resolve(wave) {
+                self.watch.iter().for_each(|watch| watch.wave_met(wave::lanes(group).map(|lane| first + lane)));
                 wave::lanes(group).for_each(|lane| self.answer(first + lane, answers[lane]));
                 any = true;
             }
@@ -118,6 +126,7 @@ impl<'a> Runner<'a> {
     /// Every live thread is at a barrier. They all go on, even from different ones, so that a
     /// wrong kernel does not hang.
     fn release_barrier(&mut self, grid: Option<&GridBarrier>) {
+        self.watch.iter().for_each(|watch| watch.block_met(&self.requests));
         let votes = self.requests.iter().flatten().map(|request| request.value).sum();
         if let Some(grid) =
             grid.filter(|_| self.requests.iter().flatten().any(|request| request.kind == WaitKind::Grid))

@@ -8,6 +8,7 @@ use once_cell::sync::Lazy;
 
 use super::abi::EntryPoint;
 use super::block::Runner;
+use super::check::{Checked, Session};
 use super::stacks::Reservation;
 use crate::driver::{Geometry, OwnedArgs};
 use crate::error::{Result, error};
@@ -21,6 +22,7 @@ pub(super) struct Launch {
     pub wave_size: u32,
     pub geometry: Geometry,
     pub args: OwnedArgs,
+    pub checked: Option<Checked>,
 }
 
 impl Launch {
@@ -28,11 +30,11 @@ impl Launch {
         self.geometry.block.iter().product()
     }
 
-    fn blocks(&self) -> u64 {
+    pub fn blocks(&self) -> u64 {
         self.geometry.grid.iter().map(|&count| u64::from(count)).product()
     }
 
-    fn index(&self, block: u64) -> [u32; 3] {
+    pub fn index(&self, block: u64) -> [u32; 3] {
         let [width, height, _] = self.geometry.grid.map(u64::from);
         if block < width {
             [block as u32, 0, 0]
@@ -44,11 +46,17 @@ impl Launch {
     pub fn run(&self) -> Result<()> {
         let failure = Mutex::new(None);
         let report = |result: Result<()>| result.unwrap_or_else(|error| *lock(&failure) = Some(error));
+        let session = self.checked.as_ref().map(|checked| Session::new(self, checked));
         if self.geometry.cooperative {
-            self.run_together(&report)
+            self.run_together(session.as_ref(), &report)
+        } else if session.is_some() {
+            // On one core, the checker needs no lock and finds the same fault every time.
+            let mut runner = Runner::new(self, session.as_ref());
+            report((0..self.blocks()).try_for_each(|block| runner.run(block, None)));
         } else {
             self.run_in_turn(&report)
         }
+        report(session.map_or(Ok(()), Session::finish));
         #[cfg(unix)]
         // SAFETY: a null stream means all of them. This shows what the kernel printed.
         let _ = unsafe { libc::fflush(std::ptr::null_mut()) };
@@ -63,11 +71,11 @@ impl Launch {
         let (blocks, next) = (self.blocks(), AtomicU64::new(0));
         let batch = (blocks / (*CORES as u64 * 16)).max(1);
         let work = || {
-            let mut runner = Runner::new(self);
+            let mut runner = Runner::new(self, None);
             let batches =
                 std::iter::repeat_with(|| next.fetch_add(batch, Ordering::Relaxed)).take_while(|first| *first < blocks);
             let mut mine = batches.flat_map(|first| first..blocks.min(first + batch));
-            report(mine.try_for_each(|block| runner.run(self.index(block), None)));
+            report(mine.try_for_each(|block| runner.run(block, None)));
         };
         let helpers = blocks.min(*CORES as u64) - 1;
         match HELPERS.as_ref().filter(|_| helpers > 0) {
@@ -82,13 +90,13 @@ impl Launch {
     }
 
     /// Shared memory is thread-local, so blocks that wait for each other need a thread each.
-    fn run_together(&self, report: &(impl Fn(Result<()>) + Sync)) {
+    fn run_together(&self, session: Option<&Session>, report: &(impl Fn(Result<()>) + Sync)) {
         let barrier = GridBarrier { state: Mutex::new((self.blocks(), 0, 0)), passed: Condvar::new() };
         thread::scope(|scope| {
             for block in 0..self.blocks() {
                 let barrier = &barrier;
                 let run = move || {
-                    report(Runner::new(self).run(self.index(block), Some(barrier)));
+                    report(Runner::new(self, session).run(block, Some(barrier)));
                     barrier.leave();
                 };
                 if let Err(why) = thread::Builder::new().spawn_scoped(scope, run) {

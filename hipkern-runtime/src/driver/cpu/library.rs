@@ -1,14 +1,15 @@
 //! A module on the CPU: a shared library, loaded from memory.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 use super::abi::EntryPoint;
+use super::check::Layout;
 use crate::error::{Result, error};
 use crate::object::{CodeObject, elf};
 use crate::program::ENTRY_PREFIX;
-use crate::target::cpu::DYNAMIC_SHARED;
 
 pub(super) struct Library {
     _loaded: libloading::Library,
@@ -19,10 +20,11 @@ pub(super) struct Library {
     pub static_shared_bytes: u32,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Function {
     pub entry: EntryPoint,
     pub wave_size: u32,
+    /// Only checked code has one.
+    pub layout: Option<Arc<Layout>>,
 }
 
 impl Library {
@@ -41,7 +43,7 @@ impl Library {
             let Ok(entry) = (unsafe { loaded.get::<EntryPoint>(name) }).map(|entry| *entry) else { continue };
             base = Some((entry as usize as u64).wrapping_sub(symbol.address()));
             if name.starts_with(ENTRY_PREFIX) {
-                functions.insert(name.to_owned(), Function { entry, wave_size });
+                functions.insert(name.to_owned(), Function { entry, wave_size, layout: None });
             }
         }
         for symbol in file.symbols() {
@@ -57,13 +59,18 @@ impl Library {
                 }
                 // The executor's own thread-local variables are all `static`.
                 (SymbolKind::Tls, _)
-                    if name != DYNAMIC_SHARED && !name.starts_with("_ZL") && !name.starts_with("_ZN7hipkern") =>
+                    if !name.starts_with("hipkern_")
+                        && !name.starts_with("_ZL")
+                        && !name.starts_with("_ZN7hipkern") =>
                 {
                     shared += symbol.size() as u32;
                 }
                 _ => {}
             }
         }
+        // SAFETY: the caller's duty, and `base` is where it was loaded.
+        let layout = base.and_then(|base| unsafe { Layout::read(code, &file, base) }).map(Arc::new);
+        functions.values_mut().for_each(|function| function.layout.clone_from(&layout));
         let static_shared_bytes = if functions.len() == 1 { shared } else { 0 };
         Ok(Self { _loaded: loaded, functions, variables, static_shared_bytes })
     }

@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 
+use super::check::note_buffer;
 use crate::driver::Pattern;
 use crate::error::{Result, error};
 
@@ -21,13 +22,18 @@ pub(super) fn allocate(bytes: usize) -> Result<u64> {
     let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok().filter(|_| fits);
     // SAFETY: the size is not 0.
     let address = layout.map_or(0, |layout| unsafe { alloc::alloc(layout) } as u64);
-    if address == 0 { Err(error!(OutOfMemory, "the system has not that much memory")) } else { Ok(address) }
+    if address == 0 {
+        return Err(error!(OutOfMemory, "the system has not that much memory"));
+    }
+    note_buffer(address, Some(bytes as u64));
+    Ok(address)
 }
 
 /// # Safety
 ///
 /// The memory must come from [`allocate`] with that size, and be out of use.
 pub(super) unsafe fn free(address: u64, bytes: usize) {
+    note_buffer(address, None);
     // SAFETY: this is the layout that `allocate` checked.
     unsafe { alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(bytes.max(1), ALIGNMENT)) }
 }

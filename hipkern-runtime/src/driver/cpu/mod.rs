@@ -2,6 +2,7 @@
 
 mod abi;
 mod block;
+pub(crate) mod check;
 mod grid;
 mod library;
 mod memory;
@@ -207,9 +208,12 @@ impl Driver for Cpu {
         sizes: &[usize],
         stream: Handle,
     ) -> Result<()> {
-        let &Function { entry, wave_size } = behind!(function, Function);
+        let &Function { entry, wave_size, ref layout } = behind!(function, Function);
         // SAFETY: the caller gives the arguments' sizes.
-        let launch = Launch { entry, wave_size, geometry: *geometry, args: unsafe { OwnedArgs::new(args, sizes) } };
+        let checked = layout.as_ref().map(|layout| unsafe { check::Checked::new(layout, args, sizes) });
+        // SAFETY: as above.
+        let args = unsafe { OwnedArgs::new(args, sizes) };
+        let launch = Launch { entry, wave_size, checked, geometry: *geometry, args };
         behind!(stream, Queue).push(move || launch.run())
     }
 

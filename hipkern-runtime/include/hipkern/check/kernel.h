@@ -1,0 +1,30 @@
+// What a program gets when it is checked: bounds on spans, and on the CPU a way to report.
+#ifndef HIPKERN_CHECK_KERNEL_H
+#define HIPKERN_CHECK_KERNEL_H
+
+#include <hipkern/fault.h>
+
+#if defined(HIPKERN_CPU)
+
+// The executor calls this, outside any thread. It says whether the record was free.
+extern "C" __attribute__((visibility("default"))) bool hipkern_check_report(const hipkern::fault_sink* sink,
+                                                                            unsigned long long ticket) {
+    return hipkern::record_fault(*sink, hipkern::fault_checked, 0, ticket, 0);
+}
+
+// The host compiles this as a unit of its own. It is named here so that it travels with the program.
+#if 0
+#include <hipkern/check/hooks.h>
+#endif
+
+#else
+
+#include <hipkern/parts/assert.h>
+
+[[noreturn]] HIPKERN_INLINE void hipkern_check_index(hipkern::usize index, hipkern::usize length) {
+    hipkern::fail(hipkern_module_sink, hipkern::fault_index, 0, index, length);
+}
+
+#endif
+
+#endif
