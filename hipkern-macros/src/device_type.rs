@@ -66,6 +66,9 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
     if let Some(packed) = reprs.iter().find(|repr| *repr == "packed") {
         errors.add(packed, "a device cannot read misaligned fields; remove `packed`");
     }
+    if transparent && fields.len() > 1 {
+        errors.add(fields, "a transparent `DeviceType` has one field; remove the others, or use `#[repr(C)]`");
+    }
     if fields.is_empty() {
         errors.add(name, "add a field: an empty struct has one byte in C++, and none in Rust");
     }

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use super::allocation::{Allocation, Kind};
 use super::{Buffer, Device, Region, transfer};
@@ -75,7 +76,10 @@ impl<'a, T> PinnedRead<'a, T> {
         // Borrowing keeps other work away. A graph owns its buffers, so this count keeps it away.
         *lock(&region.allocation.host_borrows) += 1;
         let guard = Self { region, element: PhantomData };
-        region.allocation.tracker.conflicting(&region.range(), write).iter().try_for_each(|queue| queue.wait())?;
+        // A replay can race with another use, and then the tracker's order cannot be trusted.
+        let (tracker, in_graph) = (&region.allocation.tracker, Arc::strong_count(region.allocation) > 1);
+        let queues = if in_graph { tracker.users() } else { tracker.conflicting(&region.range(), write) };
+        queues.iter().try_for_each(|queue| queue.wait())?;
         Ok(guard)
     }
 }
