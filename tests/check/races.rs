@@ -103,6 +103,9 @@ fn mixed_sizes(stream: &Stream) -> Outcome {
 unsafe fn exchange(x: &mut [u32], distance: u32, rewrite: bool) {
     hip!(
         r#"
+        struct Word { __device__ Word() {} unsigned bits; };
+        __shared__ Word constructed[2];
+        if (threadIdx.x < 2) constructed[threadIdx.x].bits = 0;
         __shared__ unsigned slots[128], common;
         if (threadIdx.x == 0) common = 1;
         __syncthreads();

@@ -48,11 +48,10 @@ pub(super) fn mixture(files: &[String]) -> Option<String> {
     let releases = ["hiprtc", "amdhip64", "hiprtc-builtins"].map(|stem| Some((stem, version(stem)?)));
     let (first, release) = *releases.iter().flatten().next()?;
     let other = releases.into_iter().flatten().find(|(_, other)| *other != release);
-    // comgr has numbers of its own: 2.6 came with ROCm 6.0, and 3.0 with ROCm 6.4.
+    // comgr has numbers of its own: 2.6 came with ROCm 6.0, and 2.8 by 6.3. Distributions pair near ones.
     let comgr = version("amd_comgr").filter(|comgr| match release {
-        (..=5, _) => *comgr >= (2, 6),
-        (6, ..=3) => *comgr < (2, 6) || *comgr >= (3, 0),
-        _ => *comgr < (2, 8),
+        (..=5, _) => *comgr >= (2, 8),
+        _ => *comgr < (2, 6),
     });
     let (second, (major, minor)) = other.or(comgr.map(|comgr| ("amd_comgr", comgr)))?;
     Some(format!(
@@ -81,6 +80,7 @@ fn only_libraries_of_different_releases_are_a_mixture() {
     let of = |names: &str| mixture(&names.split(' ').map(|name| format!("/a/lib{name}")).collect::<Vec<_>>());
     assert_eq!(of("hiprtc.so.6.3.42134-9a amd_comgr.so.2.8 amdhip64.so.6.3.42134-9a"), None);
     assert_eq!(of("amdhip64.so.5.2.21153 amd_comgr.so.2.4.0"), None);
+    assert_eq!(of("amdhip64.so.5.7.31921 amd_comgr.so.2.6.0"), None);
     assert_eq!(of("hiprtc.so.7.0.1 amd_comgr.so.3.0.0 amdhip64.so.7"), None);
     assert!(of("hiprtc.so.6.3.1 amd_comgr.so.2.4.0").is_some_and(|why| why.contains("libamd_comgr is 2.4")));
     assert!(of("hiprtc.so.6.3.1 amdhip64.so.5.2.1").is_some_and(|why| why.contains("libamdhip64 is 5.2")));

@@ -52,6 +52,9 @@ impl Reach<'_> {
     fn extent(&self, address: u64, bytes: u64, anchor: u64) -> Option<(Range<u64>, Option<MemoryKind>)> {
         let end = address.checked_add(bytes)?;
         let holds = |range: &Range<u64>| range.start <= address && end <= range.end;
+        if self.layout.guards.contains(&address.wrapping_sub(anchor)) {
+            return Some((address..end, None));
+        }
         let objects = self.objects(address, anchor);
         if let Some((range, kind, _)) = objects.iter().find(|(range, ..)| holds(range)) {
             let constant = self.layout.constants.iter().any(holds);

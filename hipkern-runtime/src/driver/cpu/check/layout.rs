@@ -20,6 +20,8 @@ pub(in crate::driver::cpu) struct Layout {
     pub(super) variables: Vec<(Range<u64>, Option<String>)>,
     /// The offset from the thread-local anchor, the size unless the launch gives it, and the name.
     pub(super) shared: Vec<(u64, Option<u64>, Option<String>)>,
+    /// The offsets of the flags by which the compiler constructs a shared array once. GPUs have none.
+    pub(super) guards: Vec<u64>,
 }
 
 impl Layout {
@@ -39,6 +41,7 @@ impl Layout {
         let constants = file.sections().filter(is_constant).map(|section| loaded(section.address(), section.size()));
 
         let (mut lines, mut variables, mut shared) = (Vec::new(), Vec::new(), Vec::new());
+        let mut guards = Vec::new();
         for symbol in file.symbols() {
             let (name, address, size) = (symbol.name().unwrap_or_default(), symbol.address(), symbol.size());
             if let Some(&[serial, line, file]) =
@@ -47,6 +50,8 @@ impl Layout {
                 lines.push((address, serial.parse().unwrap_or(0u64), line.parse().unwrap_or(0), file.to_owned()));
             } else if symbol.kind() == SymbolKind::Data && size > 0 {
                 variables.push((loaded(address, size), source_name(name)));
+            } else if symbol.kind() == SymbolKind::Tls && (name.starts_with("_ZGV") || name == "__tls_guard") {
+                guards.push(address.wrapping_sub(anchor));
             } else if symbol.kind() == SymbolKind::Tls && size > 0 && !name.starts_with("hipkern_check_") {
                 let fixed = name != DYNAMIC_SHARED;
                 shared.push((address.wrapping_sub(anchor), fixed.then_some(size), source_name(name)));
@@ -62,6 +67,7 @@ impl Layout {
             constants: constants.collect(),
             variables,
             shared,
+            guards,
         })
     }
 
