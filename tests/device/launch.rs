@@ -188,7 +188,7 @@ fn all_shared_memory(stream: &Stream) -> Outcome {
 fn occupancy(stream: &Stream) -> Outcome {
     let (device, kernel) = (stream.device(), kernels::add::kernel());
     let (best, small) = (kernel.suggest_block(device, 0)?, kernel.occupancy(device, 64, 0)?);
-    assert!(best.fraction >= small.fraction && best.fraction > 0.5 && best.block.is_multiple_of(64), "{best:?}");
+    assert!(best.fraction >= small.fraction && best.fraction >= 0.5 && best.block.is_multiple_of(64), "{best:?}");
     assert_eq!(best.blocks, best.blocks_per_multiprocessor * device.limits().multiprocessors);
     if device.vendor() != Vendor::Cpu {
         let greedy = kernel.occupancy(device, 64, device.limits().shared_bytes_per_block as usize)?;

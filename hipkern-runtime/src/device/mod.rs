@@ -102,7 +102,7 @@ impl Device {
     ///
     /// If the driver fails.
     pub fn memory(&self) -> Result<MemoryInfo> {
-        self.driver().memory().map(|(free, total)| MemoryInfo { free, total })
+        self.driver().memory().map(|(free, total)| MemoryInfo { free: free.min(total), total })
     }
 
     /// Makes a stream, on which work runs in order.
