@@ -50,7 +50,8 @@ impl Program {
     }
 
     /// Starts [`compile`](Self::compile) on another thread. Loading the program meanwhile waits
-    /// for that compile rather than starting another.
+    /// for that compile rather than starting another. Loading it afterwards reads the disk cache,
+    /// and so compiles again if that is off.
     pub fn compile_in_background(&self, target: &Target) -> Pending<CodeObject> {
         let (program, target) = (self.clone(), target.clone());
         in_background(move || program.compile(&target))

@@ -34,9 +34,9 @@ pub struct CodeObject {
 pub enum Origin {
     /// From the executable, where build.rs put it.
     Embedded,
-    /// From the disk cache.
+    /// From the disk cache, where this process may have put it.
     Cache,
-    /// From the compiler, in this process's lifetime.
+    /// Straight from the compiler.
     Compiled,
     /// From [`CodeObject::from_bytes`].
     Prebuilt,
