@@ -18,6 +18,15 @@ fn source() -> String {
     format!("{head} {{ int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] = sinf(x[i]) * {constant}.0f; }}")
 }
 
+/// The same as a Rust body. Each instance is a new program.
+#[hipkern::hip_kernel]
+fn in_rust<const N: u32>(x: &mut [f32]) {
+    let i = hipkern::gpu::index();
+    if i < x.len() {
+        x[i] = x[i].sin() * N as f32;
+    }
+}
+
 fn plain(library: &libloading::Library, source: &str, arch: &str) {
     type Text = *const c_char;
     let (source, arch, mut program) =
@@ -74,6 +83,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         first / first_plain
     );
     compare("a new kernel", 20, 1, || ours(&source(), Origin::Compiled), theirs);
+    macro_rules! instances {
+        ($($n:literal)*) => { [$(in_rust::kernel::<$n>()),*].into_iter() };
+    }
+    let mut instances = instances!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
+    let next = || assert_eq!(instances.next().unwrap().compile(&targets[0]).unwrap().origin(), Origin::Compiled);
+    compare("a new kernel with a Rust body", 20, 1, next, theirs);
     let known = source();
     ours(&known, Origin::Compiled);
     compare("a cache hit", 10, 1, || ours(&known, Origin::Cache), theirs);

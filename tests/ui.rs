@@ -4,4 +4,5 @@
 fn messages() {
     let cases = trybuild::TestCases::new();
     cases.compile_fail("tests/ui/*.rs");
+    cases.compile_fail("tests/rust_ui/*.rs");
 }

@@ -8,7 +8,7 @@ use crate::differential::cases;
 use crate::support::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    cases! { branches: 8; patterns: 8; loops: 8; ranges: 10; iterators: 7; order: 12; names: 6; }
+    cases! { branches: 8; patterns: 8; loops: 8; ranges: 8; huge_steps: 2; iterators: 7; order: 12; names: 6; }
 }
 
 #[hip_device]
@@ -172,8 +172,8 @@ fn loops(a: u64, b: u64, c: u64) -> [u64; 8] {
 }
 
 #[hip_device]
-fn ranges(a: u64, b: u64, c: u64) -> [u64; 10] {
-    let (mut hashes, step) = ([0; 10], (c % 200) as usize + 1);
+fn ranges(a: u64, b: u64, c: u64) -> [u64; 8] {
+    let (mut hashes, step) = ([0; 8], (c % 200) as usize + 1);
     let (p, q, x, y) = (a as u8, b as u8, a as i8, b as i8);
     for i in p..=q {
         mix(&mut hashes[0], i as u64);
@@ -193,18 +193,24 @@ fn ranges(a: u64, b: u64, c: u64) -> [u64; 10] {
     for i in (x..y).step_by(step).rev() {
         mix(&mut hashes[5], i as u64);
     }
-    for i in (a..=u64::MAX).step_by(1 << 62) {
-        mix(&mut hashes[6], i);
-    }
-    for i in (i64::MIN..=b as i64).rev().step_by(usize::MAX / 3) {
-        mix(&mut hashes[7], i as u64);
-    }
     let stored = x as i32..x as i32 + 3;
     for i in stored {
-        mix(&mut hashes[8], i as u64);
+        mix(&mut hashes[6], i as u64);
     }
     for i in x..y {
-        mix(&mut hashes[9], i as u64);
+        mix(&mut hashes[7], i as u64);
+    }
+    hashes
+}
+
+#[hip_device]
+fn huge_steps(a: u64, b: u64, _: u64) -> [u64; 2] {
+    let mut hashes = [0; 2];
+    for i in (a..=u64::MAX).step_by(1 << 62) {
+        mix(&mut hashes[0], i);
+    }
+    for i in (i64::MIN..=b as i64).rev().step_by(usize::MAX / 3) {
+        mix(&mut hashes[1], i as u64);
     }
     hashes
 }

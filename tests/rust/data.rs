@@ -6,13 +6,14 @@ use std::ops::{Add, AddAssign, Mul, Neg};
 
 use hipkern::prelude::*;
 use hipkern::vector::Float4;
+use hipkern_test_helpers::{Generator, scramble as renamed};
 
 use crate::differential::cases;
 use crate::numbers::bits;
 use crate::support::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    cases! { structs: 8; operators: 7; enums: 5; references: 10; constants: 8; traits: 5; }
+    cases! { structs: 8; operators: 7; enums: 5; references: 10; constants: 8; traits: 5; other_crate: 3; }
 }
 
 #[derive(Clone, Copy, DeviceType)]
@@ -318,4 +319,10 @@ fn traits(a: u64, b: u64, c: u64) -> [u64; 5] {
         digest_all([pair]),
         <Pair<u64> as Digest>::seed(),
     ]
+}
+
+#[hip_device]
+fn other_crate(a: u64, b: u64, c: u64) -> [u64; 3] {
+    let mut generator = Generator::new(c);
+    [renamed(&[a, b]), hipkern_test_helpers::scramble(&[a as i16, 1]) as u64, *generator.step() - *generator.step()]
 }

@@ -4,14 +4,17 @@ mod control;
 mod data;
 mod differential;
 mod faults;
+#[path = "../../benches/kernels/gemm.rs"]
+mod gemm;
 mod numbers;
+mod output;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;
 
 fn main() {
-    support::main(&[], || {
+    support::main(output::SCENARIOS, || {
         let differential = [numbers::tests(), control::tests(), data::tests()].into_iter().flatten();
-        differential.chain(threads::tests()).chain(faults::tests()).collect()
+        differential.chain(threads::tests()).chain(faults::tests()).chain(output::tests()).collect()
     });
 }

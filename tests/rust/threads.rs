@@ -4,6 +4,7 @@ use hipkern::prelude::*;
 use hipkern::vector::Float4;
 
 use crate::data::Mode;
+use crate::gemm::{TILE, gemm};
 use crate::support::{Outcome, POISON, SIZES, Trial, compiler_tests, device_tests, floats, integers};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
@@ -18,6 +19,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         wide_access,
         parameters,
         hip_helpers,
+        matrix_product,
     ];
     on_devices.chain(compiler_tests![every_kernel_compiles_without_a_warning])
 }
@@ -341,5 +343,16 @@ fn hip_helpers(stream: &Stream) -> Outcome {
     let mut out = stream.upload(&[f32::NAN; 40])?;
     mixed(stream.over(40), Settings { negate: false, scale: [3.0, 0.0], mode: Mode::Low }, &mut out)?;
     assert_eq!(out.to_vec()?, (0..40u32).map(|i| (6.5 + 16.0 * i.count_ones() as f32).sqrt()).collect::<Vec<_>>());
+    Ok(())
+}
+
+fn matrix_product(stream: &Stream) -> Outcome {
+    for (m, n, k) in [(128, 132, 16), (5, 3, 9), (2, 2, 0)] {
+        let (a, b, mut c) = (floats(m, m * k), floats(n + 1, k * n), stream.upload(&vec![f32::NAN; m * n])?);
+        let grid = stream.grid((n.div_ceil(TILE), m.div_ceil(TILE)));
+        gemm(grid, m, n, k, &stream.upload(&a)?, &stream.upload(&b)?, &mut c)?;
+        let dot = |i: usize| (0..k).fold(0.0, |sum, step| a[i / n * k + step].mul_add(b[step * n + i % n], sum));
+        assert_eq!(c.to_vec()?, (0..m * n).map(dot).collect::<Vec<f32>>());
+    }
     Ok(())
 }

@@ -76,6 +76,38 @@ HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, 
     return mine;
 }
 
+#if defined(HIPKERN_AMD)
+
+// Records the fault, unless another thread was first, and ends the calling thread's whole wave.
+// The compiler is not told that it ends: it would put off every such path to the end of the kernel,
+// and keep the values of all of them in registers until then.
+//
+// A kernel gets as many vector registers as its greediest path needs, however cold that is. So this
+// keeps the first lane's values in scalar registers, and moves them out one word at a time.
+HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsigned long long first,
+                             unsigned long long second) {
+    typedef __attribute__((address_space(1))) unsigned word;
+    typedef __attribute__((address_space(4))) const unsigned long long fixed;
+    // In the order of the record's fields, from `kind` on.
+    unsigned words[] = {kind, sink.kernel, site, (unsigned)first, (unsigned)(first >> 32), (unsigned)second,
+                        (unsigned)(second >> 32)};
+#pragma unroll
+    for (unsigned& value : words) value = __builtin_amdgcn_readfirstlane(value);
+    volatile word* record = (volatile word*)(unsigned long long)sink.record;
+    if (__atomic_exchange_n((word*)*(fixed*)(unsigned long long)sink.record, 1u, __ATOMIC_RELAXED) == 0) {
+#pragma unroll
+        for (unsigned index = 0; index < 7; index++) {
+            asm volatile("" : "+s"(words[index]));
+            record[3 + index] = words[index];
+        }
+        __atomic_thread_fence(__ATOMIC_RELEASE);
+        record[2] = 1;
+    }
+    asm volatile("s_endpgm" : : : "memory");
+}
+
+#endif
+
 // Records the fault, and ends the calling thread.
 [[noreturn]] HIPKERN_INLINE void fail(fault_sink sink, unsigned kind, unsigned site,
                                       unsigned long long first, unsigned long long second) {

@@ -77,7 +77,7 @@ template <class I> struct reversed {
     RS_FN auto nth(u64 n) const { return rs::nth(inner, position - n); }
 };
 
-// `left` is how far the last item of `inner` lies beyond `position`, so that no step overflows.
+// `left` counts the items after this one, so that no step overflows.
 template <class I> struct stepped {
     I inner;
     u64 step, position, left;
@@ -85,8 +85,8 @@ template <class I> struct stepped {
 
     RS_FN bool more() const { return any; }
     RS_FN auto item() const { return rs::nth(inner, position); }
-    RS_FN void advance() { any = left >= step, left -= step, position += step; }
-    RS_FN u64 reach() const { return left / step; }
+    RS_FN void advance() { any = left-- != 0, position += step; }
+    RS_FN u64 reach() const { return left; }
     RS_FN auto nth(u64 n) const { return rs::nth(inner, position + n * step); }
 };
 
@@ -156,7 +156,7 @@ template <class All> RS_FN auto chunks_exact(All all, usize size, site at) {
 template <class I> RS_FN reversed<I> rev(I it) { return {it, rs::reach(it), rs::more(it)}; }
 template <class I> RS_FN stepped<I> step_by(I it, usize step, site at) {
     check(step != 0, at, hipkern::fault_argument);
-    return {it, step, 0, rs::reach(it), rs::more(it)};
+    return {it, step, 0, rs::reach(it) / step, rs::more(it)};
 }
 template <class I> RS_FN enumerated<I> enumerate(I it) { return {it, 0}; }
 template <class I> RS_FN dereferenced<I> copied(I it) { return {it}; }

@@ -15,6 +15,14 @@ template <class T> struct packet {
     struct alignas(align) type { T value; };
 };
 
+// The low bits of an address. NVRTC knows those of shared memory only in that memory's own addresses.
+RS_FN u32 low_bits(const void* at) {
+#if defined(HIPKERN_NVIDIA)
+    if (__isShared(at)) return u32(__cvta_generic_to_shared(at));
+#endif
+    return u32(usize(at));
+}
+
 // Each site has its own.
 template <class T, u32 Site> RS_FN T* shared() {
     struct alignas(alignof(T) > 16 ? alignof(T) : 16) storage { T value; };
@@ -23,6 +31,8 @@ template <class T, u32 Site> RS_FN T* shared() {
     // the checks on an index that is read from here.
 #if defined(HIPKERN_AMD)
     asm volatile("" : : "s"((__attribute__((address_space(3))) storage*)&memory));
+    // This changes nothing, but lets clang drop the checks on alignment.
+    return &__builtin_align_down(&memory, 16)->value;
 #elif defined(HIPKERN_NVIDIA)
     asm volatile("" : : "l"(&memory));
 #endif
@@ -34,16 +44,16 @@ template <class T> RS_FN slice<T> dynamic_shared(site at) {
     return {(T*)hipkern_dynamic_shared, at.sink.shared_bytes / sizeof(T)};
 }
 
-template <class V, class All> RS_FN bool is_aligned(All all) { return usize(rs::view(all).data) % packet<V>::align == 0; }
+template <class V, class All> RS_FN bool is_aligned(All all) { return rs::low_bits(rs::view(all).data) % packet<V>::align == 0; }
 
 template <class V, class T> RS_FN typename packet<V>::type* locate(slice<T> all, usize index, site at) {
     constexpr usize count = (sizeof(V) + sizeof(T) - 1) / sizeof(T), align = packet<V>::align;
     // The limit and the slice's own alignment do not depend on the index, so a loop works them out once.
     const usize limit = all.length < count ? 0 : all.length - (count - 1);
-    const bool inside = index < limit, aligned = (u32(usize(all.data)) + u32(index) * u32(sizeof(T))) % align == 0;
+    const bool inside = index < limit, aligned = (rs::low_bits(all.data) + u32(index) * u32(sizeof(T))) % align == 0;
     if (__builtin_expect(!(inside & aligned), 0)) {
         const u64 first = inside ? align : index < all.length ? all.length : index;
-        hipkern::fail(at.sink, inside ? hipkern::fault_alignment : hipkern::fault_index, at.number, first, all.length);
+        check(false, at, inside ? hipkern::fault_alignment : hipkern::fault_index, first, all.length);
     }
     return (typename packet<V>::type*)(all.data + index);
 }
@@ -60,7 +70,7 @@ template <class V, class All> RS_FN unit store(All all, usize index, V value, si
 
 template <class U, class All> RS_FN slice<U> cast_mut(All whole, site at) {
     const auto all = rs::view(whole);
-    check(usize(all.data) % alignof(U) == 0, at, hipkern::fault_alignment, alignof(U));
+    check(rs::low_bits(all.data) % alignof(U) == 0, at, hipkern::fault_alignment, alignof(U));
     return {(U*)all.data, all.length * sizeof(*all.data) / sizeof(U)};
 }
 template <class U, class All> RS_FN slice<const U> cast(All all, site at) { return rs::cast_mut<U>(all, at); }

@@ -33,11 +33,12 @@ struct dim3 { usize x, y, z; };
 
 // `value`, which is known to be below `limit`.
 RS_FN u32 below(u32 value, u32 limit) {
-#if defined(RS_BLOCK_x) && !defined(HIPKERN_CPU)
-    if (limit == 1) return 0;
-    __builtin_assume(value < limit);
-#endif
+#if defined(RS_BLOCK_x)
+    // Compilers forget an assumption, but not this.
+    return limit & (limit - 1) ? (value < limit ? value : limit - 1) : value & (limit - 1);
+#else
     return value;
+#endif
 }
 #define RS_OWN(axis) below(RS_THREAD(axis), RS_SIZE(axis))
 #define RS_GLOBAL(axis) (usize(u32(RS_BLOCK(axis))) * RS_SIZE(axis) + RS_OWN(axis))

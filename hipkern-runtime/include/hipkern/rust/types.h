@@ -82,7 +82,11 @@ struct site {
 };
 
 RS_FN void check(bool holds, site at, u32 kind, u64 first = 0, u64 second = 0) {
+#if defined(HIPKERN_AMD)
+    if (__builtin_expect(!holds, 0)) hipkern::end_wave(at.sink, kind, at.number, first, second);
+#else
     if (__builtin_expect(!holds, 0)) hipkern::fail(at.sink, kind, at.number, first, second);
+#endif
 }
 
 // C++ may assume that a loop ends, and so drop a check that comes before one that does not.

@@ -1,0 +1,45 @@
+use hipkern::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, DeviceType)]
+#[repr(C)]
+struct Point(f32);
+
+impl Point {
+    fn sqrt(self) -> f32 {
+        self.0
+    }
+}
+
+trait Magnitude {
+    fn abs(self) -> u32;
+}
+
+impl Magnitude for u32 {
+    fn abs(self) -> u32 {
+        7
+    }
+}
+
+fn on_the_host() {}
+
+#[hip_kernel]
+fn unmarked_function() {
+    on_the_host();
+}
+
+#[hip_kernel]
+fn unmarked_method(point: Point, x: &mut [f32]) {
+    x[0] = point.sqrt();
+}
+
+#[hip_kernel]
+fn own_trait_with_a_known_name(x: &mut [u32]) {
+    x[0] = x[0].abs();
+}
+
+#[hip_kernel]
+fn unmarked_operator(point: Point) {
+    assert!(point == point);
+}
+
+fn main() {}

@@ -1,0 +1,44 @@
+use hipkern::prelude::*;
+
+#[hip_kernel]
+fn syntax(x: &mut [f32], raw: *const f32) {
+    let double = |y: f32| y * 2.0;
+    let _name = "text";
+    let _list = vec![1];
+    #[cfg(unix)]
+    let _only = 1;
+    let (_first, ..) = (1, 2, 3);
+    if let (n, 0) | (0, n) = (1, 2) {
+        const INNER: i32 = 2;
+        x[0] = double((n * INNER) as f32);
+    }
+    if let 0.5 = x[1] {
+        println!("{:>5}", x[0]);
+    }
+    #[unroll(N)]
+    for _ in 0..2 {}
+    let _ = raw;
+}
+
+#[hip_kernel(flags("-ffast-math"))]
+fn unchecked_option(_x: &[f32]) {}
+
+#[hip_device]
+fn recursive(n: u32) -> u32 {
+    if n == 0 { 0 } else { recursive(n - 1) }
+}
+
+#[hip_device]
+fn anonymous(_x: impl Float) {}
+
+#[hip_device]
+fn unvouched() {
+    hip!("")
+}
+
+#[hip_device]
+trait Defaulted {
+    fn method(&self) {}
+}
+
+fn main() {}
