@@ -1,14 +1,16 @@
-//! Multiplies f16 matrices on each GPU's matrix cores, and checks the product.
+//! Multiplies two matrices in f32 with a kernel in Rust, and in f16 on each GPU's matrix cores.
 //!
 //! `cargo run --example gemm [N]`
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../../benches/kernels/gemm.rs"]
+mod tiled;
 
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, Kernel, Vendor};
 
-/// The rows and columns of the product that one block works out.
+/// The rows and columns of the product that one block of the f16 kernel works out.
 const SIDE: usize = 64;
 
 /// # Safety
@@ -39,7 +41,7 @@ unsafe fn gemm_f16(n: u32, a: &[f16], b: &[f16], c: &mut [f32]);
 )]
 unsafe fn gemm_rocwmma(n: u32, a: &[f16], b: &[f16], c: &mut [f32]);
 
-/// Compares whole rows of `c` with sums in f64: all of a small product, and 128 or so of a large one.
+/// Compares whole rows of `c` with sums in f64: all of a small product, and a sample of a large one.
 fn check(n: usize, a: &[f16], b: &[f16], c: &[f32]) -> f64 {
     let dot = |row: &[f16], column: &[f16]| row.iter().zip(column).map(|(x, y)| x.to_f64() * y.to_f64()).sum();
     let (mut found, mut expected) = (Vec::new(), Vec::new());
@@ -57,16 +59,24 @@ fn method(kernel: Kernel, stream: &Stream) -> hipkern::Result<String> {
 }
 
 fn main() -> hipkern::Result<()> {
-    let n = common::size(100, 1..=1 << 15);
+    let n = common::size(136, 1..=1 << 15);
     let random_matrix = || (0..n * n).map(|_| f16::from_f32(common::random())).collect::<Vec<_>>();
     let (host_a, host_b) = (random_matrix(), random_matrix());
 
     let device = Device::best()?;
     let stream = device.stream()?;
-    let (a, b) = (stream.upload(&host_a)?, stream.upload(&host_b)?);
-    let blocks = (n.div_ceil(SIDE), n.div_ceil(SIDE));
     println!("gemm of {n} x {n} matrices on {device}");
 
+    // The f32 kernel takes both matrices by rows. `host_b` is stored by columns.
+    let a = stream.upload(&host_a.iter().map(|x| x.to_f32()).collect::<Vec<_>>())?;
+    let b = stream.upload(&(0..n * n).map(|i| host_b[i % n * n + i / n].to_f32()).collect::<Vec<_>>())?;
+    let mut c = stream.zeros(n * n)?;
+    let blocks = (n.div_ceil(tiled::TILE), n.div_ceil(tiled::TILE));
+    tiled::gemm::<f32>(stream.grid(blocks), n, n, n, &a, &b, &mut c)?;
+    println!("  f32 from a Rust body: within {:.1e} of the host", check(n, &host_a, &host_b, &c.to_vec()?));
+
+    let (a, b) = (stream.upload(&host_a)?, stream.upload(&host_b)?);
+    let blocks = (n.div_ceil(SIDE), n.div_ceil(SIDE));
     let mut c = stream.zeros(n * n)?;
     // SAFETY: each matrix has `n * n` elements, and `size` has checked the range.
     unsafe { gemm_f16(stream.grid(blocks), n as u32, &a, &b, &mut c)? };
