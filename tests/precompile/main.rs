@@ -144,7 +144,7 @@ fn libraries(project: &Project) -> Outcome {
         project.write(&format!("{name}/src/lib.rs"), "pub mod kernels;");
         project.write(
             &format!("{name}/src/kernels.rs"),
-            &format!("#[gpu::hip_kernel] pub unsafe fn k(x: &mut [i32]) {{ hip!({body:?}) }}"),
+            &format!("#[gpu::hip_kernel] pub unsafe fn k(x: &mut [i32]) {{ {body} }}"),
         );
     };
     let application = |name: &str, library, extra| {
@@ -155,13 +155,13 @@ fn libraries(project: &Project) -> Outcome {
         project.write(&format!("{name}/src/main.rs"), &format!("{extra} fn main() {{ {main} }}"));
     };
     // One library precompiles for its users. The other leaves that to the application.
-    library("eager", "x[0] = 1;");
+    library("eager", "x[gpu::gpu::index()] = 1;");
     project.write(
         "eager/build.rs",
         "#[allow(dead_code)] mod src { pub mod kernels; } fn main() { gpu::build::Precompile::new().run() }",
     );
     application("simple", "eager", "");
-    library("lazy", "x[0] = 2;");
+    library("lazy", r#"hip!("x[0] = 2;")"#);
     application("thorough", "lazy", "hipkern::embed!();");
     project.write("thorough/build.rs", "use lazy as _; fn main() { hipkern::build::Precompile::new().run() }");
     run(&mut project.cargo("build -p simple -p thorough"), true);

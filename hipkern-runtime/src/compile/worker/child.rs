@@ -27,6 +27,10 @@ extern "C" fn hook() {
         _ = serve();
         end();
     }
+    // SAFETY: neither call has preconditions. A library can be loaded from any thread.
+    if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } {
+        super::in_process::wait_when_main_ends();
+    }
 }
 
 /// Whether starting `/proc/self/exe` runs the hook.

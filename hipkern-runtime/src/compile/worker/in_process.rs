@@ -29,19 +29,36 @@ pub(super) fn run(job: &Job) -> Result<Outcome> {
 
 thread_local!(static COMPILING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
 
-/// Makes `exit` wait for running jobs, under whose feet it would destroy LLVM's globals.
+/// Waits for running jobs, under whose feet `exit` would destroy LLVM's globals, and lets no more start.
+extern "C" fn wait() {
+    static WAITED: Once = Once::new();
+    // A compiler that calls `exit` would wait for itself.
+    if !COMPILING.get() {
+        WAITED.call_once(|| std::mem::forget(RUNNING.write()));
+    }
+}
+
+/// Makes an `exit` on the calling thread, which must be the main one, [`wait`] first of all.
 ///
-/// Exit handlers run in reverse order, and a compiler adds its own when it is loaded and during
-/// its first jobs. So this one is added again after each of those.
-fn wait_at_exit() {
-    static ADDED: AtomicUsize = AtomicUsize::new(0);
-    extern "C" fn wait() {
-        static WAITED: Once = Once::new();
-        // A compiler that calls `exit` would wait for itself.
-        if !COMPILING.get() {
-            WAITED.call_once(|| std::mem::forget(RUNNING.write()));
+/// Thread-locals are dropped ahead of every exit handler, also those that a compiler adds mid-job.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(super) fn wait_when_main_ends() {
+    struct Waiter;
+    impl Drop for Waiter {
+        fn drop(&mut self) {
+            wait();
         }
     }
+    thread_local!(static WAITER: Waiter = const { Waiter });
+    WAITER.with(|_| ());
+}
+
+/// Does the same for an `exit` on another thread, as far as an exit handler can.
+///
+/// Handlers run in reverse order, and a compiler adds its own when it is loaded and during its
+/// first jobs. So this one is added again after each of those.
+fn wait_at_exit() {
+    static ADDED: AtomicUsize = AtomicUsize::new(0);
     unsafe extern "C" {
         safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
     }
