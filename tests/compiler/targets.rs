@@ -5,7 +5,7 @@ use std::thread;
 use hipkern::prelude::*;
 use hipkern::{CodeObject, ErrorKind, Origin, Program};
 
-use crate::support::{Child, Need, Outcome, Scenario, Trial, compiler_tests, fails, says, target, tests, trial_if};
+use crate::support::{Child, Outcome, Scenario, Trial, compiler_tests, fails, knows, says, target, tests, trial_if};
 use crate::{fresh, kernel, kernels};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
@@ -22,12 +22,6 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 }
 
 pub const SCENARIOS: [Scenario; 3] = [("missing", missing), ("codes", codes), ("sdk", sdk)];
-
-/// ROCm 5.2 ends at gfx1036. A later one must know every arch that is asked about.
-pub fn knows(arch: &str) -> bool {
-    let need = if arch.starts_with("sm_") { Need::Nvrtc } else { Need::Hiprtc };
-    need.is_met() && !kernel("").compile(&target(arch)).is_err_and(|error| error.kind() == ErrorKind::NoCompiler)
-}
 
 fn core_kernels(arch: &str) -> Outcome {
     use kernels::*;

@@ -8,11 +8,11 @@ use hipkern::prelude::*;
 use hipkern::{Program, Settings};
 
 use crate::cache::wrapper;
-use crate::support::{Child, Outcome, Scenario, Trial, fails, says, target, tests, trial_if};
-use crate::{fresh, kernel, targets};
+use crate::support::{Child, Outcome, Scenario, Trial, fails, knows, says, target, tests, trial_if};
+use crate::{fresh, kernel};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    let wmma = trial_if(targets::knows("gfx1201"), "workers::ordinary_source_that_aborts", || {
+    let wmma = trial_if(knows("gfx1201"), "workers::ordinary_source_that_aborts", || {
         says(&Child::new("wmma").run(), &["Cannot select"]);
         Ok(())
     });

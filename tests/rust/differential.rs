@@ -3,7 +3,7 @@
 use hipkern::prelude::*;
 use hipkern::{Kernel, Launch};
 
-use crate::support::{Need, Outcome, Trial, devices, rng, target, trial, trial_if};
+use crate::support::{Need, Outcome, Trial, devices, knows, rng, target, trial_if};
 
 /// A function under test takes three words, and makes its operands from their low bits.
 pub type Input = [u64; 3];
@@ -75,7 +75,13 @@ pub fn trials<const N: usize>(name: &str, case: fn() -> Case<N>) -> Vec<Trial> {
         trial_if(present, format!("{name} [{id}]"), move || case().compare(&Device::open(&id)?.stream()?))
     };
     let compile = |(need, id): (Need, &'static str)| {
-        trial(need, format!("{name} compiles [{id}]"), move || Ok(case().kernel.compile(&target(id)).map(drop)?))
+        // The LLVM of ROCm 5.2 cannot convert between floats and 128-bit integers.
+        let too_old = need == Need::Hiprtc
+            && (name.ends_with("huge_integers") || name.ends_with("casts_from_floats"))
+            && !knows("gfx1100");
+        trial_if(need.is_met() && !too_old, format!("{name} compiles [{id}]"), move || {
+            Ok(case().kernel.compile(&target(id)).map(drop)?)
+        })
     };
     let mut all: Vec<_> = devices().into_iter().filter(|(id, _)| id != "cpu:wave64").map(run).collect();
     all.extend([(Need::Hiprtc, "gfx90a"), (Need::Nvrtc, "sm_90")].map(compile));

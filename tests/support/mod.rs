@@ -50,6 +50,13 @@ pub fn target(id: &str) -> Target {
     id.parse().unwrap()
 }
 
+/// Whether there is a compiler that knows `arch`. ROCm 5.2 ends at gfx1036.
+pub fn knows(arch: &str) -> bool {
+    let need = if arch.starts_with("sm_") { Need::Nvrtc } else { Need::Hiprtc };
+    need.is_met()
+        && !Program::new("probe", "").compile(&target(arch)).is_err_and(|error| error.kind() == ErrorKind::NoCompiler)
+}
+
 /// A test that is ignored unless `runnable`.
 pub fn trial_if(runnable: bool, name: impl Into<String>, test: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
     Trial::test(name, move || Ok(test()?)).with_ignored_flag(!runnable)

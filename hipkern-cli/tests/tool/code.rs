@@ -93,7 +93,7 @@ fn table_json_and_text() -> Outcome {
     assert!(rows[1..3].iter().all(|row| row[..end("LDS")].ends_with(" 3000")), "{table}");
     let marked: Vec<_> = rows.iter().map(|row| row[end("SGPRs")..end("spills")].contains('!')).collect();
     assert!(matches!(marked[..], [false, false, false, _, true]), "{table}");
-    says(&table, &["note: spilling on gfx906: it spills"]);
+    says(&table, &["note: spilling on ", "gfx906: it spills"]);
 
     let all: Value = serde_json::from_str(&place.ok(&format!("{inspect} --json")))?;
     let first = &all["kernels"][0];

@@ -78,7 +78,9 @@ HIPKERN_FALLBACK void __syncwarp(hipkern::wave::lanes who) { hipkern::wave::sync
 #endif
 
 // HIP's own `_sync` functions refuse a 32-bit mask. These are a closer match for one.
-#if defined(HIPKERN_AMD) && (defined(HIP_ENABLE_WARP_SYNC_BUILTINS) || HIP_VERSION_MAJOR >= 7)
+// It has them from version 6.2 if asked, and from version 7 always.
+#if defined(HIPKERN_AMD) && (HIP_VERSION_MAJOR >= 7 || \
+    (defined(HIP_ENABLE_WARP_SYNC_BUILTINS) && HIP_VERSION_MAJOR == 6 && HIP_VERSION_MINOR >= 2))
 HIPKERN_SYNC_FUNCTIONS(unsigned)
 HIPKERN_SYNC_FUNCTIONS(int)
 HIPKERN_FALLBACK void __syncwarp(unsigned who) { hipkern::wave::sync(who); }
