@@ -118,11 +118,13 @@ pub(crate) unsafe fn load(path: &Path) -> Result<&'static libloading::Library, S
     // SAFETY: the caller vouches for the library.
     match unsafe { libloading::Library::new(path) } {
         Ok(library) => Ok(Box::leak(Box::new(library))),
-        Err(error) => {
-            let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            Err(format!("{} could not be loaded: {cause}", path.display()))
-        }
+        Err(error) => Err(format!("{} could not be loaded: {}", path.display(), loader_message(&error))),
     }
+}
+
+/// The system loader's own words, which libloading keeps behind a general message.
+pub(crate) fn loader_message(error: &libloading::Error) -> String {
+    std::error::Error::source(error).map_or(error.to_string(), ToString::to_string)
 }
 
 /// The function `name` of `library`.

@@ -3,6 +3,8 @@
 //! The header and hipkern's prelude are precompiled once. clang then believes that file over its
 //! own arguments, with no warning, so there is one for each compiler, target and argument list.
 
+use once_cell::sync::OnceCell;
+
 use super::cache::Cache;
 use super::job::{Job, Outcome, Status, Task};
 use super::toolchain::Toolchain;
@@ -10,7 +12,6 @@ use super::worker;
 use crate::error::{Error, Result};
 use crate::program::{LIBRARY_ID, Language, Program};
 use crate::settings::Settings;
-use crate::sync::Memo;
 use crate::wire::{Bytes, Digest};
 
 const NO_HEADER: &str = "--hiprtc-no-builtin-header";
@@ -55,7 +56,7 @@ fn can_skip_header(
     cache: Option<&Cache>,
     run: &impl Fn(&Job) -> Result<Outcome>,
 ) -> Result<bool> {
-    static KNOWN: Memo<(), u64> = Memo::new();
+    static KNOWN: OnceCell<u64> = OnceCell::new();
     let probe = || {
         let arguments = [&job.arguments[0], NO_HEADER, "-nogpuinc", "-nogpulib"].map(String::from).into();
         let outcome =
@@ -67,16 +68,15 @@ fn can_skip_header(
             _ => Err(None::<Error>),
         }
     };
-    let mut undecided = false;
-    let known = KNOWN.get_or_make((), || {
+    let known = KNOWN.get_or_try_init(|| {
         let key = Digest::default().add("probe").add(&toolchain.identity).finish();
-        let answer = cache.map_or_else(probe, |cache| Ok(cache.get_or_make(&key, |_| true, probe)?.0));
-        answer.map_err(|error| {
-            undecided = error.is_none();
-            error.unwrap_or_else(|| crate::error::error!(CompilerFailed, "the probe failed"))
-        })
+        cache.map_or_else(probe, |cache| Ok(cache.get_or_make(&key, |_| true, probe)?.0))
     });
-    if undecided { Ok(false) } else { Ok(known? == 1) }
+    match known {
+        Ok(answer) => Ok(*answer == 1),
+        Err(None) => Ok(false),
+        Err(Some(error)) => Err(error),
+    }
 }
 
 /// The precompiled head for `job`, or nothing if it cannot be made or kept.

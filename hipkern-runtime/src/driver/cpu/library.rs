@@ -101,7 +101,7 @@ unsafe fn open(bytes: &[u8]) -> Result<libloading::Library, Box<dyn std::error::
     let spelling = format!("{:b}", LOADS.fetch_add(1, Ordering::Relaxed)).replace('0', "/").replace('1', "./");
     // SAFETY: the caller's duty.
     let loaded = unsafe { libloading::Library::new(format!("/proc/self/fd/{spelling}{descriptor}")) };
-    loaded.map_err(|error| std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string).into())
+    loaded.map_err(|error| crate::locate::loader_message(&error).into())
 }
 
 #[cfg(not(target_os = "linux"))]
