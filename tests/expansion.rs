@@ -28,6 +28,22 @@ pub mod kernels {
         unsafe { hip!("") }
     }
 
+    /// A helper.
+    #[hip_device]
+    #[must_use]
+    pub fn norm<T: Float>(pair: Pair<T>) -> T {
+        pair.0.hypot(pair.1)
+    }
+
+    /// A Rust body.
+    #[hip_kernel]
+    pub fn norms<T: Float>(pairs: &[Pair<T>], out: &mut [T]) {
+        assert_eq!(pairs.len(), out.len());
+        for i in gpu::grid_stride(out.len()) {
+            out[i] = norm(pairs[i]).abs();
+        }
+    }
+
     #[hip_kernel]
     #[cfg(any())]
     pub fn absent(x: NoSuchType) {

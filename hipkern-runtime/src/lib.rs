@@ -58,13 +58,22 @@ pub mod __private {
     /// What the translation of a Rust body uses.
     pub mod rust {
         pub use crate::rust::function::{Called, Callee, Code, Function, Hole, enum_equality};
-        pub use crate::rust::slot::{Slot, any, pattern};
+        pub use crate::rust::rivals::{ByMut, ByRef, ByValue};
+        pub use crate::rust::slot::{Slot, any, pattern, same};
         pub use crate::rust::traits::{Operator, Scalar};
         pub use crate::types::{Constant, Ty, Value};
 
         /// The traits that hold the twins of the standard library's methods.
         pub mod twins {
             pub use crate::gpu::twins::*;
+            pub use crate::rust::rivals::OtherSteps as _;
+            pub use crate::rust::slot::Overloaded as _;
+        }
+
+        /// The macros that a body may use. One of the user's with such a name is ambiguous with these.
+        pub mod macros {
+            pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
+            pub use std::{matches, panic, print, println, todo, unimplemented, unreachable};
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::differential::cases;
 use crate::support::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    cases! { branches: 8; patterns: 8; loops: 8; ranges: 8; huge_steps: 2; iterators: 7; order: 12; names: 6; }
+    cases! { branches: 8; patterns: 8; loops: 8; ranges: 8; huge_steps: 2; iterators: 7; order: 12; assignment_order: 4; names: 6; receivers: 4; }
 }
 
 #[hip_device]
@@ -285,6 +285,23 @@ fn order(a: u64, b: u64, _: u64) -> [u64; 12] {
     r
 }
 
+/// On a generic number and on `f16`, `+=` is a call, so its left side comes first.
+#[hip_device]
+fn add_somewhere<T: Int>(s: &mut u64) -> [T; 2] {
+    let mut pair = [T::ZERO; 2];
+    pair[next(s) as usize % 2] += T::wrap(next(s));
+    pair
+}
+
+#[hip_device]
+fn assignment_order(a: u64, _: u64, _: u64) -> [u64; 4] {
+    let (mut s, mut halves, mut borrowed) = (a, [f16::ZERO; 2], [0; 2]);
+    let [first, second] = add_somewhere(&mut s);
+    halves[next(&mut s) as usize % 2] += f16::from_f32((next(&mut s) % 100) as f32);
+    borrowed[next(&mut s) as usize % 2] += &next(&mut s);
+    [first, second, halves[0].to_bits().into(), borrowed[0]]
+}
+
 macro_rules! hygienic {
     ($name:ident($outer:ident) $value:expr) => {
         #[hip_device]
@@ -311,4 +328,46 @@ fn names(a: u64, b: u64, c: u64) -> [u64; 6] {
     } + a;
     let three = renamed(sink, u32, t0);
     [a, NULL, three, rs + user + größe + r#type, hidden(b), const { size_of::<[u16; 5]>() } as u64]
+}
+
+#[hip_device]
+trait Total {
+    fn total(&self) -> u64;
+    fn bump(&mut self);
+}
+
+#[hip_device]
+impl Total for [u64] {
+    fn total(&self) -> u64 {
+        self[0] + self[self.len() - 1]
+    }
+
+    fn bump(&mut self) {
+        self[0] += 1;
+    }
+}
+
+#[hip_device]
+trait Twice {
+    fn twice(self) -> u64;
+}
+
+#[hip_device]
+impl Twice for &u64 {
+    fn twice(self) -> u64 {
+        *self * 2
+    }
+}
+
+/// Each way in which rustc adjusts a receiver.
+#[hip_device]
+fn receivers(a: u64, b: u64, c: u64) -> [u64; 4] {
+    let mut all = [a, b, c];
+    all.bump();
+    all[1..].bump();
+    let (copy, part) = (all, &mut all[..2]);
+    part.bump();
+    let (shared, deep) = (&copy[1..], &&c);
+    let totals = part.total() ^ shared.total() ^ copy.total() ^ copy[..2].total();
+    [totals, a.twice() + copy.first().unwrap().twice(), deep.rotate_left(3), (part.len() + copy.len()) as u64]
 }

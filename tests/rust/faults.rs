@@ -3,16 +3,15 @@
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, FaultKind};
 
-use crate::support::{Need, Outcome, POISON, Trial, device_tests, fails, says, target, trial};
+use crate::support::{Outcome, POISON, Trial, device_tests, fails, says, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    let recursion = trial(Need::Nothing, "faults::mutual_recursion_is_refused", mutual_recursion_is_refused);
     device_tests![
         each_check_reports_its_line,
         a_write_past_the_end_touches_nothing,
         a_fault_ahead_of_a_barrier_does_not_hang
     ]
-    .chain([recursion])
+    .chain(tests![Nothing: mutual_recursion_is_refused, a_function_that_hides_a_helper_is_refused])
 }
 
 /// The line of this file that ends with the comment `// {mark}`.
@@ -138,5 +137,54 @@ fn mutual_recursion_is_refused() -> Outcome {
         &["`is_even`", "write a loop"],
     );
     says(&error.to_string(), &[&format!("faults.rs:{}", line_of("recursion"))]);
+    Ok(())
+}
+
+mod hiding {
+    use hipkern::gpu::*;
+    use hipkern::prelude::*;
+
+    fn lane() -> usize {
+        7
+    }
+
+    #[hip_kernel]
+    pub fn free<const N: usize>(y: &mut [usize]) {
+        y[index()] = lane();
+    }
+
+    #[derive(Clone, Copy, DeviceType)]
+    #[repr(C)]
+    struct Unit(usize);
+
+    #[hip_device]
+    trait Origin {
+        fn origin() -> usize;
+    }
+
+    #[hip_device]
+    impl Origin for Unit {
+        fn origin() -> usize {
+            0
+        }
+    }
+
+    impl Unit {
+        fn origin() -> usize {
+            <Self as Origin>::origin() + 1
+        }
+    }
+
+    #[hip_kernel]
+    pub fn associated<const N: usize>(y: &mut [usize]) {
+        y[0] = Unit::origin();
+    }
+}
+
+fn a_function_that_hides_a_helper_is_refused() -> Outcome {
+    let cases = [(hiding::free::kernel::<0>(), "hiding::lane`"), (hiding::associated::kernel::<0>(), "Unit::origin`")];
+    for (kernel, name) in cases {
+        fails(kernel.compile(&target("cpu")), ErrorKind::InvalidInput, &[name, "needs `#[hip_device]`", "faults.rs:"]);
+    }
     Ok(())
 }

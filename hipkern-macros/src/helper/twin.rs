@@ -6,7 +6,7 @@ use syn::{Attribute, Block, FnArg, Generics, Ident, ReturnType, Signature, Type,
 
 use crate::errors::Errors;
 use crate::kernel::body;
-use crate::translate::{Source, make_visible, remove_hints};
+use crate::translate::{Source, for_host, make_visible};
 
 /// An expression that is the function's `Callee`. It also makes `block` fit for the host.
 pub fn callee(source: &Source, attributes: &mut Vec<Attribute>, block: &mut Block, errors: &mut Errors) -> TokenStream {
@@ -22,8 +22,8 @@ pub fn callee(source: &Source, attributes: &mut Vec<Attribute>, block: &mut Bloc
             hip.flatten().map(|hip| source.hip(&hip, &mut own)).unwrap_or_default()
         }
     };
-    remove_hints(block);
     let root = source.root;
+    for_host(block, root);
     match errors.take(own.finish()) {
         Some(()) => quote!(#root::__private::rust::Callee::Helper(::std::boxed::Box::new(#function))),
         None => quote!(::core::unreachable!()),
@@ -77,12 +77,17 @@ pub fn define(
     let result = if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
     let (rust, bounds) = (quote!(#root::__private::rust), &generics.where_clause);
     let body = callee.map_or(quote!(;), |callee| quote!({ #rust::Called::new(|| #callee) }));
+    let kind = match signature.receiver().map(|receiver| &*receiver.ty) {
+        Some(Type::Reference(reference)) if reference.mutability.is_some() => quote!(ByMut),
+        Some(Type::Reference(_)) => quote!(ByRef),
+        _ => quote!(ByValue<Self>),
+    };
     let conditions = source.attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     quote! {
         #(#conditions)*
         #[doc(hidden)]
         #[allow(unused, non_snake_case, unreachable_pub, private_interfaces, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         #visibility fn #name #generics(#(#inputs),*)
-            -> #rust::Called<#result, impl ::core::ops::Fn() -> #rust::Callee + ::core::marker::Copy> #bounds #body
+            -> #rust::Called<#result, impl ::core::ops::Fn() -> #rust::Callee + ::core::marker::Copy, #rust::#kind> #bounds #body
     }
 }

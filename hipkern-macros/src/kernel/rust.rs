@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use super::signature::Passing;
 use super::{Kernel, body};
 use crate::errors::Errors;
-use crate::translate::{Source, remove_hints};
+use crate::translate::{Source, for_host};
 
 fn block(kernel: &Kernel) -> Option<&Block> {
     kernel.item.block.as_ref().filter(|block| matches!(body::hip(&kernel.item.signature, block), Ok(None)))
@@ -43,7 +43,7 @@ pub fn body(kernel: &Kernel, errors: &mut Errors) -> Option<TokenStream> {
 /// The function as it was written. It is never called: it is there for rustc's checks and the editor.
 pub fn host_copy(kernel: &Kernel) -> Option<TokenStream> {
     let (mut block, mut signature) = (block(kernel)?.clone(), kernel.item.signature.clone());
-    remove_hints(&mut block);
+    for_host(&mut block, &kernel.root);
     signature.ident = quote::format_ident!("__body");
     Some(quote!(#[allow(dead_code)] #signature #block))
 }

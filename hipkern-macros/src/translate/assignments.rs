@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Expr;
 
-use super::output::{Piece, Translator, bare};
+use super::output::{Piece, Translator, bare, hole};
 use super::places::Root;
 use super::syntax::{has_effects, inner};
 
@@ -50,11 +50,12 @@ impl Translator<'_> {
         let place = if order_matters && !is_variable {
             // An overloaded operator is a call, so there the left side comes first.
             let right_side = self.lines[start..].to_vec();
-            self.insert(start, format!("#if {}", slot.hole("primitive", &["true"])));
+            let is_built_in = self.also(&slot, quote!(is_built_in)).hole("constant", &[]);
+            self.insert(start, format!("#if {is_built_in}"));
             self.line("#endif");
             let mut place = self.place(&binary.left, Root::Statement);
             place.cpp = self.pin(&place.cpp);
-            self.line(format!("#if {}", slot.hole("primitive", &["false"])));
+            self.line(format!("#if {}", hole("not", &is_built_in)));
             self.lines.extend(right_side);
             self.line("#endif");
             place

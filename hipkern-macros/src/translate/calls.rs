@@ -1,6 +1,6 @@
 //! Calls. The shadow calls each function's twin, so that rustc and never a name decides what is called.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -36,6 +36,19 @@ fn twin_path(mut function: ExprPath) -> ExprPath {
     function
 }
 
+/// Where a function has no twin, rustc says only that it is not a module. It also names the macro
+/// that the path came from, which is the one way for words of ours to get into that error.
+fn with_advice(twin: &ExprPath) -> TokenStream {
+    let segments = &twin.path.segments;
+    if segments.iter().any(|segment| segment.ident == "gpu")
+        || segments.last().is_some_and(|last| last.ident != "needs_hip_device")
+    {
+        return quote!(#twin);
+    }
+    let advice = Ident::new("a_function_that_a_kernel_calls_needs_hip_device", twin.span());
+    quote!({ macro_rules! #advice { () => { #twin } } #advice!() })
+}
+
 impl Translator<'_> {
     pub fn call(&mut self, call: &syn::ExprCall) -> Piece {
         let function = match inner(&call.func) {
@@ -60,11 +73,20 @@ impl Translator<'_> {
         let (cpp, rust) = self.operands(&call.args);
         let (twin, span) = (twin_path(function.clone()), call.span());
         let (slot, arguments) = (self.callee(span), cpp.iter().map(String::as_str).collect::<Vec<_>>());
-        let (name, unit) = (&slot.name, slot.value(quote!(())));
-        Piece {
-            cpp: slot.hole("call", &arguments),
-            rust: quote_spanned!(span=> ({ #unit; #name.call(#twin(#(#rust),*)) })),
-        }
+        let (name, unit, path) = (&slot.name, slot.value(quote!(())), self.path_of(&slot));
+        let names: Vec<_> = (0..rust.len()).map(|index| format_ident!("__argument{index}")).collect();
+        let (real, twin) = (path.value(function), path.second(with_advice(&twin)));
+        let real = quote!(unsafe { #real(#(#names),*) });
+        // The second call gives the function the generic arguments that its twin has.
+        let rust = quote_spanned!(span=> ({
+            #unit;
+            let __twin = #twin;
+            let __result = #name.call(__twin(#(#rust),*));
+            let (#(#names,)*) = __rust::any();
+            __rust::same(#name.call(__twin(#(#names),*)), #real);
+            __result
+        }));
+        Piece { cpp: slot.hole("call", &arguments), rust }
     }
 
     pub fn method_call(&mut self, call: &syn::ExprMethodCall) -> Piece {
@@ -79,8 +101,40 @@ impl Translator<'_> {
         let arguments: Vec<_> = [&first].into_iter().chain(&cpp).map(String::as_str).collect();
         let (name, receiver, twin, turbofish) =
             (&slot.name, slot.place(receiver.rust), twin_name(&call.method), &call.turbofish);
-        let rust = quote_spanned!(span=> #name.call(#receiver.#twin #turbofish(#(#rust),*)));
+        let (method, called) = (&call.method, quote_spanned!(span=> #receiver.#twin #turbofish(#(#rust),*)));
+        // Every type has these already.
+        if method == "into" || method == "try_into" {
+            return Piece { cpp: slot.hole("call", &arguments), rust: quote_spanned!(span=> #name.call(#called)) };
+        }
+        self.methods.insert(method.clone());
+        let rust = quote_spanned!(span=> ({
+            let (__result, __steps) = #name.method(#called);
+            let (__first, __second, __third) = __steps.earlier();
+            {
+                use __guard::TheOtherCandidateNeedsHipDevice as _;
+                let _: [__guard::NoOtherMethodOfThisName; 3] = [__first.#method(), __second.#method(), __third.#method()];
+            }
+            __result
+        }));
         Piece { cpp: slot.hole("call", &arguments), rust }
+    }
+
+    /// Gives every type each method that the body calls. The runtime's `rust/rivals.rs` says why.
+    pub fn guard(&self) -> Option<TokenStream> {
+        let methods = self.methods.iter().map(|name| {
+            let mut name = name.clone();
+            name.set_span(Span::call_site());
+            name
+        });
+        (!self.methods.is_empty()).then(|| {
+            quote!(mod __guard {
+                pub struct NoOtherMethodOfThisName;
+                pub trait TheOtherCandidateNeedsHipDevice: ::core::marker::Sized {
+                    #(fn #methods(self) -> NoOtherMethodOfThisName { NoOtherMethodOfThisName })*
+                }
+                impl<T> TheOtherCandidateNeedsHipDevice for T {}
+            })
+        })
     }
 
     fn callee(&mut self, span: Span) -> Slot {

@@ -20,10 +20,27 @@ impl Translator<'_> {
             // Its own expansion is the error.
             "hip" => quote!(__rust::any()),
             _ if !is_standard => self.refuse_macro(call),
+            name => {
+                let (path, shadow) = (&call.path, self.standard_macro(name, call, dest));
+                let arguments = match name {
+                    "assert" | "debug_assert" => quote!(true),
+                    "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" | "matches" => quote!((), ()),
+                    "print" | "println" | "panic" | "unreachable" | "todo" | "unimplemented" => quote!(""),
+                    _ => return shadow,
+                };
+                // rustc calls the name ambiguous, unless it is the standard library's macro.
+                quote!({ if false { use __rust::macros::*; #path!(#arguments); } #shadow })
+            }
+        }
+    }
+
+    fn standard_macro(&mut self, name: &str, call: &Macro, dest: &Dest) -> TokenStream {
+        let span = call.path.span();
+        match name {
             // The device has the meaning of a release build.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => quote!(()),
             "assert" | "assert_eq" | "assert_ne" => {
-                let condition = match (name.as_str(), &self.arguments(call)[..]) {
+                let condition = match (name, &self.arguments(call)[..]) {
                     ("assert", [condition, ..]) => condition.clone(),
                     ("assert_eq", [left, right, ..]) => parse_quote_spanned!(span=> (#left) == (#right)),
                     ("assert_ne", [left, right, ..]) => parse_quote_spanned!(span=> (#left) != (#right)),

@@ -30,12 +30,24 @@ use syn::{Attribute, Block, FnArg, GenericParam, Pat, ReturnType, Signature, Stm
 pub use calls::twin_name;
 pub use expressions::operator_code;
 pub use groups::make_visible;
-pub use loops::remove_hints;
 use output::Translator;
 use statements::Dest;
 
 use crate::errors::Errors;
 use crate::kernel::body::{self, Hip};
+
+/// Makes `block` the body that rustc checks, and that the host runs.
+///
+/// The device has the methods of `Float` and `Int` everywhere, so the host must have them too.
+/// Otherwise another trait's `sqrt` would run there.
+pub fn for_host(block: &mut Block, root: &syn::Path) {
+    loops::remove_hints(block);
+    let import = syn::parse_quote! {
+        #[allow(unused_imports, unused_qualifications, clippy::all, clippy::pedantic, clippy::restriction)]
+        use #root::{Float as _, Int as _};
+    };
+    block.stmts.insert(0, import);
+}
 
 /// A function to translate.
 pub struct Source<'a> {
@@ -66,6 +78,7 @@ impl Source<'_> {
             .cloned()
             .partition(|statement| matches!(statement, Stmt::Item(item) if syntax::is_allowed(item)));
         let shadow = translator.function_body(&Block { brace_token: block.brace_token, stmts: statements });
+        let guard = translator.guard();
         let (template, files, slots, holes) = translator.finish();
         let function = self.function(&names, quote!(Rust(#template, &[#(#files),*], ::std::vec![#(#holes),*])));
         let lints = self.attributes.iter().filter(|attribute| attribute.path().is_ident("allow"));
@@ -77,6 +90,7 @@ impl Source<'_> {
             )]
             let __function = {
                 use #root::__private::rust::{self as __rust, twins::*};
+                #guard
                 #(#items)*
                 #(#slots)*
                 if false {

@@ -79,6 +79,8 @@ pub struct Translator<'a> {
     pub lines: Vec<String>,
     /// Declarations at the top of the function.
     pub prologue: Vec<String>,
+    /// The names of the methods that the body calls.
+    pub methods: BTreeSet<Ident>,
     files: Vec<String>,
     slots: Vec<TokenStream>,
     holes: Vec<TokenStream>,
@@ -86,9 +88,23 @@ pub struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     pub fn new(source: &'a Source<'a>, errors: &'a mut Errors) -> Self {
-        let (locals, names, temporaries, targets, here, lines, prologue, files, slots, holes) = Default::default();
-        let mut new =
-            Self { source, errors, locals, names, temporaries, targets, here, lines, prologue, files, slots, holes };
+        let (locals, names, temporaries, targets, here, lines, prologue, methods, files, slots, holes) =
+            Default::default();
+        let mut new = Self {
+            source,
+            errors,
+            locals,
+            names,
+            temporaries,
+            targets,
+            here,
+            lines,
+            prologue,
+            methods,
+            files,
+            slots,
+            holes,
+        };
         new.here = new.locate(source.signature.ident.span());
         new
     }
@@ -152,6 +168,21 @@ impl<'a> Translator<'a> {
     /// A slot for two types.
     pub fn pair(&mut self, span: Span, method: TokenStream) -> Slot {
         self.add(span, quote!(__rust::Slot::two()), |name| quote_spanned!(span=> #name.#method()))
+    }
+
+    /// Another hole from what `slot` learns. `method` is that of the runtime's `Slot` which makes it.
+    pub fn also(&mut self, slot: &Slot, method: TokenStream) -> Slot {
+        let name = slot.name.clone();
+        self.holes.push(quote!(#name.#method()));
+        Slot { name, number: self.holes.len() - 1, place: slot.place.clone() }
+    }
+
+    /// A slot for the function that the call of `callee` names, and for its twin.
+    pub fn path_of(&mut self, callee: &Slot) -> Slot {
+        let name = format_ident!("__path{}", callee.number, span = callee.name.span());
+        self.slots.push(quote!(let #name = __rust::Slot::two();));
+        self.holes[callee.number].extend(quote!(.of_path(&#name)));
+        Slot { name, number: callee.number, place: callee.place.clone() }
     }
 
     /// A slot that is the variable which holds `value`. `make` makes the hole from a reference to that.

@@ -41,10 +41,9 @@ impl Translator<'_> {
                 let (index, span) = (self.value(&element.index), element.span());
                 let slot = self.pair(span, quote_spanned!(span=> index));
                 let (rust, position) = (slot.place(base.rust), slot.second(index.rust));
-                Piece {
-                    cpp: slot.hole("index", &[&base.cpp, &index.cpp]),
-                    rust: quote_spanned!(span=> #rust[#position]),
-                }
+                // With the span of the body's own, an error here is the same error, which rustc prints once.
+                let brackets = quote_spanned!(element.bracket_token.span.join()=> [#position]);
+                Piece { cpp: slot.hole("index", &[&base.cpp, &index.cpp]), rust: quote!(#rust #brackets) }
             }
             Expr::Unary(syn::ExprUnary { op: op @ UnOp::Deref(_), expr, .. }) => {
                 let (reference, slot) = (self.value(expr), self.slot(op.span()));

@@ -5,6 +5,7 @@ use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut, SliceIndex};
 use half::{bf16, f16};
 
 use crate::rust::function::builtin;
+use crate::rust::rivals::{ByMut, ByRef, OfSlice};
 use crate::rust::traits::Position;
 use crate::types::Value;
 use crate::types::vector::*;
@@ -12,23 +13,27 @@ use crate::types::vector::*;
 /// The twins of the methods of `[T]`.
 pub trait SliceTwins<T> {
     twins! {
+        as OfSlice<ByRef>:
         fn len_needs_hip_device(&self) -> usize = builtin("slices", "len");
         fn is_empty_needs_hip_device(&self) -> bool = builtin("slices", "is_empty");
         fn first_needs_hip_device(&self) -> Option<&T> = builtin("slices", "first");
         fn last_needs_hip_device(&self) -> Option<&T> = builtin("slices", "last");
         fn get_needs_hip_device[I: Position + SliceIndex<[T]>](&self, _: I) -> Option<&I::Output> = builtin("slices", "get");
-        fn get_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> Option<&mut I::Output> = builtin("slices", "get_mut");
         fn get_unchecked_needs_hip_device[I: Position + SliceIndex<[T]>](&self, _: I) -> &I::Output = builtin("slices", "get_unchecked");
+        fn split_at_needs_hip_device(&self, _: usize) -> (&[T], &[T]) = builtin("slices", "split_at").checked();
+        fn iter_needs_hip_device(&self) -> Iter<'_, T> = builtin("iterators", "iter");
+        fn chunks_exact_needs_hip_device(&self, _: usize) -> ChunksExact<'_, T> = builtin("iterators", "chunks_exact").checked();
+    }
+    twins! {
+        as OfSlice<ByMut>:
+        fn get_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> Option<&mut I::Output> = builtin("slices", "get_mut");
         fn get_unchecked_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> &mut I::Output =
             builtin("slices", "get_unchecked_mut");
-        fn split_at_needs_hip_device(&self, _: usize) -> (&[T], &[T]) = builtin("slices", "split_at").checked();
         fn split_at_mut_needs_hip_device(&mut self, _: usize) -> (&mut [T], &mut [T]) = builtin("slices", "split_at_mut").checked();
         fn swap_needs_hip_device(&mut self, _: usize, _: usize) -> () = builtin("slices", "swap").checked();
         fn fill_needs_hip_device(&mut self, _: T) -> () = builtin("slices", "fill");
         fn copy_from_slice_needs_hip_device(&mut self, _: &[T]) -> () = builtin("slices", "copy_from_slice").checked();
-        fn iter_needs_hip_device(&self) -> Iter<'_, T> = builtin("iterators", "iter");
         fn iter_mut_needs_hip_device(&mut self) -> IterMut<'_, T> = builtin("iterators", "iter_mut");
-        fn chunks_exact_needs_hip_device(&self, _: usize) -> ChunksExact<'_, T> = builtin("iterators", "chunks_exact").checked();
         fn chunks_exact_mut_needs_hip_device(&mut self, _: usize) -> ChunksExactMut<'_, T> =
             builtin("iterators", "chunks_exact_mut").checked();
     }
@@ -39,8 +44,11 @@ impl<T: Value> SliceTwins<T> for [T] {}
 /// The twins of the methods of `Option<T>`.
 pub trait OptionTwins<T>: Sized {
     twins! {
+        as ByRef:
         fn is_some_needs_hip_device(&self) -> bool = builtin("types", "is_some");
         fn is_none_needs_hip_device(&self) -> bool = builtin("types", "is_none");
+    }
+    twins! {
         fn unwrap_needs_hip_device(self) -> T = builtin("types", "unwrap").checked();
         fn unwrap_or_needs_hip_device(self, _: T) -> T = builtin("types", "unwrap_or");
         fn copied_needs_hip_device[U: Copy](self) -> Option<U> where [T: std::ops::Deref<Target = U>] = builtin("types", "copied");

@@ -16,17 +16,18 @@
 //! A function that works across a wave must be reached by every lane that has not returned, and one
 //! that works across a block by every thread. Otherwise the kernel gives wrong results or hangs.
 
-/// Declares the twins of methods: see `Called`.
+/// Declares the twins of methods: see `Called`. `as` gives the kind of their receiver, if that is not `self`.
 macro_rules! twins {
-    ($($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
+    (as $kind:ty: $($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
         #[doc(hidden)]
         $vis fn $twin $(<$($generics)*>)? ($($params)*)
-            -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy>
+            -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy, $kind>
         $(where $($bounds)*)?
         {
             $crate::rust::function::Called::new(|| $crate::rust::function::Callee::Builtin($builtin))
         }
     )*};
+    ($($twins:tt)*) => { twins!(as $crate::rust::rivals::ByValue<Self>: $($twins)*); };
 }
 
 /// Declares functions, each with the struct of its name that holds its twin. One that has no body

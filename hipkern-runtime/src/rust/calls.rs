@@ -15,10 +15,37 @@ impl Use<'_> {
             callee => Ok(callee),
         }
     }
+}
 
-    pub fn is_primitive(&self) -> bool {
-        matches!(self.callee(), Ok(Callee::Primitive))
+/// Whether `twin` stands for `function`. Both are names of types of function items.
+///
+/// A function without a twin can hide one that has, and the search for a twin then passes it by. No
+/// bound can name a function, so this cannot be checked when the body is.
+fn is_twin_of(function: &str, twin: &str) -> bool {
+    let (function, twin) = (item_path(function), item_path(twin));
+    let is_ours =
+        |path: &str| ["core::", "std::", "half::", "hipkern_runtime::"].iter().any(|home| path.starts_with(home));
+    match twin.strip_suffix("::needs_hip_device") {
+        Some(free) => function == free,
+        None => is_ours(&twin) && is_ours(&function) || twin.strip_suffix("_needs_hip_device") == Some(&function),
     }
+}
+
+/// The path of a function without generic arguments. That of a trait's method starts with the trait.
+fn item_path(name: &str) -> String {
+    let (mut path, mut depth) = (String::new(), 0);
+    let outermost = usize::from(name.starts_with('<'));
+    for (index, c) in name.char_indices() {
+        depth += usize::from(c == '<');
+        if depth == 1 && outermost == 1 && name[..index].ends_with(" as ") {
+            (path, depth) = (String::new(), 0);
+        }
+        if depth == 0 && c != '>' {
+            path.push(c);
+        }
+        depth = depth.saturating_sub(usize::from(c == '>'));
+    }
+    path
 }
 
 impl Unit<'_> {
@@ -42,6 +69,11 @@ impl Unit<'_> {
     }
 
     pub(super) fn call(&mut self, used: &Use, arguments: &[&str]) -> Result<String> {
+        if let Some([function, twin]) = used.hole.found
+            && !is_twin_of(function, twin)
+        {
+            return Err(used.refuse(&format!("it calls `{function}`, which needs `#[hip_device]`")));
+        }
         match used.callee()? {
             Callee::Builtin(builtin) => Ok(self.call_builtin(used, &builtin, arguments)),
             Callee::Helper(helper) => {

@@ -1,7 +1,9 @@
 //! What the macros say about a function, and what a call resolves to.
 
+use std::any::type_name;
 use std::marker::PhantomData;
 
+use super::slot::Slot;
 use crate::types::{Constant, Ty, Value};
 
 /// A place in a Rust file: path, line and column.
@@ -38,6 +40,8 @@ pub struct Hole {
     pub(super) constant: Option<Constant>,
     pub(super) name: &'static str,
     pub(super) callee: Option<fn() -> Callee>,
+    /// For a call by path, the type names of the function that rustc found there and of its twin.
+    pub(super) found: Option<[&'static str; 2]>,
 }
 
 impl Hole {
@@ -49,6 +53,12 @@ impl Hole {
     /// A constant, as rustc evaluated it.
     pub fn constant<T: Value>(value: &T) -> Self {
         Self { constant: Some(T::__constant(value)), ..Self::ty::<T>() }
+    }
+
+    /// Tells the hole of a call which function its path names, and which twin.
+    #[must_use]
+    pub fn of_path<Function, Twin>(self, _: &Slot<Function, Twin>) -> Self {
+        Self { found: Some([type_name::<Function>(), type_name::<Twin>()]), ..self }
     }
 
     /// The one of several variables of one name that macro hygiene picks.
@@ -104,9 +114,10 @@ impl Builtin {
 /// What a function's twin returns: the function's result `R`, and the closure `F` that describes it.
 ///
 /// A twin has the signature of its function, so rustc resolves a call of it in the same way.
-pub struct Called<R, F>(PhantomData<fn() -> (R, F)>);
+/// `Kind` is how it takes its receiver: see [`rivals`](super::rivals).
+pub struct Called<R, F, Kind>(PhantomData<fn(Kind, F) -> R>);
 
-impl<R, F: Fn() -> Callee + Copy> Called<R, F> {
+impl<R, F: Fn() -> Callee + Copy, Kind> Called<R, F, Kind> {
     /// `describe` must capture nothing.
     pub fn new(_describe: F) -> Self {
         Self(PhantomData)

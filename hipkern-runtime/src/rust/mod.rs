@@ -9,6 +9,7 @@ mod foreign;
 pub(crate) mod function;
 mod names;
 mod operators;
+pub(crate) mod rivals;
 pub(crate) mod slot;
 mod template;
 pub(crate) mod traits;

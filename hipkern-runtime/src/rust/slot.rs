@@ -7,7 +7,8 @@
 use std::marker::PhantomData;
 
 use super::function::{Called, Callee, Hole, describe};
-use super::traits::{Cast, Iterable, Operator, Position, Printable, Scalar, Sequence};
+use super::rivals::Steps;
+use super::traits::{BuiltIn, Cast, Iterable, Operator, Position, Printable, Scalar, Sequence};
 use crate::types::Value;
 
 /// Learns one or two types.
@@ -17,6 +18,9 @@ pub struct Slot<A: ?Sized, B = ()>(PhantomData<fn(&A, B)>);
 pub fn any<T>() -> T {
     unreachable!("this code is only for the type checker")
 }
+
+/// Ties two types to each other.
+pub fn same<T>(_: T, _: T) {}
 
 impl<A: ?Sized> Slot<A> {
     /// A slot for one type.
@@ -50,7 +54,12 @@ impl<A: ?Sized, B> Slot<A, B> {
     }
 
     /// Ties the second type to the function that a twin stands for.
-    pub fn call<R>(&self, _: Called<R, B>) -> R {
+    pub fn call<R, Kind>(&self, _: Called<R, B, Kind>) -> R {
+        any()
+    }
+
+    /// As [`call`](Self::call), for a method. It also gives the steps by which rustc found that.
+    pub fn method<R, Kind>(&self, _: Called<R, B, Kind>) -> (R, Steps<A, Kind>) {
         any()
     }
 
@@ -122,6 +131,27 @@ impl<A: ?Sized, B> Slot<A, B> {
         self.ty()
     }
 }
+
+/// The hole that says whether `+=` and its like are the language's own, which evaluates the right side first.
+///
+/// On a generic number they are calls, whatever number that turns out to be. So this is decided where
+/// the body is checked: rustc takes this method if it can prove the bounds there, and else [`Overloaded`]'s.
+impl<A: BuiltIn, B: BuiltIn> Slot<A, B> {
+    /// Says that they are.
+    pub fn is_built_in(&self) -> Hole {
+        Hole::constant(&true)
+    }
+}
+
+/// See [`Slot::is_built_in`].
+pub trait Overloaded {
+    /// Says that they are not.
+    fn is_built_in(&self) -> Hole {
+        Hole::constant(&false)
+    }
+}
+
+impl<A: ?Sized, B> Overloaded for Slot<A, B> {}
 
 /// The hole of a constant in a pattern.
 pub fn pattern<T: Scalar>(value: &T) -> Hole {

@@ -86,6 +86,7 @@ impl Unit<'_> {
         let arguments: Vec<&str> = used.arguments.iter().map(String::as_str).collect();
         Ok(match (what, &used.hole.types[..], &arguments[..]) {
             ("bare", _, [value]) => bare(value).to_owned(),
+            ("not", _, [truth]) => (*truth == "false").to_string(),
             ("member", _, [field]) => member(field),
             ("name", ..) => used.hole.name.to_owned(),
             ("site", ..) => self.site(&used.at),
@@ -127,7 +128,6 @@ impl Unit<'_> {
             ("assign", [left, right], [symbol, place, value]) => {
                 self.assign(used, symbol, [left, right], [place, value])?
             }
-            ("primitive", _, [wanted]) => (used.is_primitive().to_string() == *wanted).to_string(),
             ("receiver", [ty], [place]) => self.receiver(used, ty, place)?,
             ("call", _, arguments) => self.call(used, arguments)?,
             _ => return Err(used.refuse(THROUGH_DEREF)),

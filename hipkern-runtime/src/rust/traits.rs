@@ -42,6 +42,10 @@ impl<const SYMBOL: u32, Left: Operand, Right: Operand> Operator<SYMBOL, Right> f
     }
 }
 
+/// A type whose operators rustc does not turn into calls.
+pub trait BuiltIn {}
+implement!(BuiltIn for bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize, f32, f64);
+
 /// An integer, `bool` or an enum.
 #[diagnostic::on_unimplemented(
     message = "a constant of type `{Self}` cannot be a pattern on the device",
