@@ -100,7 +100,7 @@ CALL(hipEventRecord, (H event, H s), use(event, "event"), use(s, "stream"))
 CALL(hipEventSynchronize, (H event), use(event, "event"))
 CALL(hipEventQuery, (H event), use(event, "event"))
 CALL(hipEventElapsedTime, (float* out, H start, H end), *out = 1, use(start, "event"), use(end, "event"))
-CALL(hipMalloc, (H* out, size_t bytes), make(out, "memory", bytes))
+CALL(hipMalloc, (H* out, size_t bytes), bytes >> 30 ? 2 : make(out, "memory", bytes))
 CALL(hipFree, (H memory), destroy(memory, "memory"))
 CALL(hipHostMalloc, (H* out, size_t bytes, U), make(out, "pinned", bytes))
 CALL(hipHostFree, (H memory), destroy(memory, "pinned"))
@@ -123,11 +123,6 @@ CALL(hipGraphExecDestroy, (H graph), destroy(graph, "executable"))
 #if ROCM > 5
 CALL(hipGetDevicePropertiesR0600, (char* out, int device), properties(out, device, 1160))
 CALL(hipModuleLaunchCooperativeKernel, (H f, U, U, U, U, U, U, U, H s, H), use(f, "module"), use(s, "stream"))
-CALL(hipMemPoolCreate, (H* out, H), *out = &live, 0)
-CALL(hipMemPoolSetAttribute, (H, int, H), 0)
-CALL(hipMemPoolTrimTo, (H, size_t), 0)
-CALL(hipMallocFromPoolAsync, (H* out, size_t bytes, H, H s), use(s, "stream"), bytes >> 30 ? 2 : make(out, "pooled", bytes))
-CALL(hipFreeAsync, (H memory, H s), use(s, "stream"), destroy(memory, "pooled"))
 #endif
 
 extern "C" const char* hipGetErrorName(int code) { return code == 999 ? "hipErrorInjected" : nullptr; }

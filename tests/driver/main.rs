@@ -47,12 +47,8 @@ fn opening() -> Outcome {
     let opened = Device::open("amd:0");
     let calls = fake.calls(None);
     if let Some(failed) = calls.iter().find_map(|call| call.strip_prefix('!')) {
-        // A device works without a pool.
         match opened {
             Err(error) => says(&error.to_string(), &["cannot open amd:0", failed]),
-            Ok(device) if failed.contains("Pool") || failed == "hipGetDevice" => {
-                assert_eq!(device.stream()?.upload(&[5u8])?.to_vec()?, [5])
-            }
             Ok(_) => panic!("the failure of {failed} was lost"),
         }
         return Ok(());
@@ -80,13 +76,11 @@ fn one_stream() -> Outcome {
     unsafe { kernel.launch(stream.over(8), (&mut x,))? };
     stream.copy(&x.view(4..)?, &mut y)?;
     drop(y);
+    stream.zeros::<u8>(9)?;
     let calls = fake.calls(None);
     assert_eq!(count(&calls, "Event"), 0, "{calls:?}");
-    assert_eq!(
-        count(&calls, "Synchronize"),
-        usize::from(count(&calls, "FromPool") == 0),
-        "only a free with no pool waits"
-    );
+    assert_eq!([count(&calls, "Synchronize"), count(&calls, "Free")], [0, 0], "a free does not wait");
+    assert_eq!(count(&calls, "Malloc"), 2, "a freed block is used again");
 
     for _ in 0..3 {
         unsafe { kernel.launch(other.over(8), (&mut x,))? };
@@ -113,8 +107,20 @@ fn limits() -> Outcome {
     Ok(())
 }
 
-/// Uses every call that an open device makes.
+/// Runs `work`, and then runs out of memory, which empties the devices' pools.
 fn workload(first: &Device, device: &Device) -> hipkern::Result<()> {
+    let exhaust = |device: &Device| match device.stream()?.zeros::<u8>(1 << 30) {
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(()),
+        result => result.map(drop),
+    };
+    let worked = work(first, device);
+    // Twice, in case the first is what fails.
+    let exhausted = [first, device, first, device].map(exhaust);
+    exhausted.into_iter().fold(worked, Result::and)
+}
+
+/// Uses every call that an open device makes.
+fn work(first: &Device, device: &Device) -> hipkern::Result<()> {
     let (stream, other, (module, kernel)) = (device.stream()?, device.stream()?, load(device)?);
     let (start, mut x, mut host) = (stream.record()?, stream.upload(&[1, 2])?, device.pinned::<i32>(2)?);
     other.fill(&mut x, 0x0102_0102)?;
@@ -123,10 +129,6 @@ fn workload(first: &Device, device: &Device) -> hipkern::Result<()> {
     unsafe { kernel.launch(stream.over(2), (&mut x,))? };
     if device.limits().cooperative_launch {
         unsafe { kernel.launch(stream.over(2).cooperative(), (&mut x,))? };
-        match stream.zeros::<u8>(1 << 30) {
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => {}
-            result => drop(result?),
-        }
     }
     kernel.occupancy(64, 0)?;
     device.memory()?;
@@ -170,9 +172,9 @@ fn every_failure() -> Outcome {
         source.lines().filter_map(|line| Some(line.strip_prefix("CALL(")?.split_once(',')?.0.to_owned())).collect();
     let unused: Vec<_> = all.difference(&made).map(String::as_str).collect();
     if device.limits().cooperative_launch {
-        assert_eq!(unused, ["hipFree", "hipGetDeviceProperties", "hipMalloc"], "those are for ROCm 5");
+        assert_eq!(unused, ["hipGetDeviceProperties"], "that is for ROCm 5");
     } else {
-        assert!(["hipFree", "hipGetDeviceProperties", "hipMalloc"].iter().all(|call| !unused.contains(call)));
+        assert_eq!(unused, ["hipGetDevicePropertiesR0600", "hipModuleLaunchCooperativeKernel"], "those are for ROCm 6");
     }
     Ok(())
 }

@@ -8,7 +8,6 @@ use super::queue::Queue;
 use super::tracker::Tracker;
 use crate::driver::Handle;
 use crate::error::Result;
-use crate::target::Vendor;
 
 pub(crate) struct Allocation {
     pub device: Device,
@@ -81,13 +80,8 @@ impl Allocation {
                 Kind::Module(module) => drain().and_then(|()| driver.unload(module)),
                 Kind::Graph(graph) => drain().and_then(|()| driver.destroy_graph(graph)),
                 Kind::Device => {
-                    // HIP's pool hands memory to the stream that allocated it as soon as it is
-                    // freed anywhere. So that stream frees it, or the host waits if it was borrowed
-                    // and is gone.
+                    // The stream that allocated it is the likeliest to want it again.
                     let Some(home) = &self.home else { return Ok(()) };
-                    if self.device.vendor() == Vendor::Amd && home.was_given_back() {
-                        drain()?;
-                    }
                     let stream = home.handle();
                     for other in users.iter().filter(|other| !Arc::ptr_eq(other, home)) {
                         home.follow(*stream, other).or_else(|_| other.drain())?;

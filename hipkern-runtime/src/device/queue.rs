@@ -7,6 +7,7 @@ use super::Device;
 use super::fault::{self, Watch};
 use crate::driver::Handle;
 use crate::error::{Error, ErrorKind, Result};
+use crate::target::Vendor;
 
 pub(crate) struct Queue {
     pub device: Device,
@@ -34,11 +35,15 @@ impl Queue {
 
     /// Makes work put on `stream`, which is this queue's, wait for the work now on `other`.
     pub fn follow(&self, stream: Handle, other: &Queue) -> Result<()> {
-        let driver = other.device.driver();
+        self.follow_stream(stream, other.device, *other.handle())
+    }
+
+    fn follow_stream(&self, stream: Handle, device: Device, other: Handle) -> Result<()> {
+        let driver = device.driver();
         // SAFETY: the handles are live, and memory is only ever shared within one vendor. An event
         // may be destroyed while a stream waits for it.
         unsafe {
-            let event = driver.record_event(*other.handle(), false)?;
+            let event = driver.record_event(other, false)?;
             let followed = self.device.driver().follow_event(stream, event);
             _ = driver.destroy_event(event);
             followed
@@ -62,11 +67,6 @@ impl Queue {
         unsafe { self.device.driver().stream_is_idle(*self.handle()) }.map_err(|error| self.blame(error))
     }
 
-    /// Whether its handle was borrowed, and another has taken its place.
-    pub fn was_given_back(&self) -> bool {
-        !self.owned && self.closed.load(Ordering::Acquire)
-    }
-
     /// Whether it has no work and can get none.
     pub fn is_finished(&self) -> bool {
         self.closed.load(Ordering::Acquire) && self.is_idle().unwrap_or(false)
@@ -78,10 +78,16 @@ impl Queue {
         if !self.owned {
             let heir = self.device.0.heir.get_or_try_init(|| self.device.driver().create_stream());
             let heir = heir.map_or(Handle::NULL, |heir| *heir);
-            if self.follow(heir, self).is_err() {
-                _ = self.drain();
+            // The lock keeps a buffer from being freed on the handle after the heir has followed it.
+            let mut handle = self.handle.write().unwrap_or_else(PoisonError::into_inner);
+            // SAFETY: the handle is live until this returns, and the heir comes after its work.
+            unsafe {
+                if self.follow_stream(heir, self.device, *handle).is_err() {
+                    _ = self.device.driver().wait_stream(*handle);
+                }
+                self.device.driver().hand_over(*handle, heir);
             }
-            *self.handle.write().unwrap_or_else(PoisonError::into_inner) = heir;
+            *handle = heir;
         }
         self.closed.store(true, Ordering::Release);
     }
@@ -118,7 +124,11 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         let handle = *self.handle();
-        self.faults.retire(handle);
+        // An event of HIP 6.2 to 6.4 reads its stream even once that is destroyed, so none may outlive it.
+        let has_ended = self.owned && self.device.vendor() == Vendor::Amd && self.drain().is_ok();
+        if !has_ended {
+            self.faults.retire(handle);
+        }
         if self.owned {
             // SAFETY: nothing else has the handle. Work that is still on it goes on.
             _ = unsafe { self.device.driver().destroy_stream(handle) };

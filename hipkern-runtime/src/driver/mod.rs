@@ -95,6 +95,8 @@ pub(crate) trait Driver: Send + Sync {
 
     fn create_stream(&self) -> Result<Handle>;
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
+    /// Says that the borrowed stream `from` may now be destroyed, and that `to` waits for its work.
+    unsafe fn hand_over(&self, _from: Handle, _to: Handle) {}
     unsafe fn wait_stream(&self, stream: Handle) -> Result<()>;
     unsafe fn stream_is_idle(&self, stream: Handle) -> Result<bool>;
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::process::Command;
 
 use super::open::{ARCH_OFFSET_5, ARCH_OFFSET_6, ATTRIBUTES, Attribute, PROPERTIES_SIZE, load_table};
-use super::table::{HIP_CONSTANTS, HIP_FUNCTIONS, PoolProperties};
+use super::table::{HIP_CONSTANTS, HIP_FUNCTIONS};
 use crate::locate::{self, Search};
 use crate::target::Vendor;
 
@@ -53,27 +53,16 @@ fn the_real_headers_have_our_constants_offsets_and_parameters() {
         ),
     );
     check(false, format!("sizeof(hipDeviceProp_t) <= {PROPERTIES_SIZE}"));
-    check(false, format!("sizeof(hipMemPoolProps) == {}", size_of::<PoolProperties>()));
-    check(
-        false,
-        format!("offsetof(hipMemPoolProps, location.type) == {}", std::mem::offset_of!(PoolProperties, location_kind)),
-    );
-    check(
-        false,
-        format!("offsetof(hipMemPoolProps, location.id) == {}", std::mem::offset_of!(PoolProperties, location)),
-    );
     for (name, sizes) in hip_functions() {
         let sizes: Vec<_> = sizes.iter().map(usize::to_string).collect();
         check(NEWER.contains(&name), format!("takes<{}>(sizes_of(({name})))", sizes.join(", ")));
     }
 
-    // The cast picks the C function from among its C++ overloads, and fails if its type is another.
     let source = format!(
         "#define __HIP_PLATFORM_AMD__\n#define __HIP_DISABLE_CPP_FUNCTIONS__\n#include <cstddef>\n#include <hip/hip_runtime_api.h>\n\
          template <size_t...> struct sizes {{}};\n\
          template <class... A> constexpr sizes<sizeof(A)...> sizes_of(hipError_t (*)(A...)) {{ return {{}}; }}\n\
-         template <size_t... N> constexpr bool takes(sizes<N...>) {{ return true; }}\n\
-         #define hipMallocFromPoolAsync (hipError_t (*)(void**, size_t, hipMemPool_t, hipStream_t)) hipMallocFromPoolAsync\n{checks}"
+         template <size_t... N> constexpr bool takes(sizes<N...>) {{ return true; }}\n{checks}"
     );
     let file = tempfile::Builder::new().suffix(".cpp").tempfile().unwrap();
     std::fs::write(&file, source).unwrap();

@@ -2,17 +2,19 @@
 
 #[cfg(test)]
 mod abi_tests;
+mod kept;
 mod open;
 mod table;
 
 use std::ffi::{CString, c_int, c_void};
 use std::time::Duration;
 
+use memory::Pool;
 pub(crate) use open::count;
 use table::{Table, call, get};
 
 use super::{Driver, Geometry, Handle, Pattern, RawFunction, Step};
-use crate::error::{ErrorKind, Result, cold};
+use crate::error::{Result, cold};
 use crate::object::CodeObject;
 use crate::target::Vendor;
 
@@ -20,7 +22,7 @@ pub(crate) struct Gpu {
     table: &'static Table,
     /// The `CUcontext`, or the index of a HIP device.
     context: Handle,
-    pool: Option<Handle>,
+    pool: Pool,
 }
 
 /// Handles up to this one stand for a default stream of whatever context is current.
@@ -87,6 +89,9 @@ macro_rules! ask {
     };
 }
 
+// After the macros, which it uses.
+mod memory;
+
 /// `None` in place of the error with `code`.
 fn unless<T>(code: c_int, result: Result<T>) -> Result<Option<T>> {
     match result {
@@ -115,15 +120,28 @@ impl Driver for Gpu {
     }
 
     fn create_stream(&self) -> Result<Handle> {
-        ask!(self, stream_create(table::STREAM_NON_BLOCKING))
+        let stream = ask!(self, stream_create(table::STREAM_NON_BLOCKING))?;
+        self.kept().into_iter().for_each(|mut kept| kept.add_stream(stream));
+        Ok(stream)
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
+        if self.kept().is_some() {
+            let has_ended = on!(self, stream_wait(stream)).is_ok();
+            self.kept().into_iter().for_each(|mut kept| kept.remove_stream(stream, has_ended));
+            self.trim();
+        }
         on!(self, stream_destroy(stream))
     }
 
+    unsafe fn hand_over(&self, from: Handle, to: Handle) {
+        self.kept().into_iter().for_each(|mut kept| kept.hand_over(from, to));
+    }
+
     unsafe fn wait_stream(&self, stream: Handle) -> Result<()> {
-        on!(self, stream_wait(stream))
+        on!(self, stream_wait(stream))?;
+        self.trim();
+        Ok(())
     }
 
     unsafe fn stream_is_idle(&self, stream: Handle) -> Result<bool> {
@@ -157,25 +175,11 @@ impl Driver for Gpu {
     }
 
     unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<u64> {
-        let Some(pool) = self.pool else { return ask!(self, allocate(bytes)) };
-        match ask!(self, pool_allocate(bytes, pool, stream)) {
-            // Memory that waits to be freed, or that the pool keeps, may make the difference.
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
-                on!(self, stream_wait(stream))?;
-                on!(self, pool_trim(pool, 0))?;
-                ask!(self, pool_allocate(bytes, pool, stream))
-            }
-            result => result,
-        }
+        self.take_memory(bytes, stream)
     }
 
-    unsafe fn free(&self, address: u64, _: usize, stream: Handle) -> Result<()> {
-        if self.pool.is_some() {
-            return on!(self, pool_free(address, stream));
-        }
-        // The free waits for the device too, but only HIP promises so.
-        _ = on!(self, stream_wait(stream));
-        on!(self, free(address))
+    unsafe fn free(&self, address: u64, bytes: usize, stream: Handle) -> Result<()> {
+        self.give_memory(address, bytes, stream)
     }
 
     fn allocate_host(&self, bytes: usize) -> Result<u64> {

@@ -6,7 +6,8 @@ use std::path::Path;
 use once_cell::sync::OnceCell;
 
 use super::Gpu;
-use super::table::{self, PoolProperties, Table, call, get};
+use super::memory::Pool;
+use super::table::{self, Table, call, get};
 use crate::driver::{Handle, Limits, Properties};
 use crate::error::{Result, bail, error};
 use crate::locate::{self, Search};
@@ -39,9 +40,6 @@ pub(super) const ARCH_OFFSET_5: usize = 396;
 pub(super) const ARCH_OFFSET_6: usize = 1160;
 /// More than either layout, or any that may come.
 pub(super) const PROPERTIES_SIZE: usize = 8192;
-
-/// The most freed memory that a device's pool keeps from other libraries, past a wait.
-const POOL_KEEPS: u64 = 256 << 20;
 
 /// The vendor's functions and the number of its devices, which is not 0.
 fn driver(vendor: Vendor) -> Result<&'static (Table, usize)> {
@@ -123,7 +121,7 @@ impl Gpu {
     pub unsafe fn index_of_context(context: Handle) -> Result<usize> {
         let (table, _) = driver(Vendor::Nvidia)?;
         // SAFETY: the context is current during the call.
-        Self { table, context, pool: None }.with(|| unsafe { Ok(get!(table, cuda_context_device())? as usize) })
+        Self { table, context, pool: Pool::None }.with(|| unsafe { Ok(get!(table, cuda_context_device())? as usize) })
     }
 
     /// # Safety
@@ -164,30 +162,11 @@ impl Gpu {
         let name = Some(text(&name)).filter(|name| !name.is_empty()).unwrap_or(target.clone());
         let properties = Properties { name, target: target.parse()?, limits, default_shared_bytes: default_shared };
 
-        let mut gpu = Self { table, context, pool: None };
-        // ROCm 5.7 has the functions and does not support them, so the attribute decides.
-        if pools != 0 && switch("HIPKERN_POOL")?.unwrap_or(true) {
-            gpu.pool = gpu.create_pool(index).ok();
+        let mut gpu = Self { table, context, pool: Pool::None };
+        if switch("HIPKERN_POOL")?.unwrap_or(true) {
+            gpu.pool = gpu.create_pool(index, pools != 0);
         }
         Ok((gpu, properties))
-    }
-
-    /// A pool of our own, so that its settings concern no other library.
-    fn create_pool(&self, index: c_int) -> Result<Handle> {
-        let (kind, location_kind) = (table::POOL_PINNED, table::POOL_ON_DEVICE);
-        let properties = PoolProperties { kind, handle_types: 0, location_kind, location: index, rest: [0; 9] };
-        // SAFETY: the pointers are to values of the types that the calls read.
-        self.with(|| unsafe {
-            let pool = get!(self.table, pool_create(&properties))?;
-            // HIP would give freed memory to a stream that has waited for any event of the stream
-            // that freed it, even one from before the free.
-            if self.table.vendor == Vendor::Amd {
-                call!(self.table, pool_set(pool, table::POOL_FOLLOWS_EVENTS, &0))?;
-            }
-            // Without the threshold the pool still works, only slower.
-            _ = call!(self.table, pool_set(pool, table::POOL_RELEASE_THRESHOLD, &POOL_KEEPS));
-            Ok(pool)
-        })
     }
 }
 

@@ -89,11 +89,11 @@ table! {
 
     allocate(*mut u64, usize) = "hipMalloc", "cuMemAlloc_v2";
     free(u64) = "hipFree", "cuMemFree_v2";
-    pool_create(*mut Handle, *const PoolProperties) = "?hipMemPoolCreate", "?cuMemPoolCreate";
-    pool_set(Handle, c_int, *const u64) = "?hipMemPoolSetAttribute", "?cuMemPoolSetAttribute";
-    pool_trim(Handle, usize) = "?hipMemPoolTrimTo", "?cuMemPoolTrimTo";
-    pool_allocate(*mut u64, usize, Handle, Handle) = "?hipMallocFromPoolAsync", "?cuMemAllocFromPoolAsync";
-    pool_free(u64, Handle) = "?hipFreeAsync", "?cuMemFreeAsync";
+    pool_create(*mut Handle, *const PoolProperties) = "", "?cuMemPoolCreate";
+    pool_set(Handle, c_int, *const u64) = "", "?cuMemPoolSetAttribute";
+    pool_trim(Handle, usize) = "", "?cuMemPoolTrimTo";
+    pool_allocate(*mut u64, usize, Handle, Handle) = "", "?cuMemAllocFromPoolAsync";
+    pool_free(u64, Handle) = "", "?cuMemFreeAsync";
     host_allocate(*mut u64, usize, c_uint) = "hipHostMalloc", "cuMemHostAlloc";
     host_free(u64) = "hipHostFree", "cuMemFreeHost";
     fill_8(u64, u8, usize, Handle) = "hipMemsetD8Async", "cuMemsetD8Async";
@@ -146,13 +146,13 @@ constants! {
     FUNCTION_MAX_THREADS: c_int = 0, "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK";
     FUNCTION_STATIC_SHARED: c_int = 1, "HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES";
     FUNCTION_MAX_DYNAMIC_SHARED: c_int = 8, "HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
-    POOL_PINNED: c_int = 1, "hipMemAllocationTypePinned";
-    POOL_ON_DEVICE: c_int = 1, "hipMemLocationTypeDevice";
-    POOL_FOLLOWS_EVENTS: c_int = 1, "hipMemPoolReuseFollowEventDependencies";
-    POOL_RELEASE_THRESHOLD: c_int = 4, "hipMemPoolAttrReleaseThreshold";
 }
 
-/// `hipMemPoolProps` and `CUmemPoolProps`.
+pub(super) const POOL_PINNED: c_int = 1;
+pub(super) const POOL_ON_DEVICE: c_int = 1;
+pub(super) const POOL_RELEASE_THRESHOLD: c_int = 4;
+
+/// `CUmemPoolProps`.
 #[repr(C)]
 pub(super) struct PoolProperties {
     pub kind: c_int,
