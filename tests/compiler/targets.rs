@@ -2,6 +2,7 @@
 
 use std::thread;
 
+use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{CodeObject, ErrorKind, Origin, Program};
 
@@ -21,7 +22,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     core.into_iter().chain(amd).chain(others).chain([rocwmma])
 }
 
-pub const SCENARIOS: [Scenario; 3] = [("missing", missing), ("codes", codes), ("sdk", sdk)];
+pub const SCENARIOS: [Scenario; 4] = [("missing", missing), ("codes", codes), ("listings", listings), ("sdk", sdk)];
 
 fn core_kernels(arch: &str) -> Outcome {
     use kernels::*;
@@ -73,6 +74,15 @@ fn codes() -> Outcome {
     Ok(())
 }
 
+/// The bytes will not do: since ROCm 6.4 they hold a hash of the compiler's arguments.
+fn listings() -> Outcome {
+    for (program, arch) in variations() {
+        let code = program.compile(&target(arch))?;
+        println!("{}{}", code.emit(Emit::Isa)?, code.emit(Emit::Resources)?);
+    }
+    Ok(())
+}
+
 fn options_change_the_code() -> Outcome {
     let codes: std::collections::HashSet<_> = Child::new("codes").run().lines().map(String::from).collect();
     assert_eq!(codes.len(), variations().len());
@@ -81,7 +91,7 @@ fn options_change_the_code() -> Outcome {
 
 /// Without a cache there is nowhere to keep the header, so those compiles are plain.
 fn the_precompiled_header_changes_nothing() -> Outcome {
-    assert!(Child::new("codes").run() == Child::new("codes").env("HIPKERN_CACHE_DIR", "off").run());
+    assert!(Child::new("listings").run() == Child::new("listings").env("HIPKERN_CACHE_DIR", "off").run());
     Ok(())
 }
 

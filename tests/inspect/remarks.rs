@@ -27,7 +27,7 @@ fn source(agprs: bool) -> String {
     let agprs = agprs.then(|| (256, 1, "\"v41\", \"a60\"".to_owned()));
     let kernel = |(index, (block, bytes, registers))| {
         format!(
-            "extern \"C\" __global__ void __launch_bounds__({block}) k{index}(int i) {{
+            "extern \"C\" __global__ void __attribute__((amdgpu_flat_work_group_size({block}, {block}))) k{index}(int i) {{
                  __shared__ volatile char tile[{bytes}]; tile[i] = 1; asm volatile(\"\" ::: {registers}); }}\n"
         )
     };

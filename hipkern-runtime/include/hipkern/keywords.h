@@ -16,12 +16,22 @@
 #ifndef __HIP_DEVICE_COMPILE__
 #define __HIP_DEVICE_COMPILE__ 1
 #endif
+// ROCm 7's compiler has dropped these.
+#ifndef __AMDGCN_WAVEFRONT_SIZE
+#define __AMDGCN_WAVEFRONT_SIZE HIPKERN_WAVE_SIZE
+#endif
+#ifndef __AMDGCN_WAVEFRONT_SIZE__
+#define __AMDGCN_WAVEFRONT_SIZE__ HIPKERN_WAVE_SIZE
+#endif
 #endif
 
 #if defined(HIPKERN_NVIDIA)
 #define __HIP_PLATFORM_NVIDIA__ 1
 #define __HIP_DEVICE_COMPILE__ 1
-// NVRTC's own is a variable, which cannot size an array.
+#endif
+
+// That of NVRTC, and of ROCm 7, is not a constant, so it cannot size an array.
+#if !defined(HIPKERN_CPU)
 #define warpSize hipkern_wave_size
 constexpr int hipkern_wave_size = HIPKERN_WAVE_SIZE;
 #endif

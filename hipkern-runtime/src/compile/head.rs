@@ -43,8 +43,10 @@ pub(super) fn run_quickly(
         return run(job);
     }
     quick.source = job.source[head.len()..].to_owned();
+    // With its own cache on, comgr 3 preprocesses first, and that looks for the header's source.
+    let blames_header = |log: &str| log.contains("head.pch") || log.contains("hipkern-unit' file not found");
     match run(&quick)? {
-        outcome if outcome.status != Status::Done && outcome.log.contains("head.pch") => run(job),
+        outcome if outcome.status != Status::Done && blames_header(&outcome.log) => run(job),
         outcome => Ok(outcome),
     }
 }
