@@ -106,8 +106,7 @@ fn product<const PASSES: usize>(stream: &Stream, n: usize) -> Result<()> {
     };
     for ours in [true, false] {
         stream.fill(&mut c, f32::NAN).and(multiply(&mut c, ours))?;
-        let expected = |i: usize| (0..n).map(|k| left[i / n * n + k] * right[k * n + i % n]).sum::<f32>();
-        assert!(c.to_vec()?.iter().enumerate().step_by(4999).all(|(i, c)| *c == expected(i)));
+        check_product(&left, &right, &c.to_vec()?, n);
     }
     compare(
         stream,
@@ -118,12 +117,32 @@ fn product<const PASSES: usize>(stream: &Stream, n: usize) -> Result<()> {
     )
 }
 
+fn plain_product(stream: &Stream, n: usize) -> Result<()> {
+    let (left, right, grid) = (random(n * n), random(n * n), stream.over((n, n)));
+    let (a, b, mut c) = (stream.upload(&left)?, stream.upload(&right)?, stream.zeros(n * n)?);
+    let multiply = |c: &mut Buffer<f32>, ours| match ours {
+        true => rust::plain_product(grid, &a, &b, c, n),
+        false => unsafe { hip::plain_product(grid, &a, &b, c, n) },
+    };
+    for ours in [true, false] {
+        stream.fill(&mut c, f32::NAN).and(multiply(&mut c, ours))?;
+        check_product(&left, &right, &c.to_vec()?, n);
+    }
+    compare(stream, "textbook product", [2e-12 * (n as f64).powi(3); 2], "TFLOP/s", |ours| multiply(&mut c, ours))
+}
+
+fn check_product(a: &[f32], b: &[f32], c: &[f32], n: usize) {
+    let expected = |i: usize| (0..n).map(|k| a[i / n * n + k] * b[k * n + i % n]).sum::<f32>();
+    assert!(c.iter().enumerate().step_by(4999).all(|(i, c)| *c == expected(i)));
+}
+
 fn registers() -> Result<()> {
     let pairs = [
         (rust::saxpy::kernel(), hip::saxpy::kernel()),
         (rust::wide_saxpy::kernel(), hip::wide_saxpy::kernel()),
         (rust::sum::kernel(), hip::sum::kernel()),
         (rust::transpose::kernel(), hip::transpose::kernel()),
+        (rust::plain_product::kernel(), hip::plain_product::kernel()),
         (gemm::kernel::<f32>(), hip::gemm::kernel::<1>()),
     ];
     for target in ["gfx942".parse()?, "gfx1100".parse()?] {
@@ -131,7 +150,7 @@ fn registers() -> Result<()> {
             let (name, ours, theirs) = (kernel.name(), kernel.resources(&target)?, other.resources(&target)?);
             let (ratio, scratch) = (f64::from(ours.vgprs) / f64::from(theirs.vgprs), ours.scratch_bytes);
             println!(
-                "{name:<12} {target}: {:>3} VGPRs against {:>3}: {ratio:.2}, {scratch} bytes of scratch",
+                "{name:<13} {target}: {:>3} VGPRs against {:>3}: {ratio:.2}, {scratch} bytes of scratch",
                 ours.vgprs, theirs.vgprs
             );
         }
@@ -151,6 +170,7 @@ fn main() -> Result<()> {
     }
     println!("Rust against C++ on {}", stream.device());
     memory(&stream)?;
+    plain_product(&stream, 2048)?;
     product::<1>(&stream, 4096)?;
     product::<2>(&stream, 4096)?;
     product::<1>(&stream, 4001)

@@ -51,6 +51,20 @@ pub unsafe fn sum(x: &[f32], total: &mut [f32]) {
 }
 
 #[hip_kernel(block = (32, 8))]
+pub unsafe fn plain_product(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
+    hip!(
+        r#"
+        const size_t column = blockIdx.x * (size_t)32 + threadIdx.x, row = blockIdx.y * (size_t)8 + threadIdx.y;
+        if (row < n && column < n) {
+            float sum = 0;
+            for (size_t k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+            c[row * n + column] = sum;
+        }
+    "#
+    )
+}
+
+#[hip_kernel(block = (32, 8))]
 pub unsafe fn transpose(from: &[f32], to: &mut [f32], width: usize, height: usize) {
     hip!(
         r#"
@@ -58,20 +72,20 @@ pub unsafe fn transpose(from: &[f32], to: &mut [f32], width: usize, height: usiz
         const size_t side = blockIdx.x * (size_t)32, top = blockIdx.y * (size_t)32;
         const unsigned x = threadIdx.x, y = threadIdx.y;
         float own[4] = {};
+        size_t first = (top + y) * width + side + x;
         #pragma unroll
         for (unsigned step = 0; step < 4; step++) {
-            const size_t row = top + y + step * 8;
-            if (side + x < width && row < height) own[step] = from[row * width + side + x];
+            if (first + step * 8 * width < from.size()) own[step] = from[first + step * 8 * width];
         }
         #pragma unroll
         for (unsigned step = 0; step < 4; step++) tile[y + step * 8][x] = own[step];
         __syncthreads();
         #pragma unroll
         for (unsigned step = 0; step < 4; step++) own[step] = tile[x][y + step * 8];
+        first = (side + y) * height + top + x;
         #pragma unroll
         for (unsigned step = 0; step < 4; step++) {
-            const size_t row = side + y + step * 8;
-            if (top + x < height && row < width) to[row * height + top + x] = own[step];
+            if (top + x < height && side + y + step * 8 < width) to[first + step * 8 * height] = own[step];
         }
     "#
     )

@@ -1,6 +1,7 @@
 //! Kernels that are bound by memory, in Rust bodies with every check on.
 
 use hipkern::prelude::*;
+use hipkern::vector::Float4;
 
 #[hip_kernel(block = 256)]
 pub fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
@@ -15,8 +16,9 @@ pub fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 pub fn wide_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
     let i = gpu::index() * 4;
     if i + 4 <= y.len() {
-        let ([x0, x1, x2, x3], [y0, y1, y2, y3]): ([f32; 4], [f32; 4]) = (gpu::load(x, i), gpu::load(y, i));
-        gpu::store(y, i, [a.mul_add(x0, y0), a.mul_add(x1, y1), a.mul_add(x2, y2), a.mul_add(x3, y3)]);
+        let (x, place) = (gpu::load::<Float4>(x, i), &mut gpu::cast_mut::<Float4>(y)[i / 4]);
+        let y = *place;
+        *place = Float4::new(a.mul_add(x.x, y.x), a.mul_add(x.y, y.y), a.mul_add(x.z, y.z), a.mul_add(x.w, y.w));
     } else {
         for i in i..y.len() {
             y[i] = a.mul_add(x[i], y[i]);
@@ -28,9 +30,10 @@ pub fn wide_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 #[hip_kernel(block = 256)]
 pub fn sum(x: &[f32], total: &mut [f32]) {
     let mut own = 0.0;
-    for i in gpu::grid_stride(x.len() / 4) {
-        let [a, b, c, d]: [f32; 4] = gpu::load(x, i * 4);
-        own += (a + b) + (c + d);
+    let fours = gpu::cast::<Float4>(x);
+    for i in gpu::grid_stride(fours.len()) {
+        let four = fours[i];
+        own += (four.x + four.y) + (four.z + four.w);
     }
     if gpu::index() < x.len() % 4 {
         own += x[x.len() - 1 - gpu::index()];
@@ -41,19 +44,32 @@ pub fn sum(x: &[f32], total: &mut [f32]) {
     }
 }
 
+/// The textbook product of square matrices, with a thread for each element.
+#[hip_kernel(block = (32, 8))]
+pub fn plain_product(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
+    let (column, row) = gpu::index_2d();
+    if row < n && column < n {
+        let mut sum = 0.0;
+        for k in 0..n {
+            sum = a[row * n + k].mul_add(b[k * n + column], sum);
+        }
+        c[row * n + column] = sum;
+    }
+}
+
 /// A block moves 32 × 32 elements.
 ///
 /// A thread starts all four loads before it uses one. A compiler does not move a load ahead of a
-/// check, so it would not do that itself.
+/// check, so it would not do that itself. What it reads beyond an edge is not used.
 #[hip_kernel(block = (32, 8))]
 pub fn transpose(from: &[f32], to: &mut [f32], width: usize, height: usize) {
     let (tile, thread) = (gpu::shared::<[[f32; 33]; 32]>(), gpu::thread_idx());
     let (side, top) = (gpu::block_idx().x * 32, gpu::block_idx().y * 32);
     let mut own = [0.0; 4];
+    let first = (top + thread.y) * width + side + thread.x;
     #[unroll]
     for (step, own) in own.iter_mut().enumerate() {
-        // Beyond an edge it reads the edge again, which needs no branch. That value is not used.
-        *own = from[(top + thread.y + step * 8).min(height - 1) * width + (side + thread.x).min(width - 1)];
+        *own = from.get(first + step * 8 * width).copied().unwrap_or(0.0);
     }
     #[unroll]
     for step in 0..4 {
@@ -64,11 +80,11 @@ pub fn transpose(from: &[f32], to: &mut [f32], width: usize, height: usize) {
     for step in 0..4 {
         own[step] = tile[thread.x][thread.y + step * 8];
     }
+    let first = (side + thread.y) * height + top + thread.x;
     #[unroll]
     for (step, own) in own.iter().enumerate() {
-        let row = side + thread.y + step * 8;
-        if top + thread.x < height && row < width {
-            to[row * height + top + thread.x] = *own;
+        if top + thread.x < height && side + thread.y + step * 8 < width {
+            to[first + step * 8 * height] = *own;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Kernels with Rust bodies, on every device.
 
+mod ahead;
 mod control;
 mod data;
 mod differential;
@@ -15,6 +16,11 @@ mod threads;
 fn main() {
     support::main(output::SCENARIOS, || {
         let differential = [numbers::tests(), control::tests(), data::tests()].into_iter().flatten();
-        differential.chain(threads::tests()).chain(faults::tests()).chain(output::tests()).collect()
+        differential
+            .chain(threads::tests())
+            .chain(faults::tests())
+            .chain(ahead::tests())
+            .chain(output::tests())
+            .collect()
     });
 }

@@ -44,7 +44,7 @@ fn text(kernel: Kernel) -> hipkern::Result<String> {
 
 /// `HIPKERN_BLESS=1` rewrites them.
 fn snapshots() -> Outcome {
-    let wanted = ["axpy<f32>", "transpose<8>", "configure", "fail", "gemm<f32>", "mixed", "show"];
+    let wanted = ["axpy<f32>", "transpose<8>", "configure", "fail", "gemm<f32>", "mixed", "show", "strider"];
     for name in wanted {
         let kernel = hipkern::kernels().into_iter().find(|kernel| kernel.name() == name).unwrap();
         let file = format!("tests/rust/snapshots/{}.hip", name.split('<').next().unwrap());

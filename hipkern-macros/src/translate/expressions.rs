@@ -93,7 +93,11 @@ impl Translator<'_> {
     /// An expression that rustc evaluates on the host. `what` says how its hole is rendered.
     pub fn constant(&mut self, expression: &Expr, what: &str) -> Piece {
         let slot = self.evaluated(expression.span(), expression, quote!(Hole::constant));
-        Piece { cpp: slot.hole(what, &[]), rust: slot.name.to_token_stream() }
+        let cpp = slot.hole(what, &[]);
+        if let Some(counted) = &mut self.counted {
+            counted.constants.push((expression, cpp.clone()));
+        }
+        Piece { cpp, rust: slot.name.to_token_stream() }
     }
 
     /// The slot of the operator `op`, and its symbol.

@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Label, Lifetime, LitInt, Meta, RangeLimits};
 
+use super::ahead::Counted;
 use super::branches::has_let;
 use super::output::{Piece, Translator, bare, hole};
 use super::statements::Dest;
@@ -119,30 +120,33 @@ impl Translator<'_> {
         let (slot, binding) = (self.slot_for(repeat.expr.span(), "iterable"), syntax::plain_binding(&repeat.pat));
         let counter = binding.filter(|(_, is_mutable)| !is_mutable).map(|(ident, _)| ident);
         let item = self.fresh(&counter.map_or("item".into(), ToString::to_string));
-        let source = match inner(&repeat.expr) {
+        let (iterator, source, ends) = match inner(&repeat.expr) {
             Expr::Range(syn::ExprRange {
                 start: Some(start),
                 limits: RangeLimits::HalfOpen(_),
                 end: Some(end),
                 ..
             }) => {
-                let ((cpp, rust), last) = (self.operands([&**start, &**end]), self.fresh(&format!("{item}_end")));
-                let (start, end) = (bare(&cpp[0]), bare(&cpp[1]));
-                let head = format!("for (auto {item} = {start}, {last} = {end}; {item} < {last}; {item}++)");
-                self.open_loop(self.lines.len(), &repeat.attrs, &head);
-                quote!(#(#rust)..*)
+                let (cpp, rust) = self.operands([&**start, &**end]);
+                let ends = [bare(&cpp[0]), bare(&cpp[1])];
+                (format!("{}{{{}}}", slot.hole("type", &[]), ends.join(", ")), quote!(#(#rust)..*), Some(ends))
             }
             source => {
-                let (Piece { cpp, rust }, it) = (self.value(source), self.fresh("it"));
-                let start = format!("{}rs::into_iter({})", hole("include", "iterators"), bare(&cpp));
-                let head = format!("for (auto {it} = {start}; rs::more({it}); rs::advance({it}))");
-                self.open_loop(self.lines.len(), &repeat.attrs, &head);
-                self.line(format!("auto {item} = rs::item({it});"));
-                rust
+                let Piece { cpp, rust } = self.value(source);
+                (format!("{}rs::into_iter({})", hole("include", "iterators"), bare(&cpp)), rust, None)
             }
         };
+        let whole = self.fresh(&format!("{item}_all"));
+        let it = self.fresh(&if ends.is_some() { format!("{item}_end") } else { "it".into() });
+        // The head goes here, once the body has shown which checks go ahead of it.
+        let (at, here) = (self.lines.len(), self.here.clone());
+        if ends.is_none() {
+            self.line(format!("auto {item} = rs::item({it});"));
+        }
+        let counted = counter.map(|_| Counted::new(self.locals.len(), whole.clone(), &repeat.body));
+        let outside = std::mem::replace(&mut self.counted, counted);
         self.enter(&repeat.label, true, &Dest::Discard);
-        self.scoped(|this| {
+        let shadow = self.scoped(|this| {
             let (pattern, ties) = match counter {
                 Some(ident) => {
                     this.declare(ident, &item, true);
@@ -155,7 +159,26 @@ impl Translator<'_> {
             };
             let (label, source, body) = (&repeat.label, slot.value(source), this.leave(&repeat.body, &Dest::Discard));
             quote!(#label for #pattern in #source { #ties #body })
-        })
+        });
+
+        self.here = here;
+        let checks = std::mem::replace(&mut self.counted, outside).map(|counted| counted.checks).unwrap_or_default();
+        let head = match (ends, checks.is_empty()) {
+            (Some(ends), is_direct) => {
+                let [start, end] = if is_direct { ends } else { [format!("{whole}.start"), format!("{whole}.end")] };
+                format!("for (auto {item} = {start}, {it} = {end}; {item} < {it}; {item}++)")
+            }
+            (None, is_direct) => {
+                let start = if is_direct { &iterator } else { &whole };
+                format!("for (auto {it} = {start}; rs::more({it}); rs::advance({it}))")
+            }
+        };
+        self.open_loop(at, &repeat.attrs, &head);
+        if !checks.is_empty() {
+            checks.iter().rev().for_each(|check| self.insert(at, check));
+            self.insert(at, format!("const auto {whole} = {iterator};"));
+        }
+        shadow
     }
 
     /// The target that `label` means, and whether C++'s own `break` and `continue` mean it too.

@@ -5,6 +5,7 @@
 //! a slot. It is never run: rustc's inference gives the slots their types, and the runtime's `rust`
 //! module fills in the holes from them.
 
+mod ahead;
 mod assignments;
 mod branches;
 mod calls;

@@ -8,6 +8,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
 use super::Source;
+use super::ahead::Counted;
 use super::loops::Target;
 use super::scope::Local;
 use crate::errors::Errors;
@@ -74,6 +75,8 @@ pub struct Translator<'a> {
     pub temporaries: BTreeSet<String>,
     /// The loops and labelled blocks around this place.
     pub targets: Vec<Target>,
+    /// The innermost `for` loop around this place, if it has a counter.
+    pub counted: Option<Counted>,
     /// The place of the statement that is being written.
     pub here: String,
     pub lines: Vec<String>,
@@ -88,22 +91,11 @@ pub struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     pub fn new(source: &'a Source<'a>, errors: &'a mut Errors) -> Self {
-        let (locals, names, temporaries, targets, here, lines, prologue, methods, files, slots, holes) =
-            Default::default();
+        let (locals, names, temporaries, targets, counted, methods) = Default::default();
+        let (here, lines, prologue, files, slots, holes) = Default::default();
+        #[rustfmt::skip]
         let mut new = Self {
-            source,
-            errors,
-            locals,
-            names,
-            temporaries,
-            targets,
-            here,
-            lines,
-            prologue,
-            methods,
-            files,
-            slots,
-            holes,
+            source, errors, locals, names, temporaries, targets, counted, here, lines, prologue, methods, files, slots, holes,
         };
         new.here = new.locate(source.signature.ident.span());
         new

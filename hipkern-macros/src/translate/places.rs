@@ -43,7 +43,8 @@ impl Translator<'_> {
                 let (rust, position) = (slot.place(base.rust), slot.second(index.rust));
                 // With the span of the body's own, an error here is the same error, which rustc prints once.
                 let brackets = quote_spanned!(element.bracket_token.span.join()=> [#position]);
-                Piece { cpp: slot.hole("index", &[&base.cpp, &index.cpp]), rust: quote!(#rust #brackets) }
+                let ahead = self.check_ahead(element, &slot).unwrap_or_default();
+                Piece { cpp: slot.hole("index", &[&base.cpp, &index.cpp, &ahead]), rust: quote!(#rust #brackets) }
             }
             Expr::Unary(syn::ExprUnary { op: op @ UnOp::Deref(_), expr, .. }) => {
                 let (reference, slot) = (self.value(expr), self.slot(op.span()));

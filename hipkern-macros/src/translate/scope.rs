@@ -11,9 +11,11 @@ use super::syntax;
 
 pub struct Local {
     ident: Ident,
-    name: String,
+    pub name: String,
     /// Whether nothing can change it.
     is_fixed: bool,
+    /// Its value as a function of the counter of the loop that declares it.
+    pub linear: Option<String>,
 }
 
 /// What the shadow calls `self`, which no `let` can declare.
@@ -72,7 +74,7 @@ impl Translator<'_> {
     }
 
     pub fn declare(&mut self, ident: &Ident, name: &str, is_fixed: bool) {
-        self.locals.push(Local { ident: ident.clone(), name: name.to_owned(), is_fixed });
+        self.locals.push(Local { ident: ident.clone(), name: name.to_owned(), is_fixed, linear: None });
     }
 
     /// Runs `inside`, after which the variables that it declared are gone.
@@ -93,6 +95,12 @@ impl Translator<'_> {
 
     pub fn is_variable(&self, expression: &Expr) -> bool {
         self.candidates(expression).is_some()
+    }
+
+    /// The variable that `expression` is, with its number, if nothing can change it and no other has its name.
+    pub fn fixed_variable(&self, expression: &Expr) -> Option<(usize, &Local)> {
+        let [only] = self.candidates(expression)?.1[..] else { return None };
+        self.locals.iter().enumerate().find(|(_, local)| std::ptr::eq(*local, only) && local.is_fixed)
     }
 
     /// Whether `expression` has the same value whenever it is evaluated.

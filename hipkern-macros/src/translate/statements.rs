@@ -119,7 +119,9 @@ impl Translator<'_> {
                     initial.map(|initial| self.evaluate(initial, &Dest::Assign(name.clone())))
                 }
             };
+            let linear = initial.and_then(|initial| self.linear(initial));
             self.declare(ident, &name, !is_mutable && initial.is_some());
+            self.locals.last_mut().into_iter().for_each(|local| local.linear.clone_from(&linear));
             let (shadow, tie) = (shadow.into_iter(), &slot.name);
             return quote!(let #ident @ _ #annotation #(= #shadow)*; #tie.place(&#ident););
         }

@@ -28,7 +28,7 @@ struct fault_sink {
 // Mirrors `FaultKind::from_code` in error/fault.rs.
 enum fault_kind : unsigned {
     fault_assert = 1,  // site: a line; first: `name_hash` of its file
-    fault_index = 2,   // first: the index; second: the length
+    fault_index = 2,   // first: the index, or where a load that ends too late starts; second: the length
     fault_checked = 3,  // first: the ticket of what the checker found
     fault_range_end = 16,    // first: the end; second: the length
     fault_range_order = 17,  // first: the start; second: the end
@@ -78,6 +78,19 @@ HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, 
 
 #if defined(HIPKERN_AMD)
 
+// A plain constant would be put in its register ahead of a loop, and hold that all through it.
+template <unsigned Value> HIPKERN_INLINE unsigned made_here() {
+    unsigned value;
+    asm volatile("v_mov_b32 %0, %1" : "=v"(value) : "n"(Value));
+    return value;
+}
+
+// The same goes for the offset of 0 that an access needs beside a scalar address.
+HIPKERN_INLINE auto* word_at(unsigned long long address) {
+    typedef __attribute__((address_space(1))) char byte;
+    return (__attribute__((address_space(1))) unsigned*)((byte*)address + made_here<0>());
+}
+
 // Records the fault, unless another thread was first, and ends the calling thread's whole wave.
 // The compiler is not told that it ends: it would put off every such path to the end of the kernel,
 // and keep the values of all of them in registers until then.
@@ -86,22 +99,26 @@ HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, 
 // keeps the first lane's values in scalar registers, and moves them out one word at a time.
 HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsigned long long first,
                              unsigned long long second) {
-    typedef __attribute__((address_space(1))) unsigned word;
     typedef __attribute__((address_space(4))) const unsigned long long fixed;
     // In the order of the record's fields, from `kind` on.
     unsigned words[] = {kind, sink.kernel, site, (unsigned)first, (unsigned)(first >> 32), (unsigned)second,
                         (unsigned)(second >> 32)};
 #pragma unroll
     for (unsigned& value : words) value = __builtin_amdgcn_readfirstlane(value);
-    volatile word* record = (volatile word*)(unsigned long long)sink.record;
-    if (__atomic_exchange_n((word*)*(fixed*)(unsigned long long)sink.record, 1u, __ATOMIC_RELAXED) == 0) {
+    const unsigned long long address = (unsigned long long)sink.record;
+    if (__atomic_exchange_n(word_at(*(fixed*)address), made_here<1>(), __ATOMIC_RELAXED) == 0) {
+        volatile auto* record = word_at(address);
 #pragma unroll
         for (unsigned index = 0; index < 7; index++) {
-            asm volatile("" : "+s"(words[index]));
+            // Only the constants: LLVM 21 aborts here on a value that all lanes share in a vector register.
+            if (index < 3) asm volatile("" : "+s"(words[index]));
             record[3 + index] = words[index];
+#if __has_builtin(__builtin_amdgcn_sched_barrier)
+            __builtin_amdgcn_sched_barrier(0);
+#endif
         }
         __atomic_thread_fence(__ATOMIC_RELEASE);
-        record[2] = 1;
+        record[2] = made_here<1>();
     }
     asm volatile("s_endpgm" : : : "memory");
 }

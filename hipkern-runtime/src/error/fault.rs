@@ -98,7 +98,8 @@ impl FaultKind {
     /// Reads the codes of `fault_kind` in `hipkern/fault.h`.
     pub(crate) fn from_code(code: u32, first: u64, second: u64) -> Self {
         match code {
-            2 => Self::IndexOutOfRange { index: first, len: second },
+            // A load that starts inside its slice is reported by the first element that is not.
+            2 => Self::IndexOutOfRange { index: first.max(second), len: second },
             16 => Self::RangeOutOfRange { end: first, len: second },
             17 => Self::RangeReversed { start: first, end: second },
             18 => Self::Misaligned { align: first },

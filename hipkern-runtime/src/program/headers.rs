@@ -21,6 +21,7 @@ pub(crate) const OWN: &[(&str, &str)] = table!("":
     "hipkern/cpu/math.h",
     "hipkern/cpu/vectors.h",
     "hipkern/fault.h",
+    "hipkern/rust/ahead.h",
     "hipkern/rust/atomics.h",
     "hipkern/rust/floats.h",
     "hipkern/rust/halves.h",

@@ -112,10 +112,21 @@ impl Unit<'_> {
                 (place, _) if place == format!("(*{base})") => format!("{base}->{}", member(field)),
                 (place, _) => format!("{place}.{}", member(field)),
             },
-            ("index", [ty, index_ty], [base, index]) => {
+            ("index", [ty, index_ty], [base, index, ahead]) => {
                 let function = if matches!(index_ty, Ty::Scalar(_)) { "at" } else { "part" };
-                format!("rs::{function}({}, {}, {})", bare(&dereference(base, ty).0), bare(index), self.site(&used.at))
+                let (base, site) = (dereference(base, ty).0, self.site(&used.at));
+                let ahead = if !ahead.is_empty() && can_check_ahead(ty, index_ty) {
+                    format!(", {ahead}")
+                } else {
+                    String::new()
+                };
+                format!("rs::{function}({}, {}, {site}{ahead})", bare(&base), bare(index))
             }
+            ("ahead", [ty, index_ty], [name, slice, index, iterator]) if can_check_ahead(ty, index_ty) => {
+                self.names.headers.insert("ahead");
+                format!("const auto {name} = rs::check_ahead({slice}, {index}, {iterator}, {});", self.site(&used.at))
+            }
+            ("ahead", ..) => String::new(),
             ("cast", [from, to], [value]) => operators::cast(from, to, value),
             ("format" | "printed", [ty], [style, value]) => {
                 let (value, ty) = dereference(value, ty);
@@ -133,6 +144,12 @@ impl Unit<'_> {
             _ => return Err(used.refuse(THROUGH_DEREF)),
         })
     }
+}
+
+/// Whether it is one element of a slice that the variable holds itself, so that its length is fixed.
+/// The compiler does well enough with an array, whose length it knows.
+fn can_check_ahead(sequence: &Ty, index: &Ty) -> bool {
+    matches!((sequence, index), (Ty::Ref(target, _), Ty::Scalar(_)) if matches!(**target, Ty::Slice(_)))
 }
 
 pub(super) const THROUGH_DEREF: &str = "it goes through a `Deref` of yours; name the field instead";

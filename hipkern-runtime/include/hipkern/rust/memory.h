@@ -52,8 +52,8 @@ template <class V, class T> RS_FN typename packet<V>::type* locate(slice<T> all,
     const usize limit = all.length < count ? 0 : all.length - (count - 1);
     const bool inside = index < limit, aligned = (rs::low_bits(all.data) + u32(index) * u32(sizeof(T))) % align == 0;
     if (__builtin_expect(!(inside & aligned), 0)) {
-        const u64 first = inside ? align : index < all.length ? all.length : index;
-        check(false, at, inside ? hipkern::fault_alignment : hipkern::fault_index, first, all.length);
+        check(inside, at, hipkern::fault_index, index, all.length);
+        check(false, at, hipkern::fault_alignment, align);
     }
     return (typename packet<V>::type*)(all.data + index);
 }
