@@ -13,7 +13,8 @@ use crate::sync::lock;
 /// A queue of work on one device. Its work runs in order, after the calls that put it there return.
 ///
 /// Buffers may be used on any streams of their device: hipkern makes each use wait for those that
-/// it conflicts with. Dropping a stream does not cancel or wait for its work.
+/// it conflicts with. Dropping a stream does not cancel its work. On AMD, dropping the last of a
+/// stream and the buffers that were used on it waits for that work.
 pub struct Stream {
     pub(super) queue: Arc<Queue>,
     pub(super) handle: Handle,

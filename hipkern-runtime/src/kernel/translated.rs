@@ -33,6 +33,10 @@ pub(super) fn plan(
         (Vendor::Nvidia, false) => &["--fmad=false"],
         _ => &[],
     };
+    // It spares NVRTC the declarations of textures and of the runtime, which are a quarter of its time.
+    if target.vendor() == Vendor::Nvidia && program.language == Language::BareHip {
+        program.options.flags.push("--minimal".into());
+    }
     program.options.fast_math &= target.vendor() != Vendor::Amd;
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 

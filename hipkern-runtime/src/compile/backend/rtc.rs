@@ -29,6 +29,7 @@ pub(super) fn compile(library: &'static Library, job: &Job, arguments: &[String]
     let mut program = RtcProgram { library, prefix, handle: null_mut() };
     let source = c_string(&job.source)?;
     let names = job.names.iter().map(|name| c_string(&format!("&{name}"))).collect::<Result<Vec<_>, _>>()?;
+    let arguments = if prefix == "nvrtc" { program.for_this_nvrtc(arguments)? } else { arguments.to_vec() };
     let arguments = arguments.iter().map(|argument| c_string(argument)).collect::<Result<Vec<_>, _>>()?;
     let pointers: Vec<Text> = arguments.iter().map(|argument| argument.as_ptr()).collect();
 
@@ -95,6 +96,19 @@ impl RtcProgram {
             bytes.truncate(size);
             Ok(bytes)
         }
+    }
+
+    /// `arguments`, with the ones that only save time as far as this version knows them.
+    fn for_this_nvrtc(&self, arguments: &[String]) -> Result<Vec<String>, String> {
+        let (mut major, mut minor) = (0, 0);
+        // SAFETY: the type is that of nvrtc.h.
+        unsafe {
+            let version: unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int = self.function("Version")?;
+            self.check("Version", version(&mut major, &mut minor))?;
+        }
+        let known = arguments.iter().filter(|argument| *argument != "--minimal" || (major, minor) >= (12, 4));
+        // NVRTC's own cache starts the driver, which takes longer than a small compile.
+        Ok(((major, minor) >= (12, 9)).then(|| "--no-cache".to_owned()).into_iter().chain(known.cloned()).collect())
     }
 
     fn cuda_targets(&self) -> Result<String, String> {
