@@ -6,8 +6,8 @@ mod common;
 
 use std::f64::consts::TAU;
 
+use hipkern::Pending;
 use hipkern::prelude::*;
-use hipkern::{Module, Pending, Program};
 use rustfft::FftPlanner;
 use rustfft::num_complex::Complex64;
 

@@ -136,8 +136,8 @@ pub use hipkern_runtime::*;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Buffer, Device, DevicePtr, DeviceType, Float, Int, Plain, Stream, Target, bf16, f16, gpu, hip, hip_device,
-        hip_kernel,
+        Buffer, Device, DevicePtr, DeviceType, Float, Int, Module, Plain, Program, Stream, Target, bf16, f16, gpu, hip,
+        hip_device, hip_kernel,
     };
 }
 
@@ -148,6 +148,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/kernels.md")]
     struct Kernels;
+    #[doc = include_str!("../docs/rust-kernels.md")]
+    struct RustKernels;
     #[doc = include_str!("../docs/existing-kernels.md")]
     struct ExistingKernels;
     #[doc = include_str!("../docs/streams.md")]

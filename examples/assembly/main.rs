@@ -6,7 +6,7 @@
 mod common;
 
 use hipkern::prelude::*;
-use hipkern::{ErrorKind, Module, Program, Vendor};
+use hipkern::{ErrorKind, Vendor};
 
 fn program(target: &Target, bits: u32) -> Program {
     let accumulators = ["gfx90a", "gfx94", "gfx95"].iter().any(|family| target.processor().starts_with(family));

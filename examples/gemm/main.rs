@@ -101,7 +101,7 @@ fn main() -> hipkern::Result<()> {
     let mut c = stream.zeros(n * n)?;
     // SAFETY: as above.
     match unsafe { gemm_rocwmma(stream.grid(blocks), n as u32, &a, &b, &mut c) } {
-        Err(error) if error.to_string().contains("'rocwmma/rocwmma.hpp' file not found") => {
+        Err(error) if error.missing_header() == Some("rocwmma/rocwmma.hpp") => {
             println!("  rocWMMA did not run: install it, or set ROCWMMA_INCLUDE_PATH to the folder of its headers");
         }
         launched => {

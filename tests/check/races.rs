@@ -35,7 +35,7 @@ fn missing_barrier(stream: &Stream) -> Outcome {
 
     unsafe { reverse(stream.grid(2), &mut x, 0)? };
     let found = fault(stream, HERE, "tile[t] = x[i]", &["`reverse`", "shared memory `tile` of 256", "barrier"]);
-    let FaultKind::Race { memory, write: true, other } = found.kind else { panic!("{found}") };
+    let FaultKind::Race { memory, write: true, other, .. } = found.kind else { panic!("{found}") };
     assert_eq!((found.thread.unwrap().index, other.thread.index, memory.offset), ([0, 4, 0], [7, 3, 0], 128));
     assert_eq!(other.location.unwrap().line, line_of(HERE, "x[i] = tile[63 - t]"));
 

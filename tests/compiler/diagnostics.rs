@@ -93,9 +93,10 @@ fn host_code(target: &Target) -> Outcome {
     let source = "__global__ void k() {}\nint main() { float* x; hipMalloc(&x, 4); k<<<1, 1>>>(); }";
     fails(Program::new("app.hip", source).compile(target), Compile, &["has host code", "a file of their own"]);
     fails(Program::new("k", "#include <iostream>").compile(target), Compile, &["has host code (`<iostream>`)"]);
-    fails(Program::new("k", "#include <no/such.h>").compile(target), Compile, &["`include_dirs`", "no/such.h"]);
+    let error = fails(Program::new("k", "#include <no/such.h>").compile(target), Compile, &["`include_dirs`"]);
+    assert_eq!(error.missing_header(), Some("no/such.h"));
     let error = kernel("nope; // k<<<1, 1>>>()").compile(target).unwrap_err();
-    assert!(!error.to_string().contains("host code"));
+    assert!(!error.to_string().contains("host code") && error.missing_header().is_none());
     Ok(())
 }
 

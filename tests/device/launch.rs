@@ -158,6 +158,9 @@ fn variants(stream: &Stream) -> Outcome {
         _ => 1032,
     };
     assert_eq!(out.to_vec()?, [expected]);
+    let patterns = ["gfx1201", "gfx942", "sm_90", "cpu"].map(|id| chosen::kernel().variant(&id.parse().unwrap()));
+    assert_eq!(patterns, ["gfx12*", "amd", "sm_*", "*"].map(Some));
+    assert_eq!(ancient::kernel().variant(target), None);
     fails(unsafe { ancient(stream.over(1)) }, Unsupported, &["`ancient`", target.processor(), "only for gfx803"]);
     Ok(())
 }

@@ -1,5 +1,9 @@
 //! Indices that are checked once, ahead of their loop, must fail exactly when rustc's would.
 
+use std::cell::Cell;
+use std::panic::{self, UnwindSafe};
+use std::sync::Once;
+
 use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, FaultKind};
@@ -103,6 +107,24 @@ fn walks(count: usize) -> Vec<Walk> {
     all
 }
 
+/// Catches a panic of `work`, and keeps it off the screen.
+fn quietly(work: impl FnOnce() -> u32 + UnwindSafe) -> std::thread::Result<u32> {
+    thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_QUIET.get() {
+                usual(info);
+            }
+        }));
+    });
+    IS_QUIET.set(true);
+    let result = panic::catch_unwind(work);
+    IS_QUIET.set(false);
+    result
+}
+
 fn loops_fail_as_on_the_host(stream: &Stream) -> Outcome {
     let host: Vec<u32> = (0..100).map(|i| i * 7 + 1).collect();
     let (x, mut out, mut outcomes) = (stream.upload(&host)?, stream.zeros(64)?, [0, 0]);
@@ -111,7 +133,7 @@ fn loops_fail_as_on_the_host(stream: &Stream) -> Outcome {
         // The long ones would not end in the other forms.
         for form in 0..if number < 3 { 1 } else { FORMS } {
             walker(stream.grid(1).block(1), form, path, &x, &mut out)?;
-            let expected = std::panic::catch_unwind(|| walk(form, path, &host));
+            let expected = quietly(|| walk(form, path, &host));
             outcomes[usize::from(expected.is_ok())] += 1;
             match expected {
                 Ok(sum) => assert_eq!(out.to_vec()?[0], sum, "form {form} of {path:?}"),

@@ -27,6 +27,7 @@ const CONTENDERS: &[&str] = &[
     "hipkern, HIP body, cold",
     "hipkern, Rust body, cold",
     "hipkern, cached",
+    "hipkern, no pool, embedded",
     "hipkern, embedded",
 ];
 
@@ -49,6 +50,7 @@ fn sample(name: &str, caches: &Path, run: &str) -> Outcome<f64> {
     for variable in ["HIPKERN_CACHE_DIR", "CUDA_CACHE_PATH", "AMD_COMGR_CACHE_DIR"] {
         command.env(variable, caches.join(variable));
     }
+    command.env("HIPKERN_POOL", if name.contains("no pool") { "0" } else { "1" });
     let output = command.args([CHILD, name]).env("COMPARISON_RUN", run).stderr(Stdio::inherit()).output()?;
     if !output.status.success() {
         return Err(format!("`{name}` failed: {}", output.status).into());
@@ -79,7 +81,7 @@ pub fn child(name: &str) -> Outcome {
     if name.starts_with("hipkern") {
         let is_again = std::env::var("COMPARISON_RUN")? == "again";
         let (kernel, expected) = match name {
-            "hipkern, embedded" => (embedded_saxpy::kernel(), Origin::Embedded),
+            _ if name.ends_with("embedded") => (embedded_saxpy::kernel(), Origin::Embedded),
             "hipkern, HIP body, cold" => (hip_saxpy::kernel(), Origin::Compiled),
             _ => (saxpy::kernel(), if is_again { Origin::Cache } else { Origin::Compiled }),
         };
@@ -104,7 +106,7 @@ fn first_result(name: &str) -> Outcome<Vec<f32>> {
     let stream = device()?.stream()?;
     let (x, mut y) = (stream.upload(&[1.0; N])?, stream.zeros(N)?);
     match name {
-        "hipkern, embedded" => embedded_saxpy(stream.over(N), 2.0, &x, &mut y)?,
+        _ if name.ends_with("embedded") => embedded_saxpy(stream.over(N), 2.0, &x, &mut y)?,
         // SAFETY: both buffers have `N` elements.
         "hipkern, HIP body, cold" => unsafe { hip_saxpy(stream.over(N), 2.0, &x, &mut y)? },
         _ => saxpy(stream.over(N), 2.0, &x, &mut y)?,

@@ -13,8 +13,6 @@ use crate::target::{Target, Vendor};
 
 const MOST_MESSAGES: usize = 20;
 const MOST_NOTES: usize = 4;
-/// How clang, GCC and NVRTC say that there is no such header.
-const NOT_FOUND: [&str; 3] = ["file not found", "No such file", "open source file"];
 
 /// A program, and the text that the compiler was given for it.
 struct Sources<'a> {
@@ -138,7 +136,7 @@ pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, uni
             "{title}: the source has host code (`{sign}`), and only device code can be compiled here. \
              Move the kernels to a file of their own, or put the host code under `#ifndef HIPKERN_WAVE_SIZE`"
         ),
-        None if others.iter().any(|error| NOT_FOUND.iter().any(|words| error.text.contains(words))) => format!(
+        None if others.iter().any(|error| crate::error::missing_header(&error.text).is_some()) => format!(
             "{title}: a header was not found. Give its folder with `include_dirs`; an SDK's own headers need that SDK \
              at ROCM_PATH or CUDA_HOME"
         ),

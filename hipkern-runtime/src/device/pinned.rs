@@ -1,5 +1,6 @@
 //! Page-locked host memory, which the device can copy while the host goes on.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -105,6 +106,18 @@ impl<T: Plain> Deref for PinnedWrite<'_, T> {
 
     fn deref(&self) -> &[T] {
         &self.0
+    }
+}
+
+impl<T: Plain + fmt::Debug> fmt::Debug for PinnedRead<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl<T: Plain + fmt::Debug> fmt::Debug for PinnedWrite<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Fault {
 #[non_exhaustive]
 pub enum FaultKind {
     /// The checker found two accesses that nothing orders, of which one writes and one is not atomic.
+    #[non_exhaustive]
     Race {
         /// Where they met.
         memory: Memory,
@@ -32,6 +33,7 @@ pub enum FaultKind {
         other: Access,
     },
     /// The checker found an access outside every buffer and array. It was not made.
+    #[non_exhaustive]
     OutOfBounds {
         /// Its address.
         address: u64,
@@ -43,11 +45,13 @@ pub enum FaultKind {
         near: Option<Memory>,
     },
     /// The checker found a read of shared memory that no thread of the block had written.
+    #[non_exhaustive]
     UnwrittenShared {
         /// What was read.
         memory: Memory,
     },
     /// The checker found a barrier that a live thread of the block did not reach.
+    #[non_exhaustive]
     DivergentBarrier {
         /// That thread.
         other: Thread,

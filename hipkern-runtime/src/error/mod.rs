@@ -101,6 +101,11 @@ impl Error {
         &self.0.diagnostics
     }
 
+    /// The name in an `#include` that the compiler could not find, such as `rocwmma/rocwmma.hpp`.
+    pub fn missing_header(&self) -> Option<&str> {
+        self.diagnostics().iter().find_map(|diagnostic| missing_header(&diagnostic.message))
+    }
+
     /// The check that failed, for [`ErrorKind::Fault`].
     pub fn fault(&self) -> Option<&Fault> {
         self.0.fault.as_ref()
@@ -110,6 +115,13 @@ impl Error {
     pub fn driver_code(&self) -> Option<i32> {
         self.0.driver_code
     }
+}
+
+/// The header that a message of clang's, GCC's or NVRTC's says there is none of.
+pub(crate) fn missing_header(message: &str) -> Option<&str> {
+    let clang = || message.strip_prefix('\'')?.split_once("' file not found").map(|(name, _)| name);
+    let nvrtc = || message.split_once(" open source file \"")?.1.split_once('"').map(|(name, _)| name);
+    clang().or_else(|| message.strip_suffix(": No such file or directory")).or_else(nvrtc)
 }
 
 impl From<Fault> for Error {

@@ -141,9 +141,14 @@ impl Definition {
         }
     }
 
+    /// The first pattern that `target` matches, and its recipe.
+    pub(super) fn variant(&self, target: &Target) -> Option<(&'static str, &Recipe)> {
+        let matched = |patterns: &[&'static str]| patterns.iter().copied().find(|pattern| target.matches(pattern));
+        self.variants.iter().find_map(|(patterns, recipe)| Some((matched(patterns)?, recipe)))
+    }
+
     pub(super) fn recipe(&self, target: &Target) -> Result<&Recipe> {
-        let found = self.variants.iter().find(|(patterns, _)| patterns.iter().any(|pattern| target.matches(pattern)));
-        let Some((_, recipe)) = found else {
+        let Some((_, recipe)) = self.variant(target) else {
             let known: Vec<_> = self.variants.iter().flat_map(|(patterns, _)| *patterns).copied().collect();
             bail!(
                 Unsupported,

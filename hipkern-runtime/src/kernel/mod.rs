@@ -85,6 +85,13 @@ impl Kernel {
         self.definition().recipe(target).is_ok()
     }
 
+    /// The pattern by which `target` gets its variant, such as `gfx11*`.
+    ///
+    /// For the kernel itself that is one of its `archs`, or `*`. It is `None` if no pattern matches.
+    pub fn variant(&self, target: &Target) -> Option<&'static str> {
+        Some(self.definition().variant(target)?.0)
+    }
+
     /// Its code for `target`: from the executable, else from the disk cache, else from the compiler.
     ///
     /// That needs no GPU, and happens once however many threads ask.
@@ -217,6 +224,12 @@ impl PartialEq for Kernel {
 }
 
 impl Eq for Kernel {}
+
+impl std::hash::Hash for Kernel {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -97,8 +97,8 @@ impl Target {
         }
     }
 
-    /// Whether `pattern` is the vendor's name, or the processor's with `*` for any text.
-    pub(crate) fn matches(&self, pattern: &str) -> bool {
+    /// Whether `pattern` is the vendor's name, or the processor's with `*` for any text, as in a `variant`.
+    pub fn matches(&self, pattern: &str) -> bool {
         pattern == self.vendor.to_string() || glob(pattern, &self.processor)
     }
 }
