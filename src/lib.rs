@@ -4,6 +4,12 @@
 //! use hipkern::prelude::*;
 //!
 //! #[hip_kernel]
+//! fn scale(a: f32, y: &mut [f32]) {
+//!     let i = gpu::index();
+//!     if i < y.len() { y[i] *= a; }
+//! }
+//!
+//! #[hip_kernel]
 //! unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 //!     hip!(r#"
 //!         size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
@@ -17,7 +23,8 @@
 //!     let mut y = stream.zeros::<f32>(1000)?;
 //!     // SAFETY: `x` is as long as `y`.
 //!     unsafe { saxpy(stream.over(1000), 2.0, &x, &mut y)? };
-//!     assert_eq!(y.to_vec()?, [2.0; 1000]);
+//!     scale(stream.over(1000), 0.5, &mut y)?;
+//!     assert_eq!(y.to_vec()?, [1.0; 1000]);
 //!     Ok(())
 //! }
 //! ```
@@ -25,6 +32,7 @@
 //! | To | See |
 //! |---|---|
 //! | write a kernel, or bind one in a file | [`hip_kernel`], [`DeviceType`](macro@DeviceType) |
+//! | write its body in Rust | [`gpu`], [`hip_device`], [`Float`], [`Int`] |
 //! | choose a device and move data | [`Device`], [`Stream`], [`Buffer`], [`PinnedBuffer`] |
 //! | launch, time and replay | [`Launch`], [`Event`], [`Graph`] |
 //! | compile ahead of time | [`build::Precompile`], [`Kernel`], [`Device::warm_up`] |
@@ -75,7 +83,10 @@ pub use hipkern_macros::hip_kernel;
 /// Lets Rust bodies call a function, or the methods of an `impl` or a trait.
 ///
 /// It stays an ordinary function on the host. On the `impl` of an operator's trait, it gives the
-/// device that operator. A trait of your own needs it on the trait and on each `impl`.
+/// device that operator. A trait of your own needs it on the trait and on each `impl`, and can have
+/// no default methods. The standard library's other traits cannot have it.
+///
+/// A free function comes with a hidden struct of its name, so no module or type beside it can have that name.
 ///
 /// ```
 /// use hipkern::prelude::*;
@@ -136,8 +147,8 @@ pub use hipkern_runtime::*;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Buffer, Device, DevicePtr, DeviceType, Float, Int, Module, Plain, Program, Stream, Target, bf16, f16, gpu, hip,
-        hip_device, hip_kernel,
+        Buffer, Device, DevicePtr, DeviceType, Float, Int, Module, Number, Plain, Program, Stream, Target, bf16, f16,
+        gpu, hip, hip_device, hip_kernel,
     };
 }
 

@@ -31,7 +31,7 @@ pub use device::{
 };
 pub use driver::Limits;
 pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};
-pub use gpu::{Float, Int};
+pub use gpu::{Float, Int, Number};
 pub use half::{bf16, f16};
 pub use kernel::{Arguments, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels};
 pub use object::{CodeObject, Origin};
@@ -57,8 +57,9 @@ pub mod __private {
 
     /// What the translation of a Rust body uses.
     pub mod rust {
+        pub use crate::gpu::standard::Standard;
         pub use crate::rust::function::{Called, Callee, Code, Function, Hole, enum_equality};
-        pub use crate::rust::rivals::{ByMut, ByRef, ByValue};
+        pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
         pub use crate::rust::slot::{Slot, any, pattern, same};
         pub use crate::rust::traits::{Operator, Scalar};
         pub use crate::types::{Constant, Ty, Value};

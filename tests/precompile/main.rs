@@ -62,7 +62,7 @@ fn runs_without_a_compiler(project: &Project) -> Outcome {
     says(&run(&mut other_arch(), true), &["iota on cpu:wave64: Compiled"]);
     says(
         &run(other_arch().env("HIPKERN_JIT", "0"), false),
-        &["`iota` is embedded for cpu, gfx1030, gfx90a, but not for cpu:wave64"],
+        &["`iota` is not embedded for cpu:wave64; this program has code for gfx1030, gfx90a, cpu"],
     );
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::differential::cases;
 use crate::support::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    cases! { branches: 8; patterns: 8; loops: 8; ranges: 8; huge_steps: 2; iterators: 7; order: 12; assignment_order: 4; names: 6; receivers: 4; }
+    cases! { branches: 8; patterns: 8; loops: 8; ranges: 8; huge_steps: 2; iterators: 7; order: 12; assignment_order: 4; names: 6; receivers: 4; mutable_bindings: 3; }
 }
 
 #[hip_device]
@@ -348,6 +348,18 @@ impl Total for [u64] {
 }
 
 #[hip_device]
+trait Same {
+    fn same(self) -> Self;
+}
+
+#[hip_device]
+impl Same for u64 {
+    fn same(self) -> Self {
+        self
+    }
+}
+
+#[hip_device]
 trait Twice {
     fn twice(self) -> u64;
 }
@@ -369,5 +381,20 @@ fn receivers(a: u64, b: u64, c: u64) -> [u64; 4] {
     part.bump();
     let (shared, deep) = (&copy[1..], &&c);
     let totals = part.total() ^ shared.total() ^ copy.total() ^ copy[..2].total();
-    [totals, a.twice() + copy.first().unwrap().twice(), deep.rotate_left(3), (part.len() + copy.len()) as u64]
+    [totals.same(), a.twice() + copy.first().unwrap().twice(), deep.rotate_left(3), (part.len() + copy.len()) as u64]
+}
+
+/// `ref mut` borrows a copy of a loop's counter, and of a constant.
+#[hip_device]
+#[allow(const_item_mutation)]
+fn mutable_bindings(a: u64, _: u64, _: u64) -> [u64; 3] {
+    const TABLE: [u64; 2] = [5, 6];
+    let mut steps = 0;
+    for ref mut i in 0..8 {
+        *i += 1;
+        steps += *i;
+    }
+    let ref mut copy = TABLE;
+    copy[1] = a;
+    [steps, copy[0] + copy[1], TABLE[1]]
 }

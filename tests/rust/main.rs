@@ -9,13 +9,14 @@ mod faults;
 mod gemm;
 mod numbers;
 mod output;
+mod standard;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;
 
 fn main() {
     support::main(output::SCENARIOS, || {
-        let differential = [numbers::tests(), control::tests(), data::tests()].into_iter().flatten();
+        let differential = [numbers::tests(), control::tests(), data::tests(), standard::tests()].into_iter().flatten();
         differential
             .chain(threads::tests())
             .chain(faults::tests())

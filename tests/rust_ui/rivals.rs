@@ -81,4 +81,36 @@ fn own_macro(n: u32) {
     assert!(n > 1);
 }
 
+#[hip_device]
+trait OnSlices {
+    fn width(&self) -> u32;
+}
+
+#[hip_device]
+impl OnSlices for [u32] {
+    fn width(&self) -> u32 {
+        1
+    }
+}
+
+trait OnArrays {
+    fn width(&self) -> u32 {
+        2
+    }
+}
+
+impl OnArrays for [u32; 2] {}
+
+#[hip_kernel]
+fn behind_an_array(x: [u32; 2], y: &mut [u32]) {
+    y[0] = x.width();
+}
+
+#[hip_device]
+impl From<f32> for Point {
+    fn from(x: f32) -> Self {
+        Self(x)
+    }
+}
+
 fn main() {}

@@ -100,15 +100,15 @@ impl Project {
         Ok(project)
     }
 
-    /// Each edit changes a number in the middle kernel.
+    /// Each edit changes a number in the middle kernel, and moves the later ones down by a line.
     fn write(&self) -> Outcome {
         let [kernel, opening, launch] = self.library.pieces();
-        let all = |text: &str| -> String {
-            let bias = |number: usize| number + if number == self.kernels / 2 { self.edits } else { 0 };
-            let one =
-                |number| text.replace("NAME", &format!("kernel{number}")).replace("BIAS", &bias(number).to_string());
-            (0..self.kernels).map(|number| one(number) + "\n").collect()
+        let one = |text: &str, number: usize| {
+            let edits = if number == self.kernels / 2 { self.edits } else { 0 };
+            let text = text.replace("NAME", &format!("kernel{number}")).replace("BIAS", &(number + edits).to_string());
+            text + &"\n".repeat(1 + edits)
         };
+        let all = |text: &str| (0..self.kernels).map(|number| one(text, number)).collect::<String>();
         let imports = if matches!(self.library, Library::CubeCl) { "use cubecl::prelude::*;\n" } else { "" };
         let main =
             format!("fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{opening}\n{}Ok(())\n}}", all(launch));

@@ -17,6 +17,9 @@ fn operator(name: &str) -> Option<String> {
     SYMBOLS.split(' ').skip_while(|word| *word != name).nth(1).map(|symbol| format!("{symbol}{suffix}"))
 }
 
+const OTHER_STANDARD_TRAITS: &str =
+    "AsMut AsRef Clone Deref DerefMut From Index IndexMut Into IntoIterator Iterator Ord PartialOrd";
+
 fn type_name(ty: &Type) -> String {
     match ty {
         Type::Path(path) => path.path.segments.last().map_or(String::new(), |last| format!("{}_", last.ident.unraw())),
@@ -28,6 +31,15 @@ fn type_name(ty: &Type) -> String {
 pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenStream {
     let implemented = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).cloned();
     let symbol = implemented.as_ref().and_then(|segment| operator(&segment.ident.to_string()));
+    if let Some(name) = implemented.as_ref().map(|segment| &segment.ident) {
+        if name == "Default" {
+            errors.add(name, "the host evaluates `default` for the device; remove `#[hip_device]`");
+            return block.into_token_stream();
+        } else if OTHER_STANDARD_TRAITS.split(' ').any(|standard| name == standard) {
+            errors.add(name, "of the standard library's traits, the device has only the operators; write a method of the type instead");
+            return block.into_token_stream();
+        }
+    }
     let mut twins = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(function) = item else { continue };

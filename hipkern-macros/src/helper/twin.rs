@@ -80,7 +80,7 @@ pub fn define(
     let kind = match signature.receiver().map(|receiver| &*receiver.ty) {
         Some(Type::Reference(reference)) if reference.mutability.is_some() => quote!(ByMut),
         Some(Type::Reference(_)) => quote!(ByRef),
-        _ => quote!(ByValue<Self>),
+        _ => quote!(ByValue),
     };
     let conditions = source.attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     quote! {
@@ -88,6 +88,6 @@ pub fn define(
         #[doc(hidden)]
         #[allow(unused, non_snake_case, unreachable_pub, private_interfaces, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         #visibility fn #name #generics(#(#inputs),*)
-            -> #rust::Called<#result, impl ::core::ops::Fn() -> #rust::Callee + ::core::marker::Copy, #rust::#kind> #bounds #body
+            -> #rust::Called<#result, impl ::core::ops::Fn() -> #rust::Callee + ::core::marker::Copy, #rust::Takes<Self, #rust::#kind>> #bounds #body
     }
 }

@@ -22,7 +22,7 @@ impl Translator<'_> {
     pub fn require(&mut self, condition: &Expr, otherwise: &str) -> TokenStream {
         match inner(condition) {
             Expr::Let(binding) => {
-                let Piece { cpp, rust } = self.scrutinee(&binding.expr);
+                let Piece { cpp, rust } = self.scrutinee(&binding.expr, [&*binding.pat]);
                 let (pattern, matched) = self.pattern(&binding.pat, &cpp);
                 self.line(format!("if (!({})) {otherwise}", matched.test()));
                 let ties = self.bind(matched);
@@ -48,7 +48,7 @@ impl Translator<'_> {
         let (condition, then) = self.scoped(|this| {
             let (condition, ties) = match inner(&branch.cond) {
                 Expr::Let(binding) => {
-                    let Piece { cpp, rust } = this.scrutinee(&binding.expr);
+                    let Piece { cpp, rust } = this.scrutinee(&binding.expr, [&*binding.pat]);
                     let (pattern, matched) = this.pattern(&binding.pat, &cpp);
                     this.line(format!("if ({}) {{", matched.test()));
                     (quote!(let #pattern = (#rust)), this.bind(matched))
@@ -89,7 +89,7 @@ impl Translator<'_> {
     }
 
     pub fn choice(&mut self, choice: &syn::ExprMatch, dest: &Dest) -> TokenStream {
-        let Piece { cpp, rust } = self.scrutinee(&choice.expr);
+        let Piece { cpp, rust } = self.scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
         // An arm whose guard fails goes on to the next, which an `else` cannot do.
         let done = choice.arms.iter().any(|arm| arm.guard.is_some()).then(|| self.fresh("done"));
         let mut arms = Vec::new();

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprPath, Ident, PathArguments, PathSegment};
+use syn::{Expr, ExprPath, Ident, PathArguments, PathSegment, parse_quote};
 
 use super::output::{Piece, Slot, Translator};
 use super::places::Root;
@@ -19,6 +19,19 @@ const NUMBERS: &str = "i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize f16 b
 
 /// The path of the twin of the function at `path`.
 fn twin_path(mut function: ExprPath) -> ExprPath {
+    let names: Vec<_> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    let names = names.join("::");
+    let short = ["std::", "core::"].iter().find_map(|root| names.strip_prefix(root)).unwrap_or(&names);
+    if let Some(PathSegment { ident, arguments }) = function.path.segments.last() {
+        let twin = twin_name(ident);
+        match short {
+            "mem::swap" | "mem::replace" | "cmp::min" | "cmp::max" => {
+                return parse_quote!(__rust::Standard::#twin #arguments);
+            }
+            "Default::default" if function.qself.is_none() => return parse_quote!(<_>::#twin),
+            _ => {}
+        }
+    }
     let is_type = |segment: &PathSegment| {
         syntax::is_capitalised(&segment.ident) || NUMBERS.split(' ').any(|number| segment.ident == number)
     };
@@ -58,12 +71,16 @@ impl Translator<'_> {
             }
         };
         if syntax::is_option_variant(&function.path, "Some") {
-            let some = |parts: &[_]| quote!(::core::option::Option::Some(#(#parts),*));
+            let some = |parts: &[_]| quote!(::core::convert::identity::<::core::option::Option<_>>(#function { #(0: #parts),* }));
             return self.aggregate(call, &call.args, ["true, ", ""], some);
         } else if syntax::is_constructor(call) {
             // In this form, a function with a capital is an error rather than a struct.
             let members = (0..call.args.len()).map(syn::Index::from);
             return self.aggregate(call, &call.args, ["", ""], |parts| quote!(#function { #(#members: #parts),* }));
+        } else if call.args.is_empty()
+            && function.path.segments.last().is_some_and(|last| last.ident == "size_of" || last.ident == "align_of")
+        {
+            return self.constant(&parse_quote!(const { #call }), "constant");
         } else if !self.source.is_kernel
             && self.source.outer_generics.is_none()
             && function.path.is_ident(&self.source.signature.ident)

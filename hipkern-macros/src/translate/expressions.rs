@@ -94,7 +94,7 @@ impl Translator<'_> {
     pub fn constant(&mut self, expression: &Expr, what: &str) -> Piece {
         let slot = self.evaluated(expression.span(), expression, quote!(Hole::constant));
         let cpp = slot.hole(what, &[]);
-        if let Some(counted) = &mut self.counted {
+        if let (Some(counted), Expr::Path(_)) = (&mut self.counted, expression) {
             counted.constants.push((expression, cpp.clone()));
         }
         Piece { cpp, rust: slot.name.to_token_stream() }

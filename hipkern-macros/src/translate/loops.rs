@@ -153,6 +153,8 @@ impl Translator<'_> {
                     (quote!(#ident @ _), TokenStream::new())
                 }
                 None => {
+                    // The item of a plain range is C++'s own counter, which the body must not change.
+                    let item = if syntax::borrows_mutably(&repeat.pat) { this.keep(&item) } else { item.clone() };
                     let (pattern, matched) = this.pattern(&repeat.pat, &item);
                     (pattern, this.bind(matched))
                 }

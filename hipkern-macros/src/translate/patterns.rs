@@ -28,9 +28,10 @@ impl Matched {
 }
 
 impl Translator<'_> {
-    /// A name for the place that a pattern is matched against.
-    pub fn scrutinee(&mut self, expression: &Expr) -> Piece {
-        let Piece { cpp, rust } = self.place(expression, Root::Statement);
+    /// A name for the place that `patterns` are matched against.
+    pub fn scrutinee<'p>(&mut self, expression: &Expr, patterns: impl IntoIterator<Item = &'p Pat>) -> Piece {
+        let root = if patterns.into_iter().any(syntax::borrows_mutably) { Root::Mutable } else { Root::Statement };
+        let Piece { cpp, rust } = self.place(expression, root);
         Piece { cpp: self.pin(&cpp), rust }
     }
 

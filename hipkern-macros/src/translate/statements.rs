@@ -129,7 +129,7 @@ impl Translator<'_> {
         let Some(initial) = initial else {
             return self.refuse(pattern, "declare each variable with a `let` of its own");
         };
-        let Piece { cpp, rust } = self.scrutinee(initial);
+        let Piece { cpp, rust } = self.scrutinee(initial, [pattern]);
         let (pattern, matched) = self.pattern(pattern, &cpp);
         let otherwise = otherwise.map(|(_, block)| {
             self.line(format!("if (!({})) {{", matched.test()));

@@ -32,6 +32,20 @@ pub fn plain_binding(pattern: &Pat) -> Option<(&Ident, bool)> {
     }
 }
 
+/// Whether `pattern` has a `ref mut`, through which what it is matched against can be changed.
+pub fn borrows_mutably(pattern: &Pat) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+            self.0 |= binding.by_ref.is_some() && binding.mutability.is_some();
+            visit::visit_pat_ident(self, binding);
+        }
+    }
+    let mut search = Search(false);
+    search.visit_pat(pattern);
+    search.0
+}
+
 /// Whether a body may declare `item`.
 pub fn is_allowed(item: &Item) -> bool {
     matches!(item, Item::Const(_) | Item::Use(_) | Item::Type(_))

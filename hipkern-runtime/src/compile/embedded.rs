@@ -71,11 +71,7 @@ pub(crate) fn find(program: &Program, entries: &[Entry], device: &Target) -> Opt
     found.max_by_key(|code| (code.symbols.len(), &code.target, &code.symbols)).cloned()
 }
 
-/// The targets for which `program` is embedded, or those of all embedded code if it is for none.
-pub(crate) fn targets(program: &Program) -> (BTreeSet<String>, bool) {
-    let names = |codes: &mut dyn Iterator<Item = &CodeObject>| codes.map(|code| code.target.to_string()).collect();
-    match INDEX.get(&program.source_id()) {
-        Some(codes) => (names(&mut codes.iter()), true),
-        None => (names(&mut INDEX.values().flatten()), false),
-    }
+/// The targets of all embedded code.
+pub(crate) fn targets() -> BTreeSet<&'static Target> {
+    INDEX.values().flatten().map(|code| &code.target).collect()
 }

@@ -182,7 +182,7 @@ fn unknown_target(target: &Target, known: &str) -> Error {
     known.sort_unstable();
     error!(
         NoCompiler,
-        "this compiler does not know {wanted}. The nearest that it knows are {}; a newer GPU needs a newer compiler",
+        "this compiler does not know {wanted}. The nearest that it knows are {}; a newer GPU needs a newer compiler, and a very old one an older",
         known.join(", ")
     )
 }

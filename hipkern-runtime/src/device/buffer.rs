@@ -99,6 +99,7 @@ macro_rules! reading_methods {
             /// # Errors
             ///
             /// If the range is not inside it.
+            #[doc(alias = "slice")]
             pub fn view(&self, range: impl RangeBounds<usize>) -> Result<View<$life, T>> {
                 Ok(View { region: part::<T>(self.whole(), range)?, element: PhantomData })
             }
@@ -108,6 +109,7 @@ macro_rules! reading_methods {
             /// # Errors
             ///
             /// As [`Stream::synchronize`], for the streams that wrote it.
+            #[doc(alias = "download")]
             pub fn to_vec(&self) -> Result<Vec<T>> {
                 transfer::to_vec(self.whole())
             }
@@ -140,6 +142,7 @@ macro_rules! writing_methods {
             /// # Errors
             ///
             /// If the range is not inside it.
+            #[doc(alias = "slice_mut")]
             pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
                 Ok(ViewMut { region: part::<T>(self.whole(), range)?, element: PhantomData })
             }

@@ -133,7 +133,12 @@ pub trait SignedTwins: Int {
 
 /// The twins of the methods that only unsigned integers have.
 pub trait UnsignedTwins: Int {
+    /// The signed integer of the same size.
+    type Signed: Int;
+
     twins! {
+        fn wrapping_add_signed_needs_hip_device(self, _: Self::Signed) -> Self = builtin("integers", "wrapping_add_signed");
+        fn checked_add_signed_needs_hip_device(self, _: Self::Signed) -> Option<Self> = builtin("integers", "checked_add_signed");
         fn abs_diff_needs_hip_device(self, _: Self) -> Self = method("abs_diff").of::<Self>();
         fn div_ceil_needs_hip_device(self, _: Self) -> Self = method("div_ceil").checked();
         fn next_multiple_of_needs_hip_device(self, _: Self) -> Self = method("next_multiple_of").checked();
@@ -148,7 +153,9 @@ macro_rules! pairs {
         impl SignedTwins for $signed {
             type Unsigned = $unsigned;
         }
-        impl UnsignedTwins for $unsigned {}
+        impl UnsignedTwins for $unsigned {
+            type Signed = $signed;
+        }
     )*};
 }
 pairs!(i8 u8, i16 u16, i32 u32, i64 u64, i128 u128, isize usize);

@@ -1,6 +1,6 @@
 //! The iterators that `hipkern/rust/iterators.h` has.
 
-use std::iter::{Copied, Enumerate, Rev, StepBy, Zip};
+use std::iter::{Copied, Enumerate, Rev, Skip, StepBy, Take, Zip};
 use std::ops::{Range, RangeInclusive};
 use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut};
 
@@ -36,6 +36,8 @@ iterators! {
     [T: Value] ChunksExactMut<'_, T> => "chunks";
     [I: Iterable] Rev<I> => "reversed";
     [I: Iterable] StepBy<I> => "stepped";
+    [I: Iterable] Skip<I> => "stepped";
+    [I: Iterable] Take<I> => "stepped";
     [I: Iterable] Enumerate<I> => "enumerated";
     [I: Iterable] Copied<I> => "dereferenced";
     [A: Iterable, B: Iterable] Zip<A, B> => "zipped";
@@ -64,6 +66,8 @@ pub trait IteratorTwins: Iterator + Iterable + Sized {
     twins! {
         fn rev_needs_hip_device(self) -> Rev<Self> = builtin("iterators", "rev");
         fn step_by_needs_hip_device(self, _: usize) -> StepBy<Self> = builtin("iterators", "step_by").checked();
+        fn skip_needs_hip_device(self, _: usize) -> Skip<Self> = builtin("iterators", "skip");
+        fn take_needs_hip_device(self, _: usize) -> Take<Self> = builtin("iterators", "take");
         fn enumerate_needs_hip_device(self) -> Enumerate<Self> = builtin("iterators", "enumerate");
         fn copied_needs_hip_device(self) -> Copied<Self> = builtin("iterators", "copied");
         fn zip_needs_hip_device[B: IntoIterator + Iterable](self, _: B) -> Zip<Self, B::IntoIter> = builtin("iterators", "zip");

@@ -5,7 +5,7 @@ use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut, SliceIndex};
 use half::{bf16, f16};
 
 use crate::rust::function::builtin;
-use crate::rust::rivals::{ByMut, ByRef, OfSlice};
+use crate::rust::rivals::{ByMut, ByRef};
 use crate::rust::traits::Position;
 use crate::types::Value;
 use crate::types::vector::*;
@@ -13,7 +13,7 @@ use crate::types::vector::*;
 /// The twins of the methods of `[T]`.
 pub trait SliceTwins<T> {
     twins! {
-        as OfSlice<ByRef>:
+        as Self, ByRef:
         fn len_needs_hip_device(&self) -> usize = builtin("slices", "len");
         fn is_empty_needs_hip_device(&self) -> bool = builtin("slices", "is_empty");
         fn first_needs_hip_device(&self) -> Option<&T> = builtin("slices", "first");
@@ -25,12 +25,13 @@ pub trait SliceTwins<T> {
         fn chunks_exact_needs_hip_device(&self, _: usize) -> ChunksExact<'_, T> = builtin("iterators", "chunks_exact").checked();
     }
     twins! {
-        as OfSlice<ByMut>:
+        as Self, ByMut:
         fn get_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> Option<&mut I::Output> = builtin("slices", "get_mut");
         fn get_unchecked_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> &mut I::Output =
             builtin("slices", "get_unchecked_mut");
         fn split_at_mut_needs_hip_device(&mut self, _: usize) -> (&mut [T], &mut [T]) = builtin("slices", "split_at_mut").checked();
         fn swap_needs_hip_device(&mut self, _: usize, _: usize) -> () = builtin("slices", "swap").checked();
+        fn reverse_needs_hip_device(&mut self) -> () = builtin("slices", "reverse");
         fn fill_needs_hip_device(&mut self, _: T) -> () = builtin("slices", "fill");
         fn copy_from_slice_needs_hip_device(&mut self, _: &[T]) -> () = builtin("slices", "copy_from_slice").checked();
         fn iter_mut_needs_hip_device(&mut self) -> IterMut<'_, T> = builtin("iterators", "iter_mut");
@@ -44,7 +45,7 @@ impl<T: Value> SliceTwins<T> for [T] {}
 /// The twins of the methods of `Option<T>`.
 pub trait OptionTwins<T>: Sized {
     twins! {
-        as ByRef:
+        as Self, ByRef:
         fn is_some_needs_hip_device(&self) -> bool = builtin("types", "is_some");
         fn is_none_needs_hip_device(&self) -> bool = builtin("types", "is_none");
     }

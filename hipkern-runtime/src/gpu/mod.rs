@@ -16,18 +16,18 @@
 //! A function that works across a wave must be reached by every lane that has not returned, and one
 //! that works across a block by every thread. Otherwise the kernel gives wrong results or hangs.
 
-/// Declares the twins of methods: see `Called`. `as` gives the kind of their receiver, if that is not `self`.
+/// Declares the twins of methods: see `Called`. `as` gives their `Takes`, if the receiver is not `self`.
 macro_rules! twins {
-    (as $kind:ty: $($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
+    (as $own:ty, $mode:ty: $($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
         #[doc(hidden)]
         $vis fn $twin $(<$($generics)*>)? ($($params)*)
-            -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy, $kind>
+            -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy, $crate::rust::rivals::Takes<$own, $mode>>
         $(where $($bounds)*)?
         {
             $crate::rust::function::Called::new(|| $crate::rust::function::Callee::Builtin($builtin))
         }
     )*};
-    ($($twins:tt)*) => { twins!(as $crate::rust::rivals::ByValue<Self>: $($twins)*); };
+    ($($twins:tt)*) => { twins!(as Self, $crate::rust::rivals::ByValue: $($twins)*); };
 }
 
 /// Declares functions, each with the struct of its name that holds its twin. One that has no body
@@ -66,6 +66,7 @@ mod iterators;
 mod memory;
 mod methods;
 mod number;
+pub(crate) mod standard;
 mod threads;
 mod waves;
 
@@ -84,4 +85,5 @@ pub(crate) mod twins {
     pub use super::iterators::IteratorTwins;
     pub use super::methods::{OptionTwins, SliceTwins};
     pub use super::number::NumberTwins;
+    pub use super::standard::{ByteTwins, DefaultTwins, RangeTwins};
 }

@@ -78,11 +78,7 @@ pub(super) fn compiled(kernel: Kernel, program: &Program, target: &Target) -> Re
     static COMPILED: Memo<(String, Target, Vec<String>), Arc<Shared>> = Memo::new();
     let settings = Settings::shared()?;
     if !settings.jit {
-        return Err(error!(
-            NoCompiler,
-            "{}, and HIPKERN_JIT=0 forbids compiling it",
-            not_embedded(kernel, program, target)
-        ));
+        return Err(error!(NoCompiler, "{}, and HIPKERN_JIT=0 forbids compiling it", not_embedded(kernel, target)));
     }
     let entries = entries(kernel, program, target)?;
     let compiled = match entries.len() {
@@ -102,22 +98,22 @@ pub(super) fn compiled(kernel: Kernel, program: &Program, target: &Target) -> Re
         }
     };
     compiled.map_err(|error| match error.kind() {
-        crate::ErrorKind::NoCompiler if !embedded::targets(program).0.is_empty() => {
-            error.reword(|why| format!("{why}. {}", not_embedded(kernel, program, target)))
+        crate::ErrorKind::NoCompiler if !embedded::targets().is_empty() => {
+            error.reword(|why| format!("{why}. {}", not_embedded(kernel, target)))
         }
         _ => error,
     })
 }
 
-fn not_embedded(kernel: Kernel, program: &Program, target: &Target) -> String {
-    let (name, (targets, has_program)) = (kernel.name(), embedded::targets(program));
-    let list = targets.iter().cloned().collect::<Vec<_>>().join(", ");
-    let this_arch = targets.iter().any(|other| other.parse().is_ok_and(|other: Target| other.runs_on(target)));
+fn not_embedded(kernel: Kernel, target: &Target) -> String {
+    let (name, targets) = (kernel.name(), embedded::targets());
+    let list = targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let this_arch = targets.iter().any(|other| other.runs_on(target));
     if targets.is_empty() {
         format!("`{name}` is not embedded, nor is any other kernel (`Precompile` in build.rs embeds them)")
-    } else if has_program && !this_arch {
+    } else if !this_arch {
         format!(
-            "`{name}` is embedded for {list}, but not for {target} (add that to the archs in build.rs, or to HIPKERN_ARCHS)"
+            "`{name}` is not embedded for {target}; this program has code for {list} (add {target} to the archs in build.rs, or to HIPKERN_ARCHS)"
         )
     } else {
         format!(

@@ -1,6 +1,6 @@
 //! Calls of builtins and helpers, and the operators that may be either.
 
-use super::function::{Builtin, Callee, Function};
+use super::function::{Builtin, Callee, Function, Hole};
 use super::names::{bare, borrow, dereference};
 use super::operators;
 use super::template::{THROUGH_DEREF, Use};
@@ -25,9 +25,12 @@ fn is_twin_of(function: &str, twin: &str) -> bool {
     let (function, twin) = (item_path(function), item_path(twin));
     let is_ours =
         |path: &str| ["core::", "std::", "half::", "hipkern_runtime::"].iter().any(|home| path.starts_with(home));
-    match twin.strip_suffix("::needs_hip_device") {
-        Some(free) => function == free,
-        None => is_ours(&twin) && is_ours(&function) || twin.strip_suffix("_needs_hip_device") == Some(&function),
+    match (twin.strip_suffix("::needs_hip_device"), twin.strip_suffix("_needs_hip_device")) {
+        (Some(free), _) => function == free,
+        (_, Some(twin)) if is_ours(twin) => {
+            is_ours(&function) && function.rsplit("::").next() == twin.rsplit("::").next()
+        }
+        (_, twin) => twin == Some(&function),
     }
 }
 
@@ -76,6 +79,9 @@ impl Unit<'_> {
         }
         match used.callee()? {
             Callee::Builtin(builtin) => Ok(self.call_builtin(used, &builtin, arguments)),
+            Callee::Constant(Hole { types, constant: Some(value), .. }) => {
+                self.names.constant(&types[0], &value).ok_or_else(|| used.refuse("this value cannot be a constant"))
+            }
             Callee::Helper(helper) => {
                 let coerced = helper.params.iter().zip(arguments).map(|((_, ty), argument)| self.coerce(ty, argument));
                 let coerced: Vec<_> = coerced.collect();

@@ -75,6 +75,8 @@ pub enum Callee {
     Builtin(Builtin),
     /// A `#[hip_device]` function.
     Helper(Box<Function>),
+    /// A function whose result the host has worked out.
+    Constant(Hole),
     /// Something that cannot be translated, for this reason.
     Refused(&'static str),
 }
@@ -115,9 +117,9 @@ impl Builtin {
 ///
 /// A twin has the signature of its function, so rustc resolves a call of it in the same way.
 /// `Kind` is how it takes its receiver: see [`rivals`](super::rivals).
-pub struct Called<R, F, Kind>(PhantomData<fn(Kind, F) -> R>);
+pub struct Called<R: ?Sized, F, Kind>(PhantomData<fn(Kind, F, &R)>);
 
-impl<R, F: Fn() -> Callee + Copy, Kind> Called<R, F, Kind> {
+impl<R: ?Sized, F: Fn() -> Callee + Copy, Kind> Called<R, F, Kind> {
     /// `describe` must capture nothing.
     pub fn new(_describe: F) -> Self {
         Self(PhantomData)

@@ -11,24 +11,24 @@ use half::{bf16, f16};
 
 use super::slot::any;
 
-/// The twin takes `self`, which is an `Own`.
-pub struct ByValue<Own: ?Sized>(PhantomData<Own>);
-/// The twin takes `&self`.
+/// The twin is a method of `Own`, and takes that as `Mode` says.
+pub struct Takes<Own: ?Sized, Mode>(PhantomData<(Mode, Own)>);
+/// As `self`.
+pub struct ByValue;
+/// As `&self`.
 pub struct ByRef;
-/// The twin takes `&mut self`.
+/// As `&mut self`.
 pub struct ByMut;
-/// The twin is a slice's, and takes it as `Kind` says.
-pub struct OfSlice<Kind>(Kind);
 
 /// Stands in where there is nothing to try.
 pub struct Nothing;
 
-/// A receiver of type `Receiver`, and a twin that takes it as `Kind` says.
+/// A receiver of type `Receiver`, and the [`Takes`] of its twin.
 pub struct Steps<Receiver: ?Sized, Kind>(PhantomData<fn(&Receiver, Kind)>);
 
 macro_rules! steps {
-    ($([$($generics:tt)*] $receiver:ty, $kind:ty => $first:ty, $second:ty, $third:ty;)*) => {$(
-        impl<$($generics)*> Steps<$receiver, $kind> {
+    ($([$($generics:tt)*] $receiver:ty, $own:ty, $mode:ty => $first:ty, $second:ty, $third:ty;)*) => {$(
+        impl<$($generics)*> Steps<$receiver, Takes<$own, $mode>> {
             /// The types that rustc tries first.
             pub fn earlier(self) -> ($first, $second, $third) {
                 any()
@@ -38,22 +38,22 @@ macro_rules! steps {
 }
 
 steps! {
-    ['a, T] &'a T, ByValue<T> => &'a T, &'a &'a T, Nothing;
-    ['a, T] &'a &'a T, ByValue<T> => &'a T, &'a &'a T, &'a &'a &'a T;
-    ['a, T] &'a mut T, ByValue<T> => &'a mut T, &'a &'a mut T, Nothing;
-    ['a, T: ?Sized] &'a T, ByRef => Nothing, Nothing, Nothing;
-    ['a, T: ?Sized] &'a mut T, ByRef => &'a mut T, &'a &'a mut T, Nothing;
-    ['a, T: ?Sized] &'a mut T, ByMut => Nothing, Nothing, Nothing;
-    [T] [T], ByRef => Nothing, Nothing, Nothing;
-    ['a, T: 'a] [T], ByMut => &'a [T], Nothing, Nothing;
-    ['a, T] &'a mut [T], OfSlice<ByRef> => &'a mut [T], &'a &'a mut [T], Nothing;
-    ['a, T: 'a] [T], OfSlice<ByMut> => &'a [T], Nothing, Nothing;
-    ['a, T: 'a, const N: usize, Kind] [T; N], OfSlice<Kind> => [T; N], &'a [T; N], &'a mut [T; N];
-    ['a, T: 'a, const N: usize, Kind] &'a [T; N], OfSlice<Kind> => [T; N], &'a [T; N], &'a &'a [T; N];
-    ['a, T: 'a, const N: usize, Kind] &'a mut [T; N], OfSlice<Kind> => [T; N], &'a [T; N], &'a mut [T; N];
+    ['a, T] &'a T, T, ByValue => &'a T, &'a &'a T, Nothing;
+    ['a, T] &'a &'a T, T, ByValue => &'a T, &'a &'a T, &'a &'a &'a T;
+    ['a, T] &'a mut T, T, ByValue => &'a mut T, &'a &'a mut T, &'a mut &'a mut T;
+    ['a, T: ?Sized] &'a T, T, ByRef => Nothing, Nothing, Nothing;
+    ['a, T: ?Sized] &'a &'a T, T, ByRef => &'a &'a T, &'a &'a &'a T, Nothing;
+    ['a, T: ?Sized] &'a mut T, T, ByRef => &'a mut T, &'a &'a mut T, &'a mut &'a mut T;
+    ['a, T: ?Sized] &'a &'a mut T, T, ByRef => &'a mut T, &'a &'a mut T, &'a mut &'a mut T;
+    ['a, T: ?Sized] &'a mut T, T, ByMut => Nothing, Nothing, Nothing;
+    [T] [T], [T], ByRef => Nothing, Nothing, Nothing;
+    ['a, T: 'a] [T], [T], ByMut => &'a [T], Nothing, Nothing;
+    ['a, T: 'a, const N: usize, Mode] [T; N], [T], Mode => [T; N], &'a [T; N], &'a mut [T; N];
+    ['a, T: 'a, const N: usize, Mode] &'a [T; N], [T], Mode => [T; N], &'a [T; N], &'a &'a [T; N];
+    ['a, T: 'a, const N: usize, Mode] &'a mut [T; N], [T], Mode => [T; N], &'a [T; N], &'a mut [T; N];
     // Their methods are those of `Float`, which the user may not have in scope.
-    [] f16, ByValue<f16> => &'static f16, &'static mut f16, Nothing;
-    [] bf16, ByValue<bf16> => &'static bf16, &'static mut bf16, Nothing;
+    [] f16, f16, ByValue => &'static f16, &'static mut f16, Nothing;
+    [] bf16, bf16, ByValue => &'static bf16, &'static mut bf16, Nothing;
 }
 
 /// The steps of every other receiver. A trait's method is used only where the type has none of its own.
@@ -67,18 +67,14 @@ pub trait OtherSteps<'a>: Sized {
     }
 }
 
-impl<T, Own> OtherSteps<'_> for Steps<T, ByValue<Own>> {
+impl<T, Own: ?Sized> OtherSteps<'_> for Steps<T, Takes<Own, ByValue>> {
     type Earlier = (Nothing, Nothing, Nothing);
 }
 
-impl<T> OtherSteps<'_> for Steps<T, ByRef> {
+impl<T, Own: ?Sized> OtherSteps<'_> for Steps<T, Takes<Own, ByRef>> {
     type Earlier = (T, Nothing, Nothing);
 }
 
-impl<'a, T: 'a> OtherSteps<'a> for Steps<T, ByMut> {
+impl<'a, T: 'a, Own: ?Sized> OtherSteps<'a> for Steps<T, Takes<Own, ByMut>> {
     type Earlier = (T, &'a T, Nothing);
-}
-
-impl<T: ?Sized, Kind> OtherSteps<'_> for Steps<T, OfSlice<Kind>> {
-    type Earlier = (Nothing, Nothing, Nothing);
 }

@@ -15,8 +15,8 @@ macro_rules! implement {
 #[diagnostic::on_unimplemented(
     message = "the device has no version of this operator for `{Self}`",
     label = "not translated for this type",
-    note = "for a struct of yours, put `#[hip_device]` on the operator's `impl`",
-    note = "for a generic number, use the bound `Float`, `Int` or `gpu::Number`",
+    note = "for a struct of yours, put `#[hip_device]` on the operator's `impl`; write that out if it is derived",
+    note = "for a generic number, use the bound `Float`, `Int` or `Number`",
     note = "compare tuples, arrays and options part by part, or with `matches!`"
 )]
 pub trait Operator<const SYMBOL: u32, Right> {

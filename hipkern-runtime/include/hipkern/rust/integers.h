@@ -32,6 +32,12 @@ template <class T> RS_FN T wrapping_neg(T a) { return T(wide<T>(0) - wide<T>(a))
 template <class T, class By> RS_FN T wrapping_shl(T a, By by) { return T(wide<T>(a) << (u32(by) & (limits<T>::bits - 1))); }
 template <class T, class By> RS_FN T wrapping_shr(T a, By by) { return T(a >> (u32(by) & (limits<T>::bits - 1))); }
 
+template <class T, class Signed> RS_FN T wrapping_add_signed(T a, Signed b) { return rs::wrapping_add(a, T(b)); }
+template <class T, class Signed> RS_FN option<T> checked_add_signed(T a, Signed b) {
+    const T sum = rs::wrapping_add_signed(a, b);
+    return {(sum < a) == (b < 0), sum};
+}
+
 template <class T> RS_FN bool overflows_division(T a, T b) {
     return limits<T>::is_signed && a == limits<T>::least && b == T(-1);
 }

@@ -158,6 +158,12 @@ template <class I> RS_FN stepped<I> step_by(I it, usize step, site at) {
     check(step != 0, at, hipkern::fault_argument);
     return {it, step, 0, rs::reach(it) / step, rs::more(it)};
 }
+template <class I> RS_FN stepped<I> skip(I it, usize count) {
+    return {it, 1, count, rs::reach(it) - count, rs::more(it) && count <= rs::reach(it)};
+}
+template <class I> RS_FN stepped<I> take(I it, usize count) {
+    return {it, 1, 0, rs::min(rs::reach(it), u64(count - 1)), rs::more(it) && count != 0};
+}
 template <class I> RS_FN enumerated<I> enumerate(I it) { return {it, 0}; }
 template <class I> RS_FN dereferenced<I> copied(I it) { return {it}; }
 template <class A, class B> RS_FN auto zip(A a, B b) { return zipped<A, decltype(rs::into_iter(b))>{a, rs::into_iter(b)}; }

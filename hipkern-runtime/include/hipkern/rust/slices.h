@@ -33,6 +33,13 @@ template <class T> struct range_to { T end; };
 template <class T> struct range_to_inclusive { T end; };
 struct range_full {};
 
+template <class T, class Item> RS_FN bool contains(range<T> all, Item item) {
+    return all.start <= rs::place(item) && rs::place(item) < all.end;
+}
+template <class T, class Item> RS_FN bool contains(range_inclusive<T> all, Item item) {
+    return all.start <= rs::place(item) && rs::place(item) <= all.end;
+}
+
 // The bounds that an index stands for. An end that would overflow is out of range as it is.
 RS_FN usize after(usize last) { return last + (last + 1 != 0); }
 RS_FN range<usize> bounds(range<usize> part, usize) { return part; }
@@ -101,10 +108,12 @@ template <class All> RS_FN auto split_at(All all, usize middle, site here) {
 
 template <class All> RS_FN unit swap(All all, usize a, usize b, site here) {
     auto& left = rs::at(rs::view(all), a, here);
-    auto& right = rs::at(rs::view(all), b, here);
-    const auto kept = left;
-    left = right;
-    right = kept;
+    return rs::exchange(&left, &rs::at(rs::view(all), b, here));
+}
+
+template <class All> RS_FN unit reverse(All whole) {
+    const auto all = rs::view(whole);
+    for (usize i = 0; i < all.length / 2; i++) rs::exchange(all.data + i, all.data + (all.length - 1 - i));
     return {};
 }
 

@@ -170,6 +170,13 @@ template <class Reference, class T> RS_FN Reference coerce(T value) {
     else return value;
 }
 
+template <class T, class U> RS_FN T replace(T* at, U value) {
+    const T old = *at;
+    *at = value;
+    return old;
+}
+template <class T> RS_FN unit exchange(T* a, T* b) { return *b = rs::replace(a, *b), unit{}; }
+
 // A number in a pattern.
 template <class T> RS_FN T like(const T&, u64 bits) { return T(bits); }
 template <class T> RS_FN T like(const T&, i64 value) { return T(value); }

@@ -1,0 +1,68 @@
+//! The twins of the standard library's free functions, and of its methods for ranges, bytes and defaults.
+
+use std::ops::{Range, RangeInclusive};
+
+use half::{bf16, f16};
+
+use super::{Int, Number};
+use crate::rust::function::{Called, Callee, Hole, builtin};
+use crate::rust::rivals::ByRef;
+use crate::types::Value;
+
+/// Holds the twins of `mem::swap` and its like. The macro has their paths.
+pub struct Standard {}
+
+impl Standard {
+    twins! {
+        pub fn swap_needs_hip_device[T: Value](_: &mut T, _: &mut T) -> () = builtin("types", "exchange");
+        pub fn replace_needs_hip_device[T: Value](_: &mut T, _: T) -> T = builtin("types", "replace");
+        pub fn min_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "min");
+        pub fn max_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "max");
+    }
+}
+
+/// The twin of `default`, which the host evaluates.
+pub trait DefaultTwins: Default + Value {
+    #[doc(hidden)]
+    fn default_needs_hip_device() -> Called<Self, impl Fn() -> Callee + Copy, ()> {
+        Called::new(|| match [Self::default(), Self::default()].each_ref().map(Self::__constant) {
+            [first, second] if first == second => Callee::Constant(Hole::constant(&Self::default())),
+            _ => Callee::Refused("this `default` differs from call to call; pass the value to the kernel"),
+        })
+    }
+}
+
+impl<T: Default + Value> DefaultTwins for T {}
+
+/// The twins of the methods of ranges.
+pub trait RangeTwins<T> {
+    twins! {
+        as Self, ByRef:
+        fn contains_needs_hip_device(&self, _: &T) -> bool = builtin("slices", "contains");
+    }
+}
+
+impl<T: Number> RangeTwins<T> for Range<T> {}
+impl<T: Number> RangeTwins<T> for RangeInclusive<T> {}
+
+/// The twins of the conversions to and from bytes. Every device is little-endian.
+pub trait ByteTwins: Number {
+    /// As many bytes as it has.
+    type Bytes: Value;
+
+    twins! {
+        fn to_le_bytes_needs_hip_device(self) -> Self::Bytes = builtin("types", "transmute").of::<Self::Bytes>();
+        fn to_ne_bytes_needs_hip_device(self) -> Self::Bytes = builtin("types", "transmute").of::<Self::Bytes>();
+        fn from_le_bytes_needs_hip_device(_: Self::Bytes) -> Self = builtin("types", "transmute").of::<Self>();
+        fn from_ne_bytes_needs_hip_device(_: Self::Bytes) -> Self = builtin("types", "transmute").of::<Self>();
+    }
+}
+
+macro_rules! bytes {
+    ($($ty:ty)*) => {$(
+        impl ByteTwins for $ty {
+            type Bytes = [u8; size_of::<$ty>()];
+        }
+    )*};
+}
+bytes!(i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize f16 bf16 f32 f64);
