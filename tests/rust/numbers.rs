@@ -29,6 +29,7 @@ pub fn tests() -> Vec<Trial> {
         exact_floats::<f16>: 30;
         exact_floats::<bf16>: 30;
         nothing_is_fused: 4;
+        zeros_keep_their_sign: 36;
         transcendentals::<f32>: 21, within 6;
         transcendentals::<f64>: 21, within 6;
         transcendentals::<f16>: 21, within 1;
@@ -221,6 +222,25 @@ fn nothing_is_fused(a: u64, b: u64, _: u64) -> [u64; 4] {
     let (x, y, p, q) = (f32::from_bits(a as u32), f32::from_bits(b as u32), f64::from_bits(a), f64::from_bits(b));
     let (h, g) = (f16::from_f32(x), f16::from_f32(y));
     [bits(x * y + x), bits(p * q - p), bits(h * g + h), bits(x * x - y * y)]
+}
+
+#[hip_device]
+#[rustfmt::skip]
+fn through_zero<T: Float>(is_negative: bool) -> [u64; 12] {
+    let x = if is_negative { -T::ZERO } else { T::ZERO };
+    [
+        bits(x.exp_m1()), bits(x.ln_1p()), bits(x.sin()), bits(x.tan()), bits(x.asin()), bits(x.atan()), bits(x.sinh()),
+        bits(x.tanh()), bits(x.cbrt()), bits(x.sqrt()), bits(x.atan2(T::ONE)), bits(x.powf(T::of(3.0))),
+    ]
+}
+
+#[hip_device]
+fn zeros_keep_their_sign(a: u64, _: u64, _: u64) -> [u64; 36] {
+    let mut results = [0; 36];
+    results[..12].copy_from_slice(&through_zero::<f32>(a & 1 == 1));
+    results[12..24].copy_from_slice(&through_zero::<f64>(a & 1 == 1));
+    results[24..].copy_from_slice(&through_zero::<f16>(a & 1 == 1));
+    results
 }
 
 #[hip_device]

@@ -41,8 +41,8 @@ namespace rs {
 RS_UNARY(RS_EXACT, floor, floor) RS_UNARY(RS_EXACT, ceil, ceil) RS_UNARY(RS_EXACT, trunc, trunc)
 RS_UNARY(RS_EXACT, round_ties_even, rint) RS_UNARY(RS_EXACT, abs, fabs)
 RS_LIBRARY_1(round, round) RS_LIBRARY_1(sqrt, sqrt) RS_LIBRARY_1(cbrt, cbrt)
-RS_LIBRARY_1(exp, exp) RS_LIBRARY_1(exp2, exp2) RS_LIBRARY_1(exp_m1, expm1)
-RS_LIBRARY_1(ln, log) RS_LIBRARY_1(log2, log2) RS_LIBRARY_1(log10, log10) RS_LIBRARY_1(ln_1p, log1p)
+RS_LIBRARY_1(exp, exp) RS_LIBRARY_1(exp2, exp2) RS_LIBRARY_1(library_exp_m1, expm1)
+RS_LIBRARY_1(ln, log) RS_LIBRARY_1(log2, log2) RS_LIBRARY_1(log10, log10) RS_LIBRARY_1(library_ln_1p, log1p)
 RS_LIBRARY_1(sin, sin) RS_LIBRARY_1(cos, cos) RS_LIBRARY_1(tan, tan)
 RS_LIBRARY_1(asin, asin) RS_LIBRARY_1(acos, acos) RS_LIBRARY_1(atan, atan)
 RS_LIBRARY_1(sinh, sinh) RS_LIBRARY_1(cosh, cosh) RS_LIBRARY_1(tanh, tanh)
@@ -77,6 +77,9 @@ template <class T> RS_FN T copysign(T x, T sign) {
     const unsigned_of<T> size = unsigned_of<T>(-1) >> 1;
     return rs::from_bits<T>((rs::to_bits(x) & size) | (rs::to_bits(sign) & ~size));
 }
+// Both have the sign of `x` everywhere, but AMD's library loses that of -0.
+template <class T> RS_FN T exp_m1(T x) { return rs::copysign(rs::library_exp_m1(x), x); }
+template <class T> RS_FN T ln_1p(T x) { return rs::copysign(rs::library_ln_1p(x), x); }
 template <class T> RS_FN T float_signum(T x) { return x != x ? x : rs::copysign(T(1), x); }
 template <class T> RS_FN T fract(T x) { return x - rs::trunc(x); }
 template <class T> RS_FN T recip(T x) { return T(1) / x; }
