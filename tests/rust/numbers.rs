@@ -8,13 +8,14 @@
     reason = "they are under test"
 )]
 
+use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 
 use crate::differential::cases;
-use crate::support::Trial;
+use crate::support::{Outcome, Trial, target, tests};
 
 pub fn tests() -> Vec<Trial> {
-    cases! {
+    let mut all: Vec<Trial> = cases! {
         narrow_integers: 184;
         wide_integers: 184;
         huge_integers: 92;
@@ -33,7 +34,9 @@ pub fn tests() -> Vec<Trial> {
         transcendentals::<f32>: 21, within 6;
         transcendentals::<f64>: 21, within 6;
         transcendentals::<f16>: 21, within 1;
-    }
+    };
+    all.extend(tests![Hiprtc: amd_corrects_its_square_root]);
+    all
 }
 
 /// Both halves of a 128-bit number count.
@@ -253,4 +256,16 @@ fn transcendentals<T: Float>(a: u64, b: u64, _: u64) -> [u64; 21] {
         bits(x.cosh()), bits(x.tanh()), bits(x.cbrt()), bits(x.hypot(y)), bits(x.powf(y)), bits(x.atan2(y)),
         bits(x.sin_cos().1),
     ]
+}
+
+#[hip_kernel]
+fn root(x: &mut [f32]) {
+    x[0] = x[0].sqrt();
+}
+
+/// The instruction alone may be 1 ulp off. An emulator's is not, so the code is read instead.
+fn amd_corrects_its_square_root() -> Outcome {
+    let isa = root::kernel().emit(&target("gfx90a"), Emit::Isa)?;
+    assert!(isa.contains("v_fma"), "{isa}");
+    Ok(())
 }

@@ -40,13 +40,21 @@ namespace rs {
 
 RS_UNARY(RS_EXACT, floor, floor) RS_UNARY(RS_EXACT, ceil, ceil) RS_UNARY(RS_EXACT, trunc, trunc)
 RS_UNARY(RS_EXACT, round_ties_even, rint) RS_UNARY(RS_EXACT, abs, fabs)
-RS_LIBRARY_1(round, round) RS_LIBRARY_1(sqrt, sqrt) RS_LIBRARY_1(cbrt, cbrt)
+RS_LIBRARY_1(round, round) RS_LIBRARY_1(cbrt, cbrt)
 RS_LIBRARY_1(exp, exp) RS_LIBRARY_1(exp2, exp2) RS_LIBRARY_1(library_exp_m1, expm1)
 RS_LIBRARY_1(ln, log) RS_LIBRARY_1(log2, log2) RS_LIBRARY_1(log10, log10) RS_LIBRARY_1(library_ln_1p, log1p)
 RS_LIBRARY_1(sin, sin) RS_LIBRARY_1(cos, cos) RS_LIBRARY_1(tan, tan)
 RS_LIBRARY_1(asin, asin) RS_LIBRARY_1(acos, acos) RS_LIBRARY_1(atan, atan)
 RS_LIBRARY_1(sinh, sinh) RS_LIBRARY_1(cosh, cosh) RS_LIBRARY_1(tanh, tanh)
 RS_LIBRARY_2(powf, pow) RS_LIBRARY_2(atan2, atan2) RS_LIBRARY_2(hypot, hypot) RS_LIBRARY_2(fmod, fmod)
+
+// An old hipRTC links a square root of `f32` that is 1 ulp off, and 0 for subnormals. That of `f64` is exact.
+#if defined(HIPKERN_AMD) && __clang_major__ < 18 && !defined(__FAST_MATH__)
+RS_DECLARE(f64, __ocml_sqrt_f64, f64)
+template <class T> RS_FN T sqrt(T x) { return T(__ocml_sqrt_f64(f64(x))); }
+#else
+RS_LIBRARY_1(sqrt, sqrt)
+#endif
 
 // The host's `fmin` gives NaN for a signalling NaN, where Rust gives the other number.
 #if defined(HIPKERN_CPU)
