@@ -59,7 +59,7 @@ arguments!(a: A, b: B, c: C);
 type Check = Box<dyn Fn(&[u64]) -> Option<String>>;
 
 pub struct Cases {
-    /// The device's wave size.
+    /// The wave size that the kernel is compiled for.
     pub wave: usize,
     /// C++ that comes before the kernel.
     pub preamble: String,
@@ -126,7 +126,7 @@ extern "C" __global__ void __launch_bounds__({THREADS}) cases(const uint64_t* in
     }
 
     pub fn program(&self) -> Program {
-        Program::new("cases.hip", self.source()).kernel::<Kernel>("cases")
+        Program::new("cases.hip", self.source()).wave(self.wave as u32).kernel::<Kernel>("cases")
     }
 
     /// Runs the table, and fails with a line for each expression that gave a wrong result.

@@ -1,12 +1,13 @@
-//! What takes a launch of its own: many blocks, failed asserts, and a file's own versions.
+//! What takes a launch of its own: many blocks, failed asserts, a file's own versions, and wide waves.
 
-use hipkern::{ErrorKind, Module, Program, Stream};
+use hipkern::{ErrorKind, Module, Program, Stream, gpu, hip_kernel};
 
 use crate::sources::{self, Kernel};
 use crate::support::{Outcome, Trial, device_tests, fails};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![own_versions_win, blocks_share_atomics, grid_sync, stops_are_errors, ndebug, heap]
+        .chain(device_tests![|id| !id.starts_with("nvidia") => rust_shuffles_cross_64_lanes])
 }
 
 /// Runs the kernel `k` of `program` in one thread, and returns its integers.
@@ -94,5 +95,23 @@ fn ndebug(stream: &Stream) -> Outcome {
 
 fn heap(stream: &Stream) -> Outcome {
     assert_eq!(run_once(stream, Program::new("heap.cu", sources::HEAP), &[3, 0, 3])?, [3, 5, 3]);
+    Ok(())
+}
+
+/// The second shuffle is made by some lanes of each half, and the others have left.
+#[hip_kernel(block = 64, wave = 64)]
+fn mirror(out: &mut [[usize; 2]]) {
+    let i = gpu::index();
+    out[i][0] = gpu::shuffle(i * 3, 63 - i);
+    if i.min(63 - i) < 8 {
+        out[i][1] = gpu::shuffle(i * 5, 63 - i);
+    }
+}
+
+fn rust_shuffles_cross_64_lanes(stream: &Stream) -> Outcome {
+    let mut out = stream.upload(&[[1; 2]; 64])?;
+    mirror(stream.over(64), &mut out)?;
+    let expected = (0..64).rev().map(|i| [i * 3, if (8..56).contains(&i) { 1 } else { i * 5 }]);
+    assert_eq!(out.to_vec()?, expected.collect::<Vec<_>>());
     Ok(())
 }

@@ -61,6 +61,13 @@ fn tables() -> Vec<Trial> {
                 filled(fill, device.wave_size()).run(&device.stream()?)
             }));
         }
+        // RDNA has a second wave size, with shuffles of its own.
+        for &(name, fill) in TABLES.iter().filter(|(name, _)| name.starts_with("waves") && id.starts_with("amd")) {
+            let id = id.clone();
+            trials.push(support::trial_if(present, format!("{name}_of_64 [{id}]"), move || {
+                filled(fill, 64).run(&Device::open(&id)?.stream()?)
+            }));
+        }
     }
     for (need, id) in [(Need::Hiprtc, "gfx1030"), (Need::Nvrtc, "sm_80")] {
         for &(name, fill) in TABLES {

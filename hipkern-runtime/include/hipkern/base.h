@@ -28,6 +28,12 @@ extern "C" [[noreturn]] void hipkern_check_index(decltype(sizeof(0)) index, decl
 [[noreturn]] HIPKERN_INLINE void hipkern_check_index(decltype(sizeof(0)) index, decltype(sizeof(0)) length);
 #endif
 
+// On gfx10 and gfx11 a permute stays within its half of a wave of 64. Old compilers lack `__GFX9__`.
+#if defined(HIPKERN_AMD) && HIPKERN_WAVE_SIZE == 64 && !defined(__GFX8__) && !defined(__GFX9__) && !defined(__GFX12__) && \
+    !defined(__gfx900__) && !defined(__gfx906__) && !defined(__gfx908__) && !defined(__gfx90a__)
+#define HIPKERN_HALVED_WAVE
+#endif
+
 namespace hipkern {
 
 typedef decltype(sizeof(0)) usize;
@@ -67,6 +73,31 @@ template <class T> struct span {
         return first[index];
     }
 };
+
+#if defined(HIPKERN_AMD)
+// The `word` of the lane `source`.
+HIPKERN_INLINE unsigned permute(unsigned word, unsigned source) {
+    unsigned found = __builtin_amdgcn_ds_bpermute(source * 4, word);
+#if defined(HIPKERN_HALVED_WAVE)
+    const int not_equal = 33;
+    const unsigned crosses = (source ^ __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))) & 32;
+    if (__builtin_amdgcn_uicmp(crosses, 0, not_equal) == 0) return found;
+#if defined(__GFX11__) && __has_builtin(__builtin_amdgcn_permlane64)
+    // The halves can swap their words only if every lane is there to take one.
+    if (__builtin_amdgcn_uicmp(1, 0, not_equal) == ~0ull) {
+        const unsigned across = __builtin_amdgcn_ds_bpermute(source * 4, __builtin_amdgcn_permlane64(word));
+        return crosses ? across : found;
+    }
+#endif
+#pragma nounroll
+    for (unsigned lane = 0; lane < 64; lane++) {
+        const unsigned theirs = __builtin_amdgcn_readlane(word, lane);
+        if (lane == source) found = theirs;
+    }
+#endif
+    return found;
+}
+#endif
 
 }  // namespace hipkern
 

@@ -30,6 +30,16 @@ struct lanes {
 
 enum shuffle_kind { from_lane, from_below, from_above, from_xor };
 
+// The lane that a shuffle reads in the lane `self`.
+HIPKERN_FALLBACK unsigned source_lane(shuffle_kind kind, unsigned self, unsigned step, int width) {
+    const unsigned size = width > 0 && width < HIPKERN_WAVE_SIZE ? width : HIPKERN_WAVE_SIZE;
+    const unsigned place = self & (size - 1), first = self - place;
+    return kind == from_lane    ? first + (step & (size - 1))
+           : kind == from_below ? (step <= place ? self - step : self)
+           : kind == from_above ? (step < size - place ? self + step : self)
+                                : ((self ^ step) < first + size ? self ^ step : self);
+}
+
 #if defined(HIPKERN_AMD)
 
 typedef int word;
@@ -48,10 +58,14 @@ HIPKERN_FALLBACK void sync(lanes) {
 }
 
 HIPKERN_FALLBACK word shuffle_word(shuffle_kind kind, lanes, word value, int operand, int width) {
+#if defined(HIPKERN_HALVED_WAVE)
+    return permute(value, source_lane(kind, lane(), operand, width));
+#else
     return kind == from_lane    ? __shfl(value, operand, width)
            : kind == from_below ? __shfl_up(value, operand, width)
            : kind == from_above ? __shfl_down(value, operand, width)
                                 : __shfl_xor(value, operand, width);
+#endif
 }
 
 #elif defined(HIPKERN_NVIDIA)
@@ -85,13 +99,7 @@ HIPKERN_FALLBACK lane_bits ballot(lanes who, bool vote) { return cpu::ballot(vot
 HIPKERN_FALLBACK void sync(lanes who) { cpu::ballot(false, who.mask, who.line); }
 
 HIPKERN_FALLBACK word shuffle_word(shuffle_kind kind, lanes who, word value, int operand, int width) {
-    const unsigned size = width > 0 && width < HIPKERN_WAVE_SIZE ? width : HIPKERN_WAVE_SIZE;
-    const unsigned self = lane(), place = self & (size - 1), first = self - place, step = operand;
-    unsigned source = kind == from_lane    ? first + (step & (size - 1))
-                      : kind == from_below ? (step <= place ? self - step : self)
-                      : kind == from_above ? (step < size - place ? self + step : self)
-                                           : ((self ^ step) < first + size ? self ^ step : self);
-    return cpu::shuffle(value, source, who.mask, who.line);
+    return cpu::shuffle(value, source_lane(kind, lane(), operand, width), who.mask, who.line);
 }
 
 #endif

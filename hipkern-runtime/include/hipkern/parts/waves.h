@@ -11,6 +11,18 @@ template <class Type> using when_compound = when<kind_of<Type>::compound && !kin
 }  // namespace wave
 }  // namespace hipkern
 
+// hipRTC's own cannot reach the other half of such a wave. Under other names, ours are the only ones.
+#if defined(HIPKERN_HALVED_WAVE)
+#define __shfl hipkern_shfl
+#define __shfl_up hipkern_shfl_up
+#define __shfl_down hipkern_shfl_down
+#define __shfl_xor hipkern_shfl_xor
+#define __shfl_sync hipkern_shfl_sync
+#define __shfl_up_sync hipkern_shfl_up_sync
+#define __shfl_down_sync hipkern_shfl_down_sync
+#define __shfl_xor_sync hipkern_shfl_xor_sync
+#endif
+
 #define HIPKERN_SHUFFLES(define, ...)            \
     define(__shfl, from_lane, __VA_ARGS__)       \
     define(__shfl_up, from_below, __VA_ARGS__)   \
@@ -57,7 +69,7 @@ template <class Type> using when_compound = when<kind_of<Type>::compound && !kin
     HIPKERN_REDUCTION(and, Mask, unsigned, a & b) HIPKERN_REDUCTION(or, Mask, unsigned, a | b)             \
     HIPKERN_REDUCTION(xor, Mask, unsigned, a ^ b)
 
-#if defined(HIPKERN_AMD)
+#if defined(HIPKERN_AMD) && !defined(HIPKERN_HALVED_WAVE)
 HIPKERN_SHUFFLES(HIPKERN_SHUFFLE, when_compound)
 #else
 HIPKERN_SHUFFLES(HIPKERN_SHUFFLE, value_of)

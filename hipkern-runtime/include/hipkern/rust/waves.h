@@ -29,17 +29,7 @@ RS_FN bool all(bool vote, u32 line = RS_CALLER) { return rs::ballot(!vote, line)
 
 RS_FN u32 shuffle_word(u32 word, u32 source, u32 line) {
 #if defined(HIPKERN_AMD)
-#if HIPKERN_WAVE_SIZE == 64 && !defined(__GFX8__) && !defined(__GFX9__)
-    // On RDNA a permute stays within its half of a wave of 64, so each lane is read in turn.
-    u32 found = word;
-    for (u32 lane = 0; lane < lanes; lane++) {
-        const u32 theirs = __builtin_amdgcn_readlane(word, lane);
-        if (lane == source) found = theirs;
-    }
-    return found;
-#else
-    return __builtin_amdgcn_ds_bpermute(source * 4, word);
-#endif
+    return hipkern::permute(word, source);
 #elif defined(HIPKERN_NVIDIA)
     return __shfl_sync(~0u, word, source);
 #else
