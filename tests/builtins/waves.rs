@@ -38,6 +38,7 @@ pub fn shuffles(cases: &mut Cases) {
     });
     cases.add_for_wave("__shfl_xor(make_float3(1, 2, a), 1).z", |lane, wave: &[f32]| wave[lane ^ 1]);
     cases.add_for_wave("__shfl_sync(0xffffffff, threadIdx.x, 2) % warpSize", |_, _: &[bool]| 2u32);
+    cases.add_for_wave("__shfl(threadIdx.x, 2) % warpSize", |_, _: &[bool]| 2u32);
     // Half of a wave of 64 calls it, while the other half goes on to the barrier.
     cases.preamble += r#"
         __device__ uint32_t first_32(uint32_t a) {

@@ -33,7 +33,8 @@ template <class Type> using when_compound = when<kind_of<Type>::compound && !kin
     template <class Type>                                                                                     \
     HIPKERN_FUNCTION hipkern::wave::Result<Type> name(Type value, int operand, int width = HIPKERN_WAVE_SIZE, \
                                                       unsigned line = HIPKERN_CALLER) {                       \
-        return hipkern::wave::shuffle(hipkern::wave::kind, {0, line}, value, operand, width);                 \
+        const hipkern::wave::Result<Type> own = value;                                                        \
+        return hipkern::wave::shuffle(hipkern::wave::kind, {0, line}, own, operand, width);                   \
     }
 
 #define HIPKERN_SHUFFLE_SYNC(name, kind, Result, Mask)                                                               \
