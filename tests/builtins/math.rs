@@ -53,6 +53,10 @@ pub fn exact(cases: &mut Cases) {
     cases.add("__fadd_rn(a, b)", |a: f32, b: f32| a + b);
     cases.add("__fmul_rn(a, b)", |a: f32, b: f32| a * b);
     cases.add("__fdiv_rn(a, b)", |a: f32, b: f32| a / b);
+    cases.add("__frcp_rn(a)", f32::recip);
+    cases.add("__fsqrt_rn(a)", f32::sqrt);
+    cases.add("__frsqrt_rn(a)", |a: f32| f64::from(a).sqrt().recip() as f32);
+    cases.add("__dsqrt_rn(a)", f64::sqrt);
     cases.add("ldexpf(a, b % 16)", |a: f32, b: i32| a * 2f32.powi(b % 16));
     cases.add("isnan(a)", f32::is_nan);
     cases.add("isinf(a)", f32::is_infinite);
@@ -69,6 +73,13 @@ pub fn exact(cases: &mut Cases) {
 
     (cases.range, cases.ulps) = (Some(-3.0..3.0), 0);
     cases.add("__saturatef(a)", |a: f32| a.clamp(0.0, 1.0));
+    // These are never fused, with each other or with a plain operator.
+    cases.add("__fmul_rn(a, b) + c", |a: f32, b: f32, c: f32| a * b + c);
+    cases.add("__fadd_rn(a * b, c)", |a: f32, b: f32, c: f32| a * b + c);
+    cases.add("__fsub_rn(__fmul_rn(a, b), c)", |a: f32, b: f32, c: f32| a * b - c);
+    cases.add("__dmul_rn(a, b) + c", |a: f64, b: f64, c: f64| a * b + c);
+    cases.add("__dadd_rn(a * b, c)", |a: f64, b: f64, c: f64| a * b + c);
+    cases.add("__dsub_rn(a * b, c)", |a: f64, b: f64, c: f64| a * b - c);
     cases.add("lrintf(a * 64)", |a: f32| (a * 64.0).round_ties_even() as i64);
     cases.range = Some(-1e4..1e4);
     for (suffix, rounding) in Rounding::ALL {

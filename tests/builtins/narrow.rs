@@ -98,6 +98,12 @@ pub fn arithmetic<const F: u32>(cases: &mut Cases) {
     let fma = |a: Narrow<F>, b: Narrow<F>, c: Narrow<F>| new(a.get() * b.get() + c.get());
     cases.add("__hfma(a, b, c)", fma);
     cases.add("__hfma2(a, b, c)", |a: [_; 2], b: [_; 2], c: [_; 2]| [0, 1].map(|at| fma(a[at], b[at], c[at])));
+    let unfused = |a: Narrow<F>, b: Narrow<F>, c: Narrow<F>| new(new(a.get() * b.get()).get() + c.get());
+    cases.add("__hmul_rn(a, b) + c", unfused);
+    cases.add("__hadd_rn(a * b, c)", unfused);
+    cases.add("__hadd2_rn(__hmul2_rn(a, b), c)", |a: [_; 2], b: [_; 2], c: [_; 2]| {
+        [0, 1].map(|at| unfused(a[at], b[at], c[at]))
+    });
     cases.add("max(a, b)", |a: f32, b: Narrow<F>| a.max(b.get() as f32));
 
     (cases.range, cases.ulps) = (Some(0.1..1.4), 2);

@@ -18,13 +18,26 @@ HIPKERN_FALLBACK HIPKERN_TWO __hfma2(HIPKERN_TWO a, HIPKERN_TWO b, HIPKERN_TWO c
 }
 #endif
 
+// The `_rn` forms are never fused. Our own operators are not, and hipRTC's cannot be across this.
+#if defined(HIPKERN_OWNED_BY_COMPILER)
+template <class Type> HIPKERN_FUNCTION Type hipkern_hidden(Type value) {
+    typedef typename hipkern::unsigned_of<sizeof(Type)>::type Bits;
+    unsigned word = hipkern::bit_cast<Bits>(value);
+    asm("" : "+v"(word));
+    return hipkern::bit_cast<Type>((Bits)word);
+}
+#define HIPKERN_UNFUSED(a, op, b) hipkern_hidden(hipkern_hidden(a) op hipkern_hidden(b))
+#else
+#define HIPKERN_UNFUSED(a, op, b) a op b
+#endif
+
 #define HIPKERN_UNIT(value) HIPKERN_ROUND(__saturatef(value))
-#define HIPKERN_ARITHMETIC(name, op)                                                                       \
-    HIPKERN_FALLBACK HIPKERN_ONE name(HIPKERN_ONE a, HIPKERN_ONE b) { return a op b; }                     \
-    HIPKERN_FALLBACK HIPKERN_TWO name##2(HIPKERN_TWO a, HIPKERN_TWO b) { return a op b; }                  \
-    HIPKERN_FALLBACK HIPKERN_ONE name##_rn(HIPKERN_ONE a, HIPKERN_ONE b) { return a op b; }                \
-    HIPKERN_FALLBACK HIPKERN_TWO name##2_rn(HIPKERN_TWO a, HIPKERN_TWO b) { return a op b; }               \
-    HIPKERN_FALLBACK HIPKERN_ONE name##_sat(HIPKERN_ONE a, HIPKERN_ONE b) { return HIPKERN_UNIT(a op b); } \
+#define HIPKERN_ARITHMETIC(name, op)                                                                            \
+    HIPKERN_FALLBACK HIPKERN_ONE name(HIPKERN_ONE a, HIPKERN_ONE b) { return a op b; }                          \
+    HIPKERN_FALLBACK HIPKERN_TWO name##2(HIPKERN_TWO a, HIPKERN_TWO b) { return a op b; }                       \
+    HIPKERN_FALLBACK HIPKERN_ONE name##_rn(HIPKERN_ONE a, HIPKERN_ONE b) { return HIPKERN_UNFUSED(a, op, b); }  \
+    HIPKERN_FALLBACK HIPKERN_TWO name##2_rn(HIPKERN_TWO a, HIPKERN_TWO b) { return HIPKERN_UNFUSED(a, op, b); } \
+    HIPKERN_FALLBACK HIPKERN_ONE name##_sat(HIPKERN_ONE a, HIPKERN_ONE b) { return HIPKERN_UNIT(a op b); }      \
     HIPKERN_PAIRED_2(name##_sat, name##2_sat)
 HIPKERN_ARITHMETIC(__hadd, +)
 HIPKERN_ARITHMETIC(__hsub, -)
@@ -114,4 +127,5 @@ HIPKERN_ATOMIC_ADD(HIPKERN_TWO)
 #undef HIPKERN_PAIRED_2
 #undef HIPKERN_ROUND
 #undef HIPKERN_TWO
+#undef HIPKERN_UNFUSED
 #undef HIPKERN_UNIT

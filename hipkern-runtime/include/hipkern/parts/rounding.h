@@ -1,4 +1,4 @@
-// Conversions and arithmetic that name their rounding. Both GPU compilers have them.
+// Conversions and arithmetic that name their rounding. Both GPU compilers have the names.
 #ifndef HIPKERN_PARTS_ROUNDING_H
 #define HIPKERN_PARTS_ROUNDING_H
 #if defined(HIPKERN_CPU)
@@ -53,6 +53,30 @@ HIPKERN_FALLBACK double __fma_rn(double a, double b, double c) { return fma(a, b
 #undef HIPKERN_CONVERSIONS
 #undef HIPKERN_NARROW
 #undef HIPKERN_NEAREST
+
+#elif defined(HIPKERN_AMD)
+
+// hipRTC's own are plain operators, which it fuses, and roots that may be 1 ulp off.
+// Under other names, ours are the only ones.
+#define __fadd_rn hipkern_fadd_rn
+#define __fsub_rn hipkern_fsub_rn
+#define __fmul_rn hipkern_fmul_rn
+#define __dadd_rn hipkern_dadd_rn
+#define __dsub_rn hipkern_dsub_rn
+#define __dmul_rn hipkern_dmul_rn
+#define __fsqrt_rn hipkern_fsqrt_rn
+#define __frsqrt_rn hipkern_frsqrt_rn
+
+#define HIPKERN_UNFUSED(Real, name, op) \
+    HIPKERN_FALLBACK Real name(Real a, Real b) { _Pragma("clang fp contract(off)") return a op b; }
+HIPKERN_UNFUSED(float, __fadd_rn, +) HIPKERN_UNFUSED(double, __dadd_rn, +)
+HIPKERN_UNFUSED(float, __fsub_rn, -) HIPKERN_UNFUSED(double, __dsub_rn, -)
+HIPKERN_UNFUSED(float, __fmul_rn, *) HIPKERN_UNFUSED(double, __dmul_rn, *)
+#undef HIPKERN_UNFUSED
+
+// In an old hipRTC, `sqrtf` is off as well.
+HIPKERN_FALLBACK float __fsqrt_rn(float a) { return __clang_major__ < 18 ? (float)sqrt((double)a) : sqrtf(a); }
+HIPKERN_FALLBACK float __frsqrt_rn(float a) { return rsqrt((double)a); }
 
 #endif
 #endif
