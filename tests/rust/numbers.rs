@@ -8,13 +8,14 @@
     reason = "they are under test"
 )]
 
+use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 
 use crate::differential::cases;
-use crate::support::Trial;
+use crate::support::{Outcome, Trial, target, tests};
 
 pub fn tests() -> Vec<Trial> {
-    cases! {
+    let mut all: Vec<Trial> = cases! {
         narrow_integers: 184;
         wide_integers: 184;
         huge_integers: 92;
@@ -29,10 +30,13 @@ pub fn tests() -> Vec<Trial> {
         exact_floats::<f16>: 30;
         exact_floats::<bf16>: 30;
         nothing_is_fused: 4;
+        zeros_keep_their_sign: 36;
         transcendentals::<f32>: 21, within 6;
         transcendentals::<f64>: 21, within 6;
         transcendentals::<f16>: 21, within 1;
-    }
+    };
+    all.extend(tests![Hiprtc: amd_corrects_its_square_root]);
+    all
 }
 
 /// Both halves of a 128-bit number count.
@@ -225,6 +229,25 @@ fn nothing_is_fused(a: u64, b: u64, _: u64) -> [u64; 4] {
 
 #[hip_device]
 #[rustfmt::skip]
+fn through_zero<T: Float>(is_negative: bool) -> [u64; 12] {
+    let x = if is_negative { -T::ZERO } else { T::ZERO };
+    [
+        bits(x.exp_m1()), bits(x.ln_1p()), bits(x.sin()), bits(x.tan()), bits(x.asin()), bits(x.atan()), bits(x.sinh()),
+        bits(x.tanh()), bits(x.cbrt()), bits(x.sqrt()), bits(x.atan2(T::ONE)), bits(x.powf(T::of(3.0))),
+    ]
+}
+
+#[hip_device]
+fn zeros_keep_their_sign(a: u64, _: u64, _: u64) -> [u64; 36] {
+    let mut results = [0; 36];
+    results[..12].copy_from_slice(&through_zero::<f32>(a & 1 == 1));
+    results[12..24].copy_from_slice(&through_zero::<f64>(a & 1 == 1));
+    results[24..].copy_from_slice(&through_zero::<f16>(a & 1 == 1));
+    results
+}
+
+#[hip_device]
+#[rustfmt::skip]
 fn transcendentals<T: Float>(a: u64, b: u64, _: u64) -> [u64; 21] {
     let (x, y) = (T::from_bits(T::Bits::wrap(a)), T::from_bits(T::Bits::wrap(b)));
     [
@@ -233,4 +256,16 @@ fn transcendentals<T: Float>(a: u64, b: u64, _: u64) -> [u64; 21] {
         bits(x.cosh()), bits(x.tanh()), bits(x.cbrt()), bits(x.hypot(y)), bits(x.powf(y)), bits(x.atan2(y)),
         bits(x.sin_cos().1),
     ]
+}
+
+#[hip_kernel]
+fn root(x: &mut [f32]) {
+    x[0] = x[0].sqrt();
+}
+
+/// The instruction alone may be 1 ulp off. An emulator's is not, so the code is read instead.
+fn amd_corrects_its_square_root() -> Outcome {
+    let isa = root::kernel().emit(&target("gfx90a"), Emit::Isa)?;
+    assert!(isa.contains("v_fma"), "{isa}");
+    Ok(())
 }
