@@ -15,7 +15,7 @@ pub fn seconds(work: impl FnOnce()) -> f64 {
 /// The lower quartile, the median and the upper quartile.
 pub fn quartiles(mut samples: Vec<f64>) -> [f64; 3] {
     samples.sort_by(f64::total_cmp);
-    [1, 2, 3].map(|quarter| samples[(samples.len() - 1) * quarter / 4])
+    [1, 2, 3].map(|quarter| samples[samples.len() * quarter / 4])
 }
 
 /// Times both in turn, so that drift hits them alike, and prints microseconds for one of `count`.

@@ -25,10 +25,10 @@ pub fn tests() -> Vec<Trial> {
         casts_from_floats: 24;
         casts_to_floats: 12;
         literals: 16;
-        exact_floats::<f32>: 30;
-        exact_floats::<f64>: 30;
-        exact_floats::<f16>: 30;
-        exact_floats::<bf16>: 30;
+        exact_floats::<f32>: 32;
+        exact_floats::<f64>: 32;
+        exact_floats::<f16>: 32;
+        exact_floats::<bf16>: 32;
         nothing_is_fused: 4;
         zeros_keep_their_sign: 36;
         transcendentals::<f32>: 21, within 6;
@@ -204,7 +204,7 @@ pub fn bits<T: Float>(x: T) -> u64 {
 
 #[hip_device]
 #[rustfmt::skip]
-fn exact_floats<T: Float>(a: u64, b: u64, c: u64) -> [u64; 30] {
+fn exact_floats<T: Float>(a: u64, b: u64, c: u64) -> [u64; 32] {
     let [x, y, z] = [T::from_bits(T::Bits::wrap(a)), T::from_bits(T::Bits::wrap(b)), T::from_bits(T::Bits::wrap(c))];
     // Nor does it say which zero is the lesser, or what a signalling NaN does.
     let (p, q) = (x + T::ZERO, y + T::ZERO);
@@ -217,6 +217,7 @@ fn exact_floats<T: Float>(a: u64, b: u64, c: u64) -> [u64; 30] {
         bits(x.round()), bits(x.round_ties_even()), bits(x.trunc()), bits(x.fract()), bits(x.recip()), bits(x.sqrt()),
         bits(x.mul_add(y, z)), bits(x.rem_euclid(y)), bits(x.clamp(-T::ONE, T::of(2.5))), bits(x.powi(c as i32 % 5)),
         x.is_finite() as u64, x.is_infinite() as u64, x.is_sign_negative() as u64, bits(x.to_f32()), bits(x.to_f64()),
+        bits(x.to_degrees()), bits(x.to_radians()),
     ]
 }
 

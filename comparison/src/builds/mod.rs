@@ -7,16 +7,22 @@ use project::{Library, Project};
 use crate::Outcome;
 use crate::results::{Contender, Results, in_turn};
 
-pub fn measure(results: &mut Results) -> Outcome {
-    let libraries = [("CubeCL", Library::CubeCl), ("cudarc", Library::Cudarc), ("hipkern", Library::Hipkern)];
-    let (mut crates, mut contenders) = (Vec::new(), Vec::<Contender>::new());
-    for (name, library) in libraries {
-        let project = Project::new(library, 1)?;
-        crates.push((name, vec![project.crates()? as f64]));
-        contenders.push((name, Box::new(move || project.clean_build())));
+pub fn clean(results: &mut Results) -> Outcome {
+    let mut projects = Vec::new();
+    for (name, library) in [("CubeCL", Library::CubeCl), ("cudarc", Library::Cudarc), ("hipkern", Library::Hipkern)] {
+        projects.push((name, Project::new(library, 1)?));
     }
-    results.record("Crates to build", "crates", &crates)?;
+    let crates = projects.iter().map(|(name, project)| Ok((*name, vec![project.crates()? as f64])));
+    results.record("Crates to build", "crates", &crates.collect::<Outcome<Vec<_>>>()?)?;
+    for (measure, profile, rounds) in [("A clean debug build", "dev", 3), ("A clean release build", "release", 1)] {
+        let builds =
+            projects.iter().map(|(name, project)| -> Contender { (name, Box::new(|| project.clean_build(profile))) });
+        results.record(measure, "s of CPU", &in_turn(rounds, builds.collect())?)?;
+    }
+    Ok(())
+}
 
+pub fn checks(results: &mut Results) -> Outcome {
     let sizes = [
         ("CubeCL, 200 kernels", Library::CubeCl, 200),
         ("hipkern, 200 kernels", Library::Hipkern, 200),
@@ -28,6 +34,5 @@ pub fn measure(results: &mut Results) -> Outcome {
         project.edit_and_check()?;
         checks.push((name, Box::new(move || project.edit_and_check())));
     }
-    results.record("cargo check after an edit", "s", &in_turn(5, checks)?)?;
-    results.record("A clean debug build", "s of CPU", &in_turn(3, contenders)?)
+    results.record("cargo check after an edit", "s", &in_turn(5, checks)?)
 }

@@ -132,10 +132,10 @@ impl Project {
     }
 
     /// Seconds of CPU.
-    pub fn clean_build(&self) -> Outcome<f64> {
+    pub fn clean_build(&self, profile: &str) -> Outcome<f64> {
         self.cargo(&["clean"])?;
         let before = cpu_seconds();
-        self.cargo(&["build"])?;
+        self.cargo(&["build", "--profile", profile])?;
         Ok(cpu_seconds() - before)
     }
 

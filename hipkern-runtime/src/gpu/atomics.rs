@@ -20,6 +20,7 @@ pub trait Atomic: Number {
 macro_rules! atomic {
     ($($ty:ty)* => |$a:ident, $b:ident| $arithmetic:expr) => {$(
         impl Atomic for $ty {
+            #[inline]
             fn __combine(self, $b: Self) -> ([Self; 2], [Self; 2], bool) {
                 let $a = self;
                 ($arithmetic, [$a.min($b), $a.max($b)], $a.to_ne_bytes() == $b.to_ne_bytes())

@@ -53,16 +53,16 @@ macro_rules! floats {
                     type Bits = $bits;
                     $(const $constant: Self = $ty::$constant;)*
 
-                    fn of(value: f64) -> Self { $narrow(value as $wide) }
-                    fn from_f32(value: f32) -> Self { $narrow(value.into()) }
-                    fn to_f32(self) -> f32 { $wide::from(self) as f32 }
-                    fn to_f64(self) -> f64 { self.into() }
-                    fn from_bits(bits: $bits) -> Self { $ty::from_bits(bits) }
-                    fn to_bits(self) -> $bits { $ty::to_bits(self) }
-                    fn powi(self, exponent: i32) -> Self { $narrow($wide::from(self).powi(exponent)) }
-                    fn clamp(self, low: Self, high: Self) -> Self { $ty::clamp(self, low, high) }
-                    $(fn $name(self $(, $param: Self)*) -> Self { $narrow($wide::from(self).$name($($param.into()),*)) })*
-                    $(fn $test(self) -> bool { $ty::$test(self) })*
+                    #[inline] fn of(value: f64) -> Self { $narrow(value as $wide) }
+                    #[inline] fn from_f32(value: f32) -> Self { $narrow(value.into()) }
+                    #[inline] fn to_f32(self) -> f32 { $wide::from(self) as f32 }
+                    #[inline] fn to_f64(self) -> f64 { self.into() }
+                    #[inline] fn from_bits(bits: $bits) -> Self { $ty::from_bits(bits) }
+                    #[inline] fn to_bits(self) -> $bits { $ty::to_bits(self) }
+                    #[inline] fn powi(self, exponent: i32) -> Self { $narrow($wide::from(self).powi(exponent)) }
+                    #[inline] fn clamp(self, low: Self, high: Self) -> Self { $ty::clamp(self, low, high) }
+                    $(#[inline] fn $name(self $(, $param: Self)*) -> Self { $narrow($wide::from(self).$name($($param.into()),*)) })*
+                    $(#[inline] fn $test(self) -> bool { $ty::$test(self) })*
                 }
             };
         }
@@ -100,6 +100,8 @@ floats! {
         round_ties_even round_ties_even_needs_hip_device();
         trunc trunc_needs_hip_device();
         fract fract_needs_hip_device();
+        to_degrees to_degrees_needs_hip_device();
+        to_radians to_radians_needs_hip_device();
         recip recip_needs_hip_device();
         rem_euclid rem_euclid_needs_hip_device(divisor) as "float_rem_euclid";
         mul_add mul_add_needs_hip_device(factor, term);

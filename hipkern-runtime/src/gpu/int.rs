@@ -54,10 +54,10 @@ macro_rules! integers {
                     const MAX: Self = $int::MAX;
                     const BITS: u32 = $int::BITS;
 
-                    fn wrap(value: u64) -> Self { value as Self }
-                    fn as_u64(self) -> u64 { self as u64 }
-                    fn mul_high(self, other: Self) -> Self { $mul_high(self, other) }
-                    $(fn $name(self $(, $param: $ty)*) -> $out { $int::$name(self $(, $param)*) })*
+                    #[inline] fn wrap(value: u64) -> Self { value as Self }
+                    #[inline] fn as_u64(self) -> u64 { self as u64 }
+                    #[inline] fn mul_high(self, other: Self) -> Self { $mul_high(self, other) }
+                    $(#[inline] fn $name(self $(, $param: $ty)*) -> $out { $int::$name(self $(, $param)*) })*
                 }
             };
         }

@@ -20,6 +20,7 @@
 macro_rules! twins {
     (as $own:ty, $mode:ty: $($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
         #[doc(hidden)]
+        #[inline]
         $vis fn $twin $(<$($generics)*>)? ($($params)*)
             -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy, $crate::rust::rivals::Takes<$own, $mode>>
         $(where $($bounds)*)?
@@ -40,6 +41,7 @@ macro_rules! functions {
     )*) => {$(
         $(#[$doc])*
         #[allow(unused_variables, clippy::unused_unit)]
+        #[inline]
         pub fn $name $(<$($generics)*>)? ($($param: $ty),*) -> $out {
             functions!(@body $name $($body)?)
         }

@@ -62,10 +62,12 @@ pub trait Value {
 macro_rules! values {
     ($([$($generics:tt)*] $rust:ty => $ty:expr, |$value:pat_param| $constant:expr;)*) => {$(
         impl<$($generics)*> Value for $rust {
+            #[inline]
             fn __ty() -> Ty {
                 $ty
             }
 
+            #[inline]
             fn __constant($value: &Self) -> Constant {
                 $constant
             }

@@ -15,6 +15,7 @@ macro_rules! vectors {
 
         impl $name {
             /// Makes a vector from its components.
+            #[inline]
             pub const fn new($($field: $element),+) -> Self {
                 Self { $($field),+ }
             }
@@ -22,17 +23,20 @@ macro_rules! vectors {
 
         // SAFETY: the C++ type is the same components in a row, and each program asserts its size.
         unsafe impl DeviceType for $name {
+            #[inline]
             fn describe() -> TypeInfo {
                 TypeInfo::of::<Self>(stringify!($name), Shape::Builtin($cpp))
             }
         }
 
         impl Value for $name {
+            #[inline]
             fn __ty() -> Ty {
                 let fields = vec![$((stringify!($field), <$element>::__ty())),+];
                 Ty::Struct { name: stringify!($name), layout: (size_of::<Self>(), $align), vector: Some($cpp), fields }
             }
 
+            #[inline]
             fn __constant(vector: &Self) -> Constant {
                 Value::__constant(&[$(vector.$field),+])
             }

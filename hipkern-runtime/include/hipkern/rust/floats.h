@@ -91,6 +91,9 @@ template <class T> RS_FN T ln_1p(T x) { return rs::copysign(rs::library_ln_1p(x)
 template <class T> RS_FN T float_signum(T x) { return x != x ? x : rs::copysign(T(1), x); }
 template <class T> RS_FN T fract(T x) { return x - rs::trunc(x); }
 template <class T> RS_FN T recip(T x) { return T(1) / x; }
+template <class T> RS_FN T scaled(T x, f64 by) { return sizeof(T) == 8 ? x * T(by) : T(f32(x) * f32(by)); }
+template <class T> RS_FN T to_degrees(T x) { return rs::scaled(x, 57.29577951308232); }
+template <class T> RS_FN T to_radians(T x) { return rs::scaled(x, 0.017453292519943295); }
 template <class T> RS_FN tuple<T, T> sin_cos(T x) { return {rs::sin(x), rs::cos(x)}; }
 template <class T> RS_FN T float_rem_euclid(T x, T y) {
     const T rest = rs::fmod(x, y);
