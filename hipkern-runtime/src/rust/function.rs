@@ -116,7 +116,7 @@ impl Builtin {
 /// What a function's twin returns: the function's result `R`, and the closure `F` that describes it.
 ///
 /// A twin has the signature of its function, so rustc resolves a call of it in the same way.
-/// `Kind` is how it takes its receiver: see [`rivals`](super::rivals).
+/// `Kind` is how it takes its receiver: see `rivals.rs`.
 pub struct Called<R: ?Sized, F, Kind>(PhantomData<fn(Kind, F, &R)>);
 
 impl<R: ?Sized, F: Fn() -> Callee + Copy, Kind> Called<R, F, Kind> {
