@@ -11,7 +11,7 @@ mod kernels {
     pub mod rust;
 }
 
-use common::quartiles;
+use common::{quartiles, random};
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, Result, Vendor};
 use kernels::gemm::{TILE, gemm};
@@ -41,12 +41,6 @@ fn compare(
     let [ours, theirs] = speeds.map(|speeds| quartiles(speeds)[1]);
     println!("{name:<34} {ours:>8.1} against {theirs:>8.1} {unit}: {ratio:.3} (quartiles {low:.3} to {high:.3})");
     Ok(())
-}
-
-/// Small whole numbers, so that every sum is exact in any order.
-fn random(len: usize) -> Vec<f32> {
-    let mut rng = fastrand::Rng::new();
-    (0..len).map(|_| rng.i8(-2..=2).into()).collect()
 }
 
 fn memory(stream: &Stream) -> Result<()> {

@@ -12,6 +12,12 @@ pub fn seconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
+/// Small whole numbers, so that every sum is exact in any order.
+pub fn random(len: usize) -> Vec<f32> {
+    let mut rng = fastrand::Rng::new();
+    (0..len).map(|_| rng.i8(-2..=2).into()).collect()
+}
+
 /// The lower quartile, the median and the upper quartile.
 pub fn quartiles(mut samples: Vec<f64>) -> [f64; 3] {
     samples.sort_by(f64::total_cmp);

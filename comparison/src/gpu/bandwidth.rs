@@ -6,9 +6,9 @@ use hipkern::prelude::*;
 use hipkern::vector::Float4;
 
 use super::cube::Cube;
-use super::random;
 use crate::Outcome;
-use crate::results::{Contender, Results, in_turn, time};
+use crate::common::random;
+use crate::results::{Contender, Results, in_turn};
 
 const N: usize = 1 << 28;
 const REPEATS: usize = 20;
@@ -50,9 +50,8 @@ fn speed<'a>(
     mut work: impl FnMut(f32) -> Outcome + 'a,
     wait: impl Fn() -> Outcome + 'a,
 ) -> Outcome<Contender<'a>> {
-    let mut batch = move || time(|| (1..=REPEATS).try_for_each(|a| work(a as f32)).and_then(|()| wait()));
-    batch()?;
-    Ok((name, Box::new(move || Ok((arrays * REPEATS * N * 4) as f64 / 1e9 / batch()?))))
+    let gigabytes = (arrays * REPEATS * N * 4) as f64 / 1e9;
+    super::batches(name, REPEATS, move |i| work((i + 1) as f32), wait, move |seconds| gigabytes / seconds)
 }
 
 #[expect(clippy::unit_arg, reason = "CubeCL's launches return nothing")]

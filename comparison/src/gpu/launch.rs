@@ -5,7 +5,7 @@ use hipkern::prelude::*;
 use super::cube::Cube;
 use crate::Outcome;
 use crate::common::raw::{Raw, args};
-use crate::results::{Contender, Results, in_turn, time};
+use crate::results::{Contender, Results, in_turn};
 
 pub const N: usize = 256;
 /// Few enough that no driver's queue fills.
@@ -32,9 +32,7 @@ fn batches<'a>(
     wait: impl Fn() -> Outcome + 'a,
 ) -> Outcome<Contender<'a>> {
     let factor = |i: usize| if i.is_multiple_of(2) { -(i as f32) } else { i as f32 };
-    let mut batch = move || time(|| (0..LAUNCHES).try_for_each(|i| launch(factor(i))).and_then(|()| wait()));
-    batch()?;
-    Ok((name, Box::new(move || Ok(batch()? * 1e6 / LAUNCHES as f64))))
+    super::batches(name, LAUNCHES, move |i| launch(factor(i)), wait, |seconds| seconds * 1e6 / LAUNCHES as f64)
 }
 
 pub fn measure(stream: &Stream, results: &mut Results) -> Outcome {

@@ -11,7 +11,7 @@ mod product;
 use hipkern::prelude::*;
 
 use crate::Outcome;
-use crate::results::Results;
+use crate::results::{Contender, Results, time};
 
 const IS_AMD: bool = cfg!(feature = "amd");
 
@@ -27,10 +27,18 @@ fn library(amd: &[&str], nvidia: &[&str]) -> Outcome<libloading::Library> {
     Ok(found.ok_or(format!("none of {names:?} can be loaded; add its folder to LD_LIBRARY_PATH"))?)
 }
 
-/// Small whole numbers, so that every sum is exact in any order.
-fn random(len: usize) -> Vec<f32> {
-    let mut rng = fastrand::Rng::new();
-    (0..len).map(|_| rng.i8(-2..=2).into()).collect()
+/// A contender whose sample is `figure` of the seconds for `count` calls of `work` and the final wait.
+/// It is run once first, to warm up.
+fn batches<'a>(
+    name: &'static str,
+    count: usize,
+    mut work: impl FnMut(usize) -> Outcome + 'a,
+    wait: impl Fn() -> Outcome + 'a,
+    figure: impl Fn(f64) -> f64 + 'a,
+) -> Outcome<Contender<'a>> {
+    let mut batch = move || time(|| (0..count).try_for_each(&mut work).and_then(|()| wait()));
+    batch()?;
+    Ok((name, Box::new(move || batch().map(&figure))))
 }
 
 pub fn measure(results: &mut Results) -> Outcome {

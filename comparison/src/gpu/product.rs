@@ -10,7 +10,7 @@ use kernel::{TILE, gemm};
 
 use super::{IS_AMD, library};
 use crate::Outcome;
-use crate::results::{Contender, Results, in_turn, time};
+use crate::results::{Contender, Results, in_turn};
 
 const N: usize = 4096;
 const REPEATS: usize = 10;
@@ -43,9 +43,8 @@ fn blas(stream: &Stream) -> Outcome<impl Fn([u64; 3]) -> c_int> {
 }
 
 fn speed<'a>(name: &'static str, stream: &'a Stream, mut work: impl FnMut() -> Outcome + 'a) -> Outcome<Contender<'a>> {
-    let mut batch = move || time(|| (0..REPEATS).try_for_each(|_| work()).and_then(|()| Ok(stream.synchronize()?)));
-    batch()?;
-    Ok((name, Box::new(move || Ok((2 * REPEATS * N.pow(3)) as f64 / 1e12 / batch()?))))
+    let teraflops = |seconds| (2 * REPEATS * N.pow(3)) as f64 / 1e12 / seconds;
+    super::batches(name, REPEATS, move |_| work(), || Ok(stream.synchronize()?), teraflops)
 }
 
 pub fn measure(stream: &Stream, results: &mut Results) -> Outcome {
