@@ -78,10 +78,11 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
             Member::Named(name) => name.unraw().to_string(),
             Member::Unnamed(index) => index.index.to_string(),
         };
-        let name = errors.take(options(&field.attrs)).and_then(|options| options.name).map_or(own, |name| name.value());
+        let renamed = errors.take(options(&field.attrs)).and_then(|options| options.name);
+        let hip_name = renamed.map_or(own.clone(), |name| name.value());
         let ty = &field.ty;
         let describe = quote_spanned!(ty.span()=> <#ty as #root::DeviceType>::describe());
-        described.push(quote!(#root::__private::Field { name: #name, offset: ::core::mem::offset_of!(Self, #member), ty: #describe }));
+        described.push(quote!(#root::__private::Field { name: #own, hip_name: #hip_name, offset: ::core::mem::offset_of!(Self, #member), ty: #describe }));
     }
 
     let (mut generics, mut arguments) = (input.generics.clone(), Vec::new());
@@ -89,7 +90,7 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
         match parameter {
             GenericParam::Type(syn::TypeParam { ident, .. }) => {
                 generics.make_where_clause().predicates.push(parse_quote!(#ident: #root::DeviceType));
-                arguments.push(quote!(<#ident as #root::DeviceType>::describe().rust));
+                arguments.push(quote!(<#ident as #root::DeviceType>::describe()));
             }
             GenericParam::Const(syn::ConstParam { ident, .. }) => arguments.push(quote!(#ident)),
             GenericParam::Lifetime(lifetime) => {
@@ -99,16 +100,10 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
     }
     errors.finish()?;
 
-    let holes =
-        if arguments.is_empty() { String::new() } else { format!("<{}>", vec!["{}"; arguments.len()].join(", ")) };
-    let rust = format!("{}{holes}", name.unraw());
-    let mapped = derive
-        .name
-        .as_ref()
-        .map_or(quote!(::core::option::Option::None), |name| quote!(::core::option::Option::Some(#name)));
-    let shape = match transparent {
-        true => quote!(<#(#types)* as #root::DeviceType>::describe().shape),
-        false => quote!(#root::__private::Shape::Struct { mapped: #mapped, fields: ::std::vec![#(#described),*] }),
+    let form = match (&derive.name, transparent) {
+        (_, true) => quote!(Transparent),
+        (Some(name), _) => quote!(Mapped(#name)),
+        (None, _) => quote!(Declared),
     };
     // The binder keeps a bound that is false, as for a `bool` field, from being an error.
     let mut plain = generics.clone();
@@ -118,18 +113,22 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
         .extend(types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #root::Plain) }));
     let ((parameters, applied, bounds), plain_bounds) = (generics.split_for_impl(), &plain.where_clause);
     let (rust_api, own_name, members) = (quote!(#root::__private::rust), name.unraw().to_string(), fields.members());
-    let member_names = fields.members().map(|member| quote!(#member).to_string().replace("r#", ""));
     Ok(quote! {
         #[automatically_derived]
         impl #parameters #rust_api::Value for #name #applied #bounds {
             fn __ty() -> #rust_api::Ty {
-                let fields = ::std::vec![#((#member_names, <#types as #rust_api::Value>::__ty())),*];
-                let layout = (::core::mem::size_of::<Self>(), ::core::mem::align_of::<Self>());
-                #rust_api::Ty::Struct { name: #own_name, layout, vector: ::core::option::Option::None, fields }
+                #rust_api::Ty::Struct(::std::boxed::Box::new(#root::__private::Struct {
+                    name: #own_name,
+                    arguments: ::std::vec![#(::std::string::ToString::to_string(&#arguments)),*],
+                    size: ::core::mem::size_of::<Self>(),
+                    align: ::core::mem::align_of::<Self>(),
+                    form: #root::__private::Form::#form,
+                    fields: ::std::vec![#(#described),*],
+                }))
             }
 
-            fn __constant(value: &Self) -> #rust_api::Constant {
-                #rust_api::Constant::Parts(::std::vec![#(#rust_api::Value::__constant(&value.#members)),*])
+            fn __words(value: &Self, out: &mut dyn ::core::ops::FnMut(u128)) {
+                #(#rust_api::Value::__words(&value.#members, out);)*
             }
         }
 
@@ -137,10 +136,6 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
         unsafe impl #parameters #root::DeviceType for #name #applied #bounds {
             const NO_PADDING: bool = ::core::mem::size_of::<Self>() == 0 #(+ ::core::mem::size_of::<#types>())*
                 #(&& <#types as #root::DeviceType>::NO_PADDING)*;
-
-            fn describe() -> #root::__private::TypeInfo {
-                #root::__private::TypeInfo::of::<Self>(::std::format!(#rust #(, #arguments)*), #shape)
-            }
         }
 
         #[automatically_derived]
@@ -166,17 +161,19 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
         ));
     };
     let rust = name.unraw().to_string();
+    let scalar = quote::format_ident!("{}", integer.to_string().to_uppercase());
     let (rust_api, equals) = (quote!(#root::__private::rust), crate::translate::operator_code("=="));
     let variants = data.variants.iter().map(|variant| &variant.ident);
     Ok(quote! {
         #[automatically_derived]
         impl #rust_api::Value for #name {
             fn __ty() -> #rust_api::Ty {
-                <#integer as #rust_api::Value>::__ty()
+                const { ::core::assert!(::core::mem::size_of::<#name>() == ::core::mem::size_of::<#integer>()) };
+                #rust_api::Ty::Enum(#rust, #root::__private::Scalar::#scalar)
             }
 
-            fn __constant(value: &Self) -> #rust_api::Constant {
-                #rust_api::Value::__constant(&(*value as #integer))
+            fn __words(value: &Self, out: &mut dyn ::core::ops::FnMut(u128)) {
+                #rust_api::Value::__words(&(*value as #integer), out);
             }
         }
 
@@ -193,11 +190,6 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
         }
 
         #[automatically_derived]
-        unsafe impl #root::DeviceType for #name {
-            fn describe() -> #root::__private::TypeInfo {
-                const { ::core::assert!(::core::mem::size_of::<#name>() == ::core::mem::size_of::<#integer>()) };
-                #root::__private::TypeInfo::of::<Self>(#rust, <#integer as #root::DeviceType>::describe().shape)
-            }
-        }
+        unsafe impl #root::DeviceType for #name {}
     })
 }

@@ -5,6 +5,7 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("hipkern needs a 64-bit little-endian host, since kernels share its data layout");
 
+mod abi;
 pub mod build;
 mod compile;
 mod device;
@@ -45,6 +46,7 @@ pub use types::{DevicePtr, DeviceType, Plain, vector};
 pub mod __private {
     pub use linkme;
 
+    pub use crate::abi::{Field, Form, Passing, Scalar, Struct};
     pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
     pub use crate::device::function::Arg;
     pub use crate::kernel::define::DefineValue;
@@ -53,16 +55,17 @@ pub mod __private {
     pub use crate::kernel::size::axes;
     pub use crate::kernel::{Instances, instance, launch};
     pub use crate::object::resources::budget::Budget;
-    pub use crate::types::{Field, Param, Passing, Shape, TypeInfo};
+    pub use crate::types::{memory_param, value_param};
 
     /// What the translation of a Rust body uses.
     pub mod rust {
+        pub use crate::abi::Ty;
         pub use crate::gpu::standard::Standard;
-        pub use crate::rust::function::{Called, Callee, Code, Function, Hole, enum_equality};
+        pub use crate::rust::function::{Called, Callee, Code, Hole, Routine, enum_equality};
         pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
         pub use crate::rust::slot::{Slot, any, pattern, same};
         pub use crate::rust::traits::{Operator, Scalar};
-        pub use crate::types::{Constant, Ty, Value};
+        pub use crate::types::Value;
 
         /// The traits that hold the twins of the standard library's methods.
         pub mod twins {

@@ -172,8 +172,8 @@ fn argument(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> T
 fn describe(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
     let (name, how) = (name.unraw().to_string(), format_ident!("{passing:?}"));
     match passing {
-        Passing::Value => quote!(#root::__private::Param::value::<#ty>(#name)),
-        _ => quote!(#root::__private::Param::memory::<#ty>(#name, #root::__private::Passing::#how, #mutable)),
+        Passing::Value => quote!(#root::__private::value_param::<#ty>(#name)),
+        _ => quote!(#root::__private::memory_param::<#ty>(#name, #root::__private::Passing::#how, #mutable)),
     }
 }
 

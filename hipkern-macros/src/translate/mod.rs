@@ -150,7 +150,7 @@ impl Source<'_> {
             Some(quote!((#name, __rust::Hole::#hole)))
         });
         let (name, site, result) = (&self.name, body::site(self.signature.ident.span(), 0), describe(&self.result()));
-        quote!(__rust::Function {
+        quote!(__rust::Routine {
             name: #name,
             site: #site,
             generics: ::std::vec![#(#generics),*],

@@ -163,7 +163,7 @@ fn entry_error(program: &Program, message: &Message, sources: &Sources, title: &
     diagnostic
         .notes
         .push("give its full C++ name, with any namespace and template arguments; it must be `__global__`, and not overloaded".into());
-    if message.text.contains("C++ twin") {
+    if message.text.contains(crate::abi::LAYOUT_DIFFERS) {
         diagnostic = Diagnostic::error(&message.text, entry.location.clone());
     }
     Some((index, Error::new(ErrorKind::Compile, title).with_diagnostics(vec![diagnostic])))

@@ -1,9 +1,9 @@
 //! Explains a failed check of `hipkern/signature.h`.
 
 use super::log::Message;
+use crate::abi::{Form, Param, Passing, Ty};
 use crate::error::Diagnostic;
 use crate::program::{EntryKind, Program};
-use crate::types::{Param, Passing, Shape};
 
 /// The index of the entry that `message` finds a mismatch in, and what to tell the user.
 pub(super) fn explain(program: &Program, message: &Message) -> Option<(usize, Diagnostic)> {
@@ -15,8 +15,7 @@ pub(super) fn explain(program: &Program, message: &Message) -> Option<(usize, Di
     let entry = program.entries.get(index)?;
 
     if entry.kind == EntryKind::Variable {
-        let text =
-            format!("the variable `{}` is `{real}`, which is not made of `{}`", entry.name, entry.params[0].ty.rust);
+        let text = format!("the variable `{}` is `{real}`, which is not made of `{}`", entry.name, entry.params[0].ty);
         return Some((index, Diagnostic::error(text, entry.location.clone())));
     }
     let real = arguments(real.split_once('(')?.1);
@@ -37,20 +36,22 @@ pub(super) fn explain(program: &Program, message: &Message) -> Option<(usize, Di
 
 fn detail(ours: &Param, theirs: &str, how: usize) -> String {
     let both_pointers = ours.passing != Passing::Value && theirs.contains('*');
-    match &ours.ty.shape {
+    match ours.ty.in_hip() {
         _ if both_pointers && ours.mutable && theirs.contains("const") => {
             "; the kernel only reads it, so drop the `mut`".into()
         }
         _ if both_pointers && !ours.mutable && !theirs.contains("const") => {
             "; the kernel may write it, so it must be `mut`".into()
         }
-        Shape::Struct { fields, .. } => match how.checked_sub(2).and_then(|index| fields.get(index)) {
-            Some(field) => format!(
-                "; the C++ struct has no field `{}` like `{}` at offset {} (`#[device_type(name = \"..\")]` renames a field)",
-                field.name, field.ty.rust, field.offset
-            ),
-            None => format!("; the Rust struct has {} bytes", ours.ty.size),
-        },
+        Ty::Struct(of) if !matches!(of.form, Form::Vector(_)) => {
+            match how.checked_sub(2).and_then(|index| of.fields.get(index)) {
+                Some(field) => format!(
+                    "; the C++ struct has no field `{}` like `{}` at offset {} (`#[device_type(name = \"..\")]` renames a field)",
+                    field.hip_name, field.ty, field.offset
+                ),
+                None => format!("; the Rust struct has {} bytes", of.size),
+            }
+        }
         _ => String::new(),
     }
 }

@@ -128,7 +128,7 @@ macro_rules! reading_methods {
 
         impl<'a, T: Plain> fmt::Debug for $ty {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}<{}>({} elements on {})", stringify!($name), T::describe().rust, self.len(), self.device().id())
+                write!(f, "{}<{}>({} elements on {})", stringify!($name), T::describe(), self.len(), self.device().id())
             }
         }
     )*};

@@ -11,13 +11,13 @@ use once_cell::sync::OnceCell;
 use super::fault::{self, Label, Sink};
 use super::module::Loaded;
 use super::{AsDevicePtr, AsDevicePtrMut, Device, DeviceSlice, DeviceSliceMut, Region, Stream};
+use crate::abi::{Convention, Param, Slot};
 use crate::driver::{Geometry, OwnedArgs, RawFunction};
 use crate::error::{Error, Result, bail, cold};
 use crate::object::elf;
 use crate::sync::lock;
 use crate::target::Vendor;
 use crate::target::cpu::CHECK_REPORT;
-use crate::types::{Param, Passing};
 
 /// The most parameters of a kernel. The macro has the same number.
 const MOST_PARAMS: usize = 128;
@@ -77,17 +77,6 @@ impl<'a> Arg<'a> {
     }
 }
 
-/// How a kernel's Rust parameters become its C++ ones.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Convention {
-    /// A slice is only its pointer, as in kernels that were written without hipkern.
-    Bare,
-    /// A slice is a pointer and then a length.
-    Spans,
-    /// As `Spans`, and a `hipkern::fault_sink` comes last.
-    SpansAndSink,
-}
-
 pub(crate) struct Function {
     pub name: String,
     /// The only block size that it may be launched with, if it has one.
@@ -123,11 +112,10 @@ impl Function {
         if params.len() > MOST_PARAMS {
             bail!(InvalidInput, "`{name}` has more than {MOST_PARAMS} parameters; pass some in a struct");
         }
-        let has_len = |param: &Param| param.is_slice() && convention != Convention::Bare;
+        let has_len = |param: &Param| param.slots(convention).contains(&Slot::Length);
         let mut sizes = Vec::new();
         for param in params {
-            sizes.push(if param.passing == Passing::Value { param.ty.size } else { size_of::<u64>() });
-            sizes.extend(has_len(param).then_some(size_of::<usize>()));
+            sizes.extend(param.slots(convention).iter().map(|slot| param.size_of(*slot)));
         }
         // The checker reports to a sink too, which the kernel itself does not see.
         let checked = module.device().vendor() == Vendor::Cpu && elf::has_symbol(module.code.bytes(), CHECK_REPORT);

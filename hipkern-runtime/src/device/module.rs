@@ -95,11 +95,7 @@ impl Loaded {
             );
         };
         if !bytes.is_multiple_of(size_of::<T>()) {
-            bail!(
-                SignatureMismatch,
-                "`{name}` has {bytes} bytes, which is no whole number of `{}`",
-                T::describe().rust
-            );
+            bail!(SignatureMismatch, "`{name}` has {bytes} bytes, which is no whole number of `{}`", T::describe());
         }
         Ok(Global { module: self.clone(), address, len: bytes / size_of::<T>(), element: PhantomData })
     }
@@ -172,6 +168,6 @@ impl<T: Plain> Global<T> {
 
 impl<T: Plain> fmt::Debug for Global<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Global<{}>({} elements on {})", T::describe().rust, self.len, self.module.device().id())
+        write!(f, "Global<{}>({} elements on {})", T::describe(), self.len, self.module.device().id())
     }
 }

@@ -5,9 +5,10 @@ use std::ops::{Range, RangeInclusive};
 use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut};
 
 use super::GridStride;
+use crate::abi::Ty;
 use crate::rust::function::builtin;
 use crate::rust::traits::Iterable;
-use crate::types::{Ty, Value};
+use crate::types::Value;
 
 /// An integer whose ranges have a length that fits 64 bits.
 pub trait Counter: Value {}

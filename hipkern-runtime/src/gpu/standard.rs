@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use super::{Int, Number};
 use crate::rust::function::{Called, Callee, Hole, builtin};
 use crate::rust::rivals::ByRef;
-use crate::types::Value;
+use crate::types::{Value, constant_of};
 
 /// Holds the twins of `mem::swap` and its like. The macro has their paths.
 pub struct Standard {}
@@ -25,7 +25,7 @@ impl Standard {
 pub trait DefaultTwins: Default + Value {
     #[doc(hidden)]
     fn default_needs_hip_device() -> Called<Self, impl Fn() -> Callee + Copy, ()> {
-        Called::new(|| match [Self::default(), Self::default()].each_ref().map(Self::__constant) {
+        Called::new(|| match [Self::default(), Self::default()].each_ref().map(constant_of) {
             [first, second] if first == second => Callee::Constant(Hole::constant(&Self::default())),
             _ => Callee::Refused("this `default` differs from call to call; pass the value to the kernel"),
         })

@@ -1,6 +1,7 @@
 //! A thread's place, and the barrier.
 
-use crate::types::{Ty, Value};
+use crate::abi::Ty;
+use crate::types::Value;
 
 /// A size or a position along three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +19,8 @@ impl Value for Dim3 {
         Ty::Library("dim3", Vec::new())
     }
 
-    fn __constant(dim: &Self) -> crate::types::Constant {
-        Value::__constant(&[dim.x, dim.y, dim.z])
+    fn __words(dim: &Self, out: &mut dyn FnMut(u128)) {
+        Value::__words(&[dim.x, dim.y, dim.z], out);
     }
 }
 

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use hipkern_source::{decode, join};
 
 use super::{inline, translated};
-use crate::device::function::Convention;
+use crate::abi::{Convention, Param, Printer, Setting, Ty};
 use crate::error::{Location, Result, bail};
 use crate::object::resources::budget::Budget;
-use crate::program::{Entry, EntryKind, Program, Source, Twins};
+use crate::program::{Entry, EntryKind, Program, Source};
 use crate::rust;
 use crate::target::Target;
-use crate::types::{Param, TypeInfo};
 
 /// A place in a Rust file: path, line and column.
 pub type Site = (&'static str, u32, u32);
@@ -37,9 +36,9 @@ pub struct Definition {
 /// A generic argument.
 pub enum Generic {
     /// A type.
-    Type(TypeInfo),
+    Type(Ty),
     /// A constant: its type, and its value as both languages write it.
-    Const(TypeInfo, String),
+    Const(Ty, String),
 }
 
 /// Where a kernel's code is.
@@ -55,7 +54,7 @@ pub enum Body {
 
 /// Describes a Rust body.
 #[derive(Clone, Copy)]
-pub struct RustBody(pub fn() -> rust::function::Function);
+pub struct RustBody(pub fn() -> rust::function::Routine);
 
 impl PartialEq for RustBody {
     fn eq(&self, other: &Self) -> bool {
@@ -132,7 +131,7 @@ impl Definition {
     /// The name with the generic arguments, such as `fill<f32, 4>`.
     pub(super) fn full_name(&self) -> String {
         let argument = |(_, generic): &(_, Generic)| match generic {
-            Generic::Type(ty) => ty.rust.clone(),
+            Generic::Type(ty) => ty.to_string(),
             Generic::Const(_, value) => value.clone(),
         };
         match self.generics.iter().map(argument).collect::<Vec<_>>() {
@@ -216,22 +215,23 @@ impl Definition {
 
     /// The entry of a kernel in a file.
     pub(super) fn file_entry(&self, recipe: &Recipe) -> Entry {
-        let (mut name, mut twins) = (recipe.name.unwrap_or(self.name).to_owned(), Twins::private());
+        let mut name = recipe.name.unwrap_or(self.name).to_owned();
+        let mut printer = Printer::new(Setting::File);
         for (parameter, generic) in &self.generics {
             let hole = format!("{{{parameter}}}");
             // `{T:rust}` is for kernels that a macro stamps out as `add_f32`, `add_f16` and so on.
             let rust = format!("{{{parameter}:rust}}");
             name = match generic {
                 Generic::Type(ty) if name.contains(&hole) => {
-                    name.replace(&hole, &twins.name(ty)).replace(&rust, &ty.rust)
+                    name.replace(&hole, &printer.ty(ty)).replace(&rust, &ty.to_string())
                 }
-                Generic::Type(ty) => name.replace(&rust, &ty.rust),
+                Generic::Type(ty) => name.replace(&rust, &ty.to_string()),
                 Generic::Const(_, value) => name.replace(&hole, value),
             };
         }
         Entry {
             location: Some(location(self.site)),
-            ..Entry::new(EntryKind::Kernel, &name, self.params.clone(), twins)
+            ..Entry::new(EntryKind::Kernel, &name, self.params.clone(), printer)
         }
     }
 }

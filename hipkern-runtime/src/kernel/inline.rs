@@ -5,9 +5,9 @@ use std::fmt::Write;
 use hipkern_source::{cpp_identifier, decode};
 
 use super::definition::{Definition, Generic, Text, location};
+use crate::abi::{Printer, Scalar, Setting};
 use crate::error::Location;
-use crate::program::{Entry, EntryKind, GENERATED, SourceMap, Twins, line_directive};
-use crate::types::Passing;
+use crate::program::{Entry, GENERATED, SourceMap, line_directive};
 
 pub(super) struct Writer<'a> {
     map: &'a mut SourceMap,
@@ -52,46 +52,35 @@ impl<'a> Writer<'a> {
         body: Text,
         block: Option<[u32; 3]>,
     ) -> Entry {
-        let (mut twins, mut params, mut locals) = (Twins::default(), Vec::new(), String::new());
+        let mut printer = Printer::new(Setting::Inline);
+        let mut locals = String::new();
         for (name, generic) in &definition.generics {
             let name = cpp_identifier(name);
             _ = match generic {
-                Generic::Type(ty) => writeln!(locals, "    typedef {} {name};", twins.name(ty)),
+                Generic::Type(ty) => writeln!(locals, "    typedef {} {name};", printer.ty(ty)),
                 Generic::Const(ty, value) => {
-                    let suffix = if ty.rust.starts_with('u') { "ull" } else { "" };
-                    writeln!(locals, "    constexpr {} {name} = {value}{suffix};", twins.name(ty))
+                    let suffix = if ty.scalar().is_some_and(Scalar::is_unsigned) { "ull" } else { "" };
+                    writeln!(locals, "    constexpr {} {name} = {value}{suffix};", printer.ty(ty))
                 }
             };
         }
-        for param in &definition.params {
-            let (name, ty) = (cpp_identifier(param.name), twins.name(&param.ty));
-            let element = if param.mutable { ty.clone() } else { format!("{ty} const") };
-            match param.passing {
-                Passing::Value => params.push(format!("{ty} {name}")),
-                Passing::Pointer => params.push(format!("{element}* {name}")),
-                Passing::Slice | Passing::OptionalSlice => {
-                    // With `__restrict__` on an output, NVRTC drops a reload across a barrier.
-                    let restrict = if param.mutable { "" } else { " __restrict__" };
-                    params
-                        .push(format!("{element}*{restrict} hipkern_data_{name}, hipkern::usize hipkern_size_{name}"));
-                    _ = writeln!(
-                        locals,
-                        "    hipkern::span<{element}> {name} = {{hipkern_data_{name}, hipkern_size_{name}}};"
-                    );
-                }
-            }
-        }
+        let parameters = printer.parameters(definition.params.iter().map(|param| (cpp_identifier(param.name), param)));
+        parameters.locals.iter().for_each(|local| _ = writeln!(locals, "    {local}"));
 
-        self.text += &twins.early;
+        self.text += &printer.early;
         self.preamble(preamble);
-        self.text += &twins.late;
+        self.text += &printer.late;
         // The suffix keeps a kernel called `exp` or `main` apart from the function of that name.
         let symbol = format!("{}_kernel", cpp_identifier(definition.name).trim_end_matches('_'));
         let bounds =
             block.map_or(String::new(), |block| format!("__launch_bounds__({}) ", block.iter().product::<u32>()));
-        _ = write!(self.text, "extern \"C\" __global__ void {bounds}{symbol}({}) {{\n{locals}", params.join(", "));
+        _ = write!(
+            self.text,
+            "extern \"C\" __global__ void {bounds}{symbol}({}) {{\n{locals}",
+            parameters.declarations.join(", ")
+        );
         self.quote("hipkern-body", body, "}\n");
-        Entry::new(EntryKind::Generated, &symbol, definition.params.clone(), Twins::default())
+        Entry::generated(&symbol, definition.params.clone())
     }
 
     pub fn finish(self) -> String {

@@ -27,9 +27,10 @@ pub use registry::{Progress, kernels};
 pub use signature::{Arguments, Signature};
 pub use size::Size;
 
+use crate::abi::Convention;
 use crate::compile::{Pending, in_background};
 use crate::device::fault::Label;
-use crate::device::function::{self, Arg, Convention};
+use crate::device::function::{self, Arg};
 use crate::device::module::Loaded;
 use crate::device::{Device, Global};
 use crate::error::{ErrorKind, Result, error};

@@ -5,16 +5,17 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::{Arguments, Launch, Occupancy, Signature, Size, occupancy};
+use crate::abi::{Convention, Param, Printer, Setting, Slot, Ty};
 use crate::device::fault::Label;
-use crate::device::function::{self, Convention};
+use crate::device::function;
 use crate::device::module::Loaded;
 use crate::device::{Device, Global};
 use crate::error::{Result, bail};
 use crate::object::{ArgLayout, CodeObject};
-use crate::program::{Entry, EntryKind, Language, Program, SourceMap, Twins};
+use crate::program::{Entry, EntryKind, Language, Program, SourceMap};
 use crate::settings::Settings;
 use crate::target::{Target, Vendor};
-use crate::types::{Param, Passing, Plain, Shape};
+use crate::types::{Plain, value_param};
 
 /// A [`Program`] or a [`CodeObject`], loaded on a device.
 ///
@@ -43,7 +44,7 @@ pub struct Module {
 }
 
 fn entry(name: &str, params: Vec<Param>) -> Entry {
-    Entry::new(EntryKind::Kernel, name, params, Twins::private())
+    Entry::new(EntryKind::Kernel, name, params, Printer::new(Setting::File))
 }
 
 impl Program {
@@ -59,7 +60,7 @@ impl Program {
 
 /// Has the compiler check that the variable `name` of `program` consists of `T`s.
 pub(super) fn check_variable<T: Plain>(program: &Program, name: &str, target: &Target) -> Result<()> {
-    let entry = Entry::new(EntryKind::Variable, name, vec![Param::value::<T>("")], Twins::private());
+    let entry = Entry::new(EntryKind::Variable, name, vec![value_param::<T>("")], Printer::new(Setting::File));
     Program { entries: vec![entry], ..program.clone() }.compile(target).map(drop)
 }
 
@@ -163,8 +164,9 @@ fn check_layout(code: &CodeObject, name: &str, params: &[Param]) -> Result<()> {
         bail!(InvalidInput, "the code has no kernel `{name}`; it has: {}", names.join(", "));
     };
     let fits = |param: &Param, real: &ArgLayout| {
-        let pointer = param.passing != Passing::Value || matches!(param.ty.shape, Shape::Pointer(_));
-        real.size == if pointer { 8 } else { param.ty.size as u64 } && real.pointer.is_none_or(|real| real == pointer)
+        let slot = param.slots(Convention::Bare)[0];
+        let pointer = slot == Slot::Address || matches!(param.ty.in_hip(), Ty::Address(_));
+        real.size == param.size_of(slot) as u64 && real.pointer.is_none_or(|real| real == pointer)
     };
     let show =
         |real: &ArgLayout| if real.pointer == Some(true) { "a pointer".into() } else { format!("{} bytes", real.size) };

@@ -1,8 +1,9 @@
 //! Signatures written as tuple types, for kernels that are found at run time.
 
+use crate::abi::{Param, Passing};
 use crate::device::function::Arg;
 use crate::device::{AsDevicePtr, AsDevicePtrMut};
-use crate::types::{DeviceType, Param, Passing, Plain};
+use crate::types::{DeviceType, Plain, memory_param, value_param};
 
 /// A kernel's parameters as a tuple of up to 32 types, such as `(f32, *const f32, *mut f32)`.
 ///
@@ -45,19 +46,19 @@ use sealed::{Argument, Parameter};
 
 impl<T: DeviceType> Parameter for T {
     fn param() -> Param {
-        Param::value::<T>("")
+        value_param::<T>("")
     }
 }
 
 impl<T: Plain> Parameter for *const T {
     fn param() -> Param {
-        Param::memory::<T>("", Passing::Pointer, false)
+        memory_param::<T>("", Passing::Pointer, false)
     }
 }
 
 impl<T: Plain> Parameter for *mut T {
     fn param() -> Param {
-        Param::memory::<T>("", Passing::Pointer, true)
+        memory_param::<T>("", Passing::Pointer, true)
     }
 }
 

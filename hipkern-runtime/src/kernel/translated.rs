@@ -2,17 +2,17 @@
 
 use super::definition::{Definition, Plan, Recipe};
 use super::inline::Writer;
-use crate::device::function::Convention;
+use crate::abi::Convention;
 use crate::error::Result;
-use crate::program::{Entry, EntryKind, Language, Program, Source, Twins};
-use crate::rust::{self, function::Function};
+use crate::program::{Entry, Language, Program, Source};
+use crate::rust::{self, function::Routine};
 use crate::target::{Target, Vendor};
 
 /// `program` has the recipe's options, and no text yet.
 pub(super) fn plan(
     definition: &Definition,
     recipe: &Recipe,
-    body: &Function,
+    body: &Routine,
     mut program: Program,
     block: Option<[u32; 3]>,
     target: &Target,
@@ -20,7 +20,7 @@ pub(super) fn plan(
     let mut opening = Writer::new(&mut program.map, recipe.includes);
     opening.preamble(recipe.preamble);
     let opening = opening.finish();
-    let translation = rust::translate(body, block, &mut program.map)?;
+    let translation = rust::translate(body, &definition.params, block, &mut program.map)?;
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
     }
@@ -41,7 +41,7 @@ pub(super) fn plan(
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 
     program.source = Source::Text((opening + &translation.text).into());
-    let entry = Entry::new(EntryKind::Generated, &translation.symbol, definition.params.clone(), Twins::default());
+    let entry = Entry::generated(&translation.symbol, definition.params.clone());
     program.entries = vec![entry];
     Ok(Plan { program, convention: Convention::SpansAndSink, block, sites: translation.sites })
 }

@@ -1,8 +1,7 @@
 //! A kernel or variable that the host wants from a program.
 
-use super::Twins;
+use crate::abi::{Param, Printer};
 use crate::error::{Location, Result, bail};
-use crate::types::{Param, Passing};
 use crate::wire::Digest;
 
 #[derive(Clone, Debug)]
@@ -31,16 +30,24 @@ pub(crate) enum EntryKind {
 }
 
 impl Entry {
-    /// `twins` holds the types that `name` mentions.
-    pub fn new(kind: EntryKind, name: &str, params: Vec<Param>, mut twins: Twins) -> Self {
-        let pattern = |param: &Param| match param.passing {
-            Passing::Value => twins.pattern(&param.ty),
-            _ => format!("hipkern::like::pointer<{}, {}>", twins.pattern(&param.ty), u8::from(!param.mutable)),
-        };
-        let checked = params.iter().filter(|_| kind != EntryKind::Generated);
-        let patterns = checked.map(pattern).collect::<Vec<_>>().join(", ");
-        let declarations = twins.early + &twins.late;
+    /// `printer` holds the types that `name` mentions.
+    pub fn new(kind: EntryKind, name: &str, params: Vec<Param>, mut printer: Printer) -> Self {
+        let patterns = params.iter().map(|param| printer.parameter_pattern(param)).collect::<Vec<_>>().join(", ");
+        let declarations = printer.early + &printer.late;
         Self { name: name.trim().to_owned(), kind, params, declarations, patterns, location: None }
+    }
+
+    /// The entry of a kernel that hipkern wrote, which needs no check.
+    pub fn generated(symbol: &str, params: Vec<Param>) -> Self {
+        let name = symbol.to_owned();
+        Self {
+            name,
+            kind: EntryKind::Generated,
+            params,
+            declarations: String::new(),
+            patterns: String::new(),
+            location: None,
+        }
     }
 
     /// Identifies the name together with the signature that it was checked against.

@@ -4,7 +4,6 @@ mod entry;
 pub(crate) mod headers;
 mod options;
 mod source_map;
-mod twins;
 mod unit;
 
 use std::fmt::{self, Display};
@@ -18,7 +17,6 @@ use once_cell::sync::Lazy;
 pub(crate) use entry::{Entry, EntryKind};
 pub(crate) use options::Options;
 pub(crate) use source_map::{SourceMap, line_directive};
-pub(crate) use twins::Twins;
 pub(crate) use unit::{CHECK, ENTRY_PREFIX, GENERATED};
 
 use crate::error::{Location, Result, error};

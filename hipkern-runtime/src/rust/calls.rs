@@ -1,12 +1,12 @@
 //! Calls of builtins and helpers, and the operators that may be either.
 
-use super::function::{Builtin, Callee, Function, Hole};
-use super::names::{bare, borrow, dereference};
+use super::function::{Builtin, Callee, Hole, Routine};
 use super::operators;
+use super::places::{bare, borrow, dereference};
 use super::template::{THROUGH_DEREF, Use};
 use super::unit::Unit;
+use crate::abi::Ty;
 use crate::error::Result;
-use crate::types::Ty;
 
 impl Use<'_> {
     fn callee(&self) -> Result<Callee> {
@@ -57,7 +57,7 @@ impl Unit<'_> {
         let (place, ty) = dereference(value, ty);
         let Callee::Helper(helper) = used.callee()? else {
             return match ty {
-                Ty::Struct { .. } => Err(used.refuse(THROUGH_DEREF)),
+                Ty::Struct(_) => Err(used.refuse(THROUGH_DEREF)),
                 Ty::Array(..) => Ok(format!("(&{place})")),
                 _ => Ok(place),
             };
@@ -80,7 +80,7 @@ impl Unit<'_> {
         match used.callee()? {
             Callee::Builtin(builtin) => Ok(self.call_builtin(used, &builtin, arguments)),
             Callee::Constant(Hole { types, constant: Some(value), .. }) => {
-                self.names.constant(&types[0], &value).ok_or_else(|| used.refuse("this value cannot be a constant"))
+                self.printer.constant(&types[0], &value).ok_or_else(|| used.refuse("this value cannot be a constant"))
             }
             Callee::Helper(helper) => {
                 let coerced = helper.params.iter().zip(arguments).map(|((_, ty), argument)| self.coerce(ty, argument));
@@ -95,22 +95,22 @@ impl Unit<'_> {
     pub(super) fn coerce(&mut self, ty: &Ty, value: &str) -> String {
         match ty {
             Ty::Ref(target, _) if !matches!(**target, Ty::Slice(_)) => {
-                format!("rs::coerce<{}>({})", self.names.ty(ty), bare(value))
+                format!("rs::coerce<{}>({})", self.printer.ty(ty), bare(value))
             }
             _ => bare(value).to_owned(),
         }
     }
 
     fn call_builtin(&mut self, used: &Use, builtin: &Builtin, arguments: &[&str]) -> String {
-        self.names.headers.insert(builtin.header);
+        self.printer.headers.insert(builtin.header);
         let storage = builtin.has_storage.then(|| self.site_number(&used.at).to_string());
-        let types = self.names.arguments(&builtin.types, storage);
+        let types = self.printer.arguments(&builtin.types, storage);
         let site = builtin.is_checked.then(|| self.site(&used.at));
         let arguments: Vec<_> = arguments.iter().map(|argument| bare(argument)).chain(site.as_deref()).collect();
         format!("rs::{}{types}({})", builtin.name, arguments.join(", "))
     }
 
-    fn call_helper(&mut self, used: &Use, helper: &Function, arguments: &[String]) -> Result<String> {
+    fn call_helper(&mut self, used: &Use, helper: &Routine, arguments: &[String]) -> Result<String> {
         let name = self.helper(helper, used)?;
         let arguments: Vec<_> = arguments.iter().map(|argument| bare(argument)).chain(["sink"]).collect();
         Ok(format!("user::{name}({})", arguments.join(", ")))
@@ -132,7 +132,7 @@ impl Unit<'_> {
         let right = dereference(right, types[1]).0;
         let sites = &mut self.sites;
         let site = || super::unit::site(sites, &used.at);
-        Ok(operators::binary(symbol, ty, [&left, &right], site, &mut self.names))
+        Ok(operators::binary(symbol, ty, [&left, &right], site, &mut self.printer))
     }
 
     /// The statement `place symbol= value`.

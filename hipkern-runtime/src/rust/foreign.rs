@@ -4,30 +4,30 @@ use std::fmt::Write;
 
 use hipkern_source::{cpp_identifier, decode};
 
-use super::function::{Function, Site};
+use super::function::{Routine, Site};
 use super::unit::{Line, Unit};
+use crate::abi::{Dialect, Ty};
 use crate::error::Location;
 use crate::program::{GENERATED, line_directive};
-use crate::types::Ty;
 
 impl Unit<'_> {
     /// Adds the C++ function `name`, and returns the body of its wrapper.
-    pub(super) fn foreign(&mut self, name: &str, function: &Function, text: &str, site: Option<Site>) -> Vec<Line> {
+    pub(super) fn foreign(&mut self, name: &str, function: &Routine, text: &str, site: Option<Site>) -> Vec<Line> {
         let (mut params, mut arguments, mut locals) = (Vec::new(), Vec::new(), String::new());
         for (param, ty) in &function.params {
-            let ty = self.hip_type(ty);
+            let ty = self.printer.ty_in(Dialect::Hip, ty);
             arguments.push(format!("rs::transmute<{ty}>({param})"));
             params.push(format!("{ty} {param}"));
         }
         for (generic, hole) in &function.generics {
-            let (generic, ty) = (cpp_identifier(generic), self.hip_type(&hole.types[0]));
-            _ = match hole.constant.as_ref().and_then(|value| self.names.constant(&hole.types[0], value)) {
+            let (generic, ty) = (cpp_identifier(generic), self.printer.ty_in(Dialect::Hip, &hole.types[0]));
+            _ = match hole.constant.as_ref().and_then(|value| self.printer.constant(&hole.types[0], value)) {
                 Some(value) => writeln!(locals, "    constexpr {ty} {generic} = {value};"),
                 None => writeln!(locals, "    typedef {ty} {generic};"),
             };
         }
         let is_unit = matches!(function.result, Ty::Library("unit", _));
-        let result = if is_unit { "void".into() } else { self.hip_type(&function.result) };
+        let result = if is_unit { "void".into() } else { self.printer.ty_in(Dialect::Hip, &function.result) };
 
         let file = format!("hipkern-helper-{name}");
         self.map.add(
@@ -41,28 +41,9 @@ impl Unit<'_> {
         let call = format!("hipkern_helpers::{name}_body({})", arguments.join(", "));
         let line = match is_unit {
             true => format!("return {call}, rs::unit{{}};"),
-            false => format!("return rs::transmute<{}>({call});", self.names.ty(&function.result)),
+            false => format!("return rs::transmute<{}>({call});", self.printer.ty(&function.result)),
         };
         vec![(line, None)]
-    }
-
-    /// The type that a `hip!` sees. It has the layout of the one that translated code has.
-    fn hip_type(&mut self, ty: &Ty) -> String {
-        match ty {
-            Ty::Scalar("f16") => "::__half".into(),
-            Ty::Scalar("bf16") => "::__hip_bfloat16".into(),
-            Ty::Struct { vector: Some(name), .. } => format!("::{name}"),
-            Ty::Address(element) => self.hip_type(element) + "*",
-            Ty::Array(element, count) => format!("hipkern::array<{}, {count}>", self.hip_type(element)),
-            Ty::Ref(target, mutable) => {
-                let constness = if *mutable { "" } else { " const" };
-                match &**target {
-                    Ty::Slice(element) => format!("hipkern::span<{}{constness}>", self.hip_type(element)),
-                    target => format!("{}{constness}*", self.hip_type(target)),
-                }
-            }
-            _ => self.names.ty(ty),
-        }
     }
 }
 

@@ -4,13 +4,14 @@ use std::any::type_name;
 use std::marker::PhantomData;
 
 use super::slot::Slot;
-use crate::types::{Constant, Ty, Value};
+use crate::abi::{Constant, Ty};
+use crate::types::{Value, constant_of};
 
 /// A place in a Rust file: path, line and column.
 pub(super) type Site = (&'static str, u32, u32);
 
 /// One instance of a kernel or of a helper.
-pub struct Function {
+pub struct Routine {
     /// Its name, after that of its type if it is a method.
     pub name: &'static str,
     /// Where that stands.
@@ -52,7 +53,7 @@ impl Hole {
 
     /// A constant, as rustc evaluated it.
     pub fn constant<T: Value>(value: &T) -> Self {
-        Self { constant: Some(T::__constant(value)), ..Self::ty::<T>() }
+        Self { constant: Some(constant_of(value)), ..Self::ty::<T>() }
     }
 
     /// Tells the hole of a call which function its path names, and which twin.
@@ -74,7 +75,7 @@ pub enum Callee {
     /// A function in `hipkern/rust/`.
     Builtin(Builtin),
     /// A `#[hip_device]` function.
-    Helper(Box<Function>),
+    Helper(Box<Routine>),
     /// A function whose result the host has worked out.
     Constant(Hole),
     /// Something that cannot be translated, for this reason.

@@ -4,11 +4,10 @@
 //! [`slot`]. Here the holes become types, constants and calls, and the functions one text.
 
 mod calls;
-mod constants;
 mod foreign;
 pub(crate) mod function;
-mod names;
 mod operators;
+mod places;
 pub(crate) mod rivals;
 pub(crate) mod slot;
 mod template;

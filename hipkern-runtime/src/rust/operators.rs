@@ -1,10 +1,10 @@
 //! The language's own operators and casts. C++'s are used where they mean the same.
 
-use super::names::{Names, bare};
-use crate::types::Ty;
+use super::places::bare;
+use crate::abi::{Printer, Scalar, Ty};
 
 fn scalar(ty: &Ty) -> &'static str {
-    if let Ty::Scalar(name) = ty { name } else { "" }
+    ty.scalar().map_or("", Scalar::name)
 }
 
 fn is_float(name: &str) -> bool {
@@ -47,13 +47,13 @@ pub(super) fn binary(
     ty: &Ty,
     [left, right]: [&str; 2],
     site: impl FnOnce() -> String,
-    names: &mut Names,
+    printer: &mut Printer,
 ) -> String {
     let name = scalar(ty);
     let call = |function: &str| format!("rs::{function}({}, {})", bare(left), bare(right));
     match symbol {
         "%" if is_float(name) => {
-            names.headers.insert("floats");
+            printer.headers.insert("floats");
             call("fmod")
         }
         _ if is_same(symbol, ty) || is_float(name) => format!("({left} {symbol} {right})"),

@@ -5,11 +5,11 @@
 //! holes themselves. `translate/output.rs` in the macros writes this.
 
 use super::function::Hole;
-use super::names::{Names, bare, borrow, dereference, member};
 use super::operators;
+use super::places::{bare, borrow, dereference};
 use super::unit::{Line, Unit};
+use crate::abi::{Printer, Ty, member};
 use crate::error::{Error, Location, Result, error};
-use crate::types::Ty;
 
 /// A hole where it is used.
 pub(super) struct Use<'a> {
@@ -91,13 +91,13 @@ impl Unit<'_> {
             ("name", ..) => used.hole.name.to_owned(),
             ("site", ..) => self.site(&used.at),
             ("include", _, [header]) => {
-                self.names.headers.extend(["iterators", "print"].into_iter().filter(|known| known == header));
+                self.printer.headers.extend(["iterators", "print"].into_iter().filter(|known| known == header));
                 String::new()
             }
-            ("type", [ty, ..], _) => self.names.ty(ty),
+            ("type", [ty, ..], _) => self.printer.ty(ty),
             ("constant" | "global", [ty], _) => {
-                let write = if what == "global" { Names::global } else { Names::constant };
-                let text = used.hole.constant.as_ref().and_then(|value| write(&mut self.names, ty, value));
+                let write = if what == "global" { Printer::global } else { Printer::constant };
+                let text = used.hole.constant.as_ref().and_then(|value| write(&mut self.printer, ty, value));
                 text.ok_or_else(|| used.refuse("this constant holds an iterator; make that in the function"))?
             }
             ("coerce", [ty], [value]) => self.coerce(ty, value),
@@ -106,7 +106,7 @@ impl Unit<'_> {
             ("deref", [Ty::Ref(target, _)], [value]) if matches!(**target, Ty::Slice(_)) => (*value).to_owned(),
             ("deref", [Ty::Ref(..)], [value]) => format!("(*{value})"),
             ("field", [ty], [base, field]) => match dereference(base, ty) {
-                (_, Ty::Struct { fields, .. }) if fields.iter().all(|(name, _)| name != field) => {
+                (_, Ty::Struct(of)) if of.fields.iter().all(|other| other.name != *field) => {
                     return Err(used.refuse(THROUGH_DEREF));
                 }
                 (place, _) if place == format!("(*{base})") => format!("{base}->{}", member(field)),
@@ -123,7 +123,7 @@ impl Unit<'_> {
                 format!("rs::{function}({}, {}, {site}{ahead})", bare(&base), bare(index))
             }
             ("ahead", [ty, index_ty], [name, slice, index, iterator]) if can_check_ahead(ty, index_ty) => {
-                self.names.headers.insert("ahead");
+                self.printer.headers.insert("ahead");
                 format!("const auto {name} = rs::check_ahead({slice}, {index}, {iterator}, {});", self.site(&used.at))
             }
             ("ahead", ..) => String::new(),

@@ -5,12 +5,11 @@ use std::fmt::Write;
 use hipkern_source::cpp_identifier;
 
 use super::foreign;
-use super::function::{Code, Function};
-use super::names::Names;
+use super::function::{Code, Routine};
 use super::template::{Template, Use};
+use crate::abi::{Param, Printer, Setting};
 use crate::error::{Location, Result};
 use crate::program::{SourceMap, line_directive};
-use crate::types::Ty;
 
 /// The invented file of the translated functions.
 const FILE: &str = "hipkern-rust";
@@ -29,7 +28,7 @@ pub(crate) struct Translation {
 
 pub(super) struct Unit<'a> {
     pub map: &'a mut SourceMap,
-    pub names: Names,
+    pub printer: Printer,
     pub sites: Vec<Location>,
     /// The C++ of the `hip!` helpers.
     pub foreign: String,
@@ -39,20 +38,31 @@ pub(super) struct Unit<'a> {
 }
 
 /// The C++ of `kernel`. `map` learns where each line came from.
-pub(crate) fn translate(kernel: &Function, block: Option<[u32; 3]>, map: &mut SourceMap) -> Result<Translation> {
-    let (names, sites, foreign, helpers, lines) = Default::default();
-    let mut unit = Unit { map, names, sites, foreign, helpers, lines };
-    unit.names.headers.extend(["integers", "slices"]);
+pub(crate) fn translate(
+    kernel: &Routine,
+    params: &[Param],
+    block: Option<[u32; 3]>,
+    map: &mut SourceMap,
+) -> Result<Translation> {
+    let mut unit = Unit {
+        map,
+        printer: Printer::new(Setting::Translation),
+        sites: Vec::new(),
+        foreign: String::new(),
+        helpers: Vec::new(),
+        lines: Vec::new(),
+    };
+    unit.printer.headers.extend(["integers", "slices"]);
     // The suffix keeps a kernel called `exp` or `main` apart from the function of that name.
-    let symbol = unit.names.fresh(&format!("{}_kernel", cpp_identifier(kernel.name).trim_end_matches('_')));
-    unit.kernel(kernel, &symbol, block)?;
+    let symbol = unit.printer.fresh(&format!("{}_kernel", cpp_identifier(kernel.name).trim_end_matches('_')));
+    unit.kernel(kernel, params, &symbol, block)?;
 
     let mut text = String::new();
     for (axis, size) in ["x", "y", "z"].into_iter().zip(block.into_iter().flatten()) {
         _ = writeln!(text, "#define RS_BLOCK_{axis} {size}");
     }
-    unit.names.headers.iter().for_each(|header| _ = writeln!(text, "#include <hipkern/rust/{header}.h>"));
-    _ = write!(text, "\nnamespace rs::user {{\n\n{}", unit.names.declarations);
+    unit.printer.headers.iter().for_each(|header| _ = writeln!(text, "#include <hipkern/rust/{header}.h>"));
+    _ = write!(text, "\nnamespace rs::user {{\n\n{}", unit.printer.early);
     if !unit.foreign.is_empty() {
         _ = write!(text, "}}\n\n{}{}}}\n\nnamespace rs::user {{\n\n", foreign::OPENING, unit.foreign);
     }
@@ -85,7 +95,7 @@ impl Unit<'_> {
     }
 
     /// The name of `helper`, which is written now if it has not been.
-    pub(super) fn helper(&mut self, helper: &Function, used: &Use) -> Result<String> {
+    pub(super) fn helper(&mut self, helper: &Routine, used: &Use) -> Result<String> {
         let generics: Vec<_> = helper.generics.iter().map(|(_, hole)| (&hole.types, &hole.constant)).collect();
         // Only compared, so the module paths in it do not reach the text.
         let key = format!("{} {} {:?} {:?} {generics:?}", used.hole.name, helper.name, helper.site, helper.params);
@@ -95,40 +105,30 @@ impl Unit<'_> {
         }
         let index = self.helpers.len();
         self.helpers.push((key, None));
-        let name = self.names.fresh(helper.name);
-        let params = helper.params.iter().map(|(name, ty)| format!("{} {name}", self.names.ty(ty))).collect();
-        let head = format!("RS_FN {} {name}", self.names.ty(&helper.result));
+        let name = self.printer.fresh(helper.name);
+        let params = helper.params.iter().map(|(name, ty)| format!("{} {name}", self.printer.ty(ty))).collect();
+        let head = format!("RS_FN {} {name}", self.printer.ty(&helper.result));
         self.function(helper, &name, &head, params, Vec::new())?;
         self.helpers[index].1 = Some(name.clone());
         Ok(name)
     }
 
-    fn kernel(&mut self, kernel: &Function, symbol: &str, block: Option<[u32; 3]>) -> Result<()> {
-        let (mut params, mut locals) = (Vec::new(), Vec::new());
-        for (name, ty) in &kernel.params {
-            let (whole, data, length) =
-                (self.names.ty(ty), format!("hipkern_data_{name}"), format!("hipkern_len_{name}"));
-            let (slice, value) = match ty {
-                Ty::Library("option", inner) => (&inner[0], format!("{data} != nullptr, {{{data}, {length}}}")),
-                _ => (ty, format!("{data}, {length}")),
-            };
-            let Ty::Ref(target, mutable) = slice else {
-                params.push(format!("{whole} {name}"));
-                continue;
-            };
-            let Ty::Slice(element) = &**target else { unreachable!("a kernel borrows only slices") };
-            // With `__restrict__` on an output, NVRTC drops a reload across a barrier.
-            let pointer = self.names.ty(&Ty::Ref(element.clone(), *mutable));
-            params.push(format!("{pointer}{} {data}, usize {length}", if *mutable { "" } else { " __restrict__" }));
-            locals.push(format!("{whole} {name} = {{{value}}};"));
-        }
+    fn kernel(&mut self, kernel: &Routine, params: &[Param], symbol: &str, block: Option<[u32; 3]>) -> Result<()> {
+        let names = kernel.params.iter().map(|(name, _)| (*name).to_owned());
+        let parameters = self.printer.parameters(names.zip(params));
         let bounds = block.map_or(String::new(), |block| format!("RS_BOUNDS({}) ", block.iter().product::<u32>()));
-        self.function(kernel, symbol, &format!("RS_KERNEL void {bounds}{symbol}"), params, locals)
+        self.function(
+            kernel,
+            symbol,
+            &format!("RS_KERNEL void {bounds}{symbol}"),
+            parameters.declarations,
+            parameters.locals,
+        )
     }
 
     fn function(
         &mut self,
-        function: &Function,
+        function: &Routine,
         name: &str,
         head: &str,
         mut params: Vec<String>,

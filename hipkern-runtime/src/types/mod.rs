@@ -1,16 +1,15 @@
-//! Rust types that have a twin on the device.
+//! The Rust types that devices have too.
 
-mod info;
-mod param;
 mod pointer;
 mod scalar;
 mod value;
 pub mod vector;
 
-pub use info::{Field, Shape, TypeInfo};
-pub use param::{Param, Passing};
 pub use pointer::DevicePtr;
-pub use value::{Constant, Ty, Value};
+pub use value::Value;
+pub(crate) use value::constant_of;
+
+use crate::abi::{Param, Passing};
 
 /// A type that a kernel can take by value.
 ///
@@ -31,8 +30,12 @@ pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const NO_PADDING: bool = true;
 
+    /// The type's description. Unlike `Value`'s, it refuses what only a Rust body can have.
     #[doc(hidden)]
-    fn describe() -> TypeInfo;
+    fn describe() -> crate::abi::Ty {
+        const { assert!(size_of::<Self>() > 0, "C++ has no empty arrays") };
+        Self::__ty()
+    }
 }
 
 /// A [`DeviceType`] for which any bit pattern is valid, so that it can live in device memory.
@@ -50,3 +53,13 @@ pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
     note = "a struct needs `#[repr(C)]` and `#[derive(DeviceType)]`"
 )]
 pub unsafe trait Plain: DeviceType {}
+
+/// A parameter passed by value.
+pub fn value_param<T: DeviceType>(name: &'static str) -> Param {
+    Param { name, ty: T::describe(), passing: Passing::Value, mutable: false }
+}
+
+/// A parameter that refers to elements of `T` in device memory.
+pub fn memory_param<T: Plain>(name: &'static str, passing: Passing, mutable: bool) -> Param {
+    Param { name, ty: T::describe(), passing, mutable }
+}

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::{DeviceType, Plain, Shape, TypeInfo};
+use super::{DeviceType, Plain};
 
 /// An address in device memory that hipkern does not track.
 ///
@@ -63,12 +63,7 @@ impl<T> fmt::Debug for DevicePtr<T> {
 }
 
 // SAFETY: it is a `u64`, and pointers have 64 bits on every device.
-unsafe impl<T: Plain> DeviceType for DevicePtr<T> {
-    fn describe() -> TypeInfo {
-        let element = T::describe();
-        TypeInfo::of::<Self>(format!("DevicePtr<{}>", element.rust), Shape::Pointer(Box::new(element)))
-    }
-}
+unsafe impl<T: Plain> DeviceType for DevicePtr<T> {}
 
 // SAFETY: any address is a valid value; only `unsafe` code uses it.
 unsafe impl<T: Plain> Plain for DevicePtr<T> {}

@@ -4,44 +4,7 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 
 use half::{bf16, f16};
 
-/// A type in a Rust body. It holds no module paths, so that it is the same in build.rs.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Ty {
-    /// A number or `bool`, by its Rust name. An enum is its integer.
-    Scalar(&'static str),
-    /// A `DevicePtr` to this type.
-    Address(Box<Ty>),
-    /// So many of this type.
-    Array(Box<Ty>, usize),
-    /// `[T]`.
-    Slice(Box<Ty>),
-    /// A reference, and whether it is mutable.
-    Ref(Box<Ty>, bool),
-    /// A struct with the layout of C.
-    Struct {
-        /// Its name, without generic arguments.
-        name: &'static str,
-        /// `size_of` and `align_of`.
-        layout: (usize, usize),
-        /// HIP's name for it, if it is a vector type.
-        vector: Option<&'static str>,
-        /// In order.
-        fields: Vec<(&'static str, Ty)>,
-    },
-    /// A template in `hipkern/rust/`, with its arguments.
-    Library(&'static str, Vec<Ty>),
-}
-
-/// The value of a constant.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Constant {
-    /// A scalar's bits. A signed integer's are extended.
-    Bits(u128),
-    /// Fields or elements. An `Option` has one or none.
-    Parts(Vec<Constant>),
-    /// An iterator, whose state cannot be read.
-    Unknown,
-}
+use crate::abi::{Constant, Scalar, Ty};
 
 /// A type that a Rust body can use.
 #[diagnostic::on_unimplemented(
@@ -53,14 +16,18 @@ pub trait Value {
     /// What it is.
     fn __ty() -> Ty;
 
-    /// What `value` holds.
-    fn __constant(_value: &Self) -> Constant {
-        Constant::Unknown
-    }
+    /// Gives `out` the words of the [`Constant`] that `value` is. An iterator has none to give.
+    fn __words(_value: &Self, _out: &mut dyn FnMut(u128)) {}
+}
+
+pub(crate) fn constant_of<T: Value>(value: &T) -> Constant {
+    let mut words = Vec::new();
+    T::__words(value, &mut |word| words.push(word));
+    words
 }
 
 macro_rules! values {
-    ($([$($generics:tt)*] $rust:ty => $ty:expr, |$value:pat_param| $constant:expr;)*) => {$(
+    ($([$($generics:tt)*] $rust:ty => $ty:expr, |$value:pat_param, $out:pat_param| $words:expr;)*) => {$(
         impl<$($generics)*> Value for $rust {
             #[inline]
             fn __ty() -> Ty {
@@ -68,23 +35,29 @@ macro_rules! values {
             }
 
             #[inline]
-            fn __constant($value: &Self) -> Constant {
-                $constant
+            fn __words($value: &Self, $out: &mut dyn FnMut(u128)) {
+                $words
             }
         }
     )*};
 }
 
 macro_rules! scalars {
-    ($($rust:ident)* => |$value:ident| $bits:expr) => {
-        values! { $([] $rust => Ty::Scalar(stringify!($rust)), |$value| Constant::Bits($bits as u128);)* }
+    ($($rust:ident $scalar:ident),* => |$value:ident| $bits:expr) => {
+        values! { $([] $rust => Ty::Scalar(Scalar::$scalar), |$value, out| out($bits as u128);)* }
     };
 }
-scalars!(bool i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize => |value| *value);
-scalars!(f16 bf16 f32 f64 => |value| value.to_bits());
+scalars!(bool Bool, i8 I8, u8 U8, i16 I16, u16 U16, i32 I32, u32 U32, i64 I64, u64 U64 => |value| *value);
+scalars!(i128 I128, u128 U128, isize Isize, usize Usize => |value| *value);
+scalars!(f16 F16, bf16 Bf16, f32 F32, f64 F64 => |value| value.to_bits());
 
-fn parts<'a, T: Value + 'a>(parts: impl IntoIterator<Item = &'a T>) -> Constant {
-    Constant::Parts(parts.into_iter().map(T::__constant).collect())
+fn each<'a, T: Value + 'a>(parts: impl IntoIterator<Item = &'a T>, out: &mut dyn FnMut(u128)) {
+    parts.into_iter().for_each(|part| T::__words(part, out));
+}
+
+fn counted<T: Value>(parts: &[T], out: &mut dyn FnMut(u128)) {
+    out(parts.len() as u128);
+    each(parts, out);
 }
 
 fn library<T: Value>(name: &'static str) -> Ty {
@@ -92,26 +65,26 @@ fn library<T: Value>(name: &'static str) -> Ty {
 }
 
 values! {
-    [] () => Ty::Library("unit", Vec::new()), |_| Constant::Parts(Vec::new());
-    [T: Value, const N: usize] [T; N] => Ty::Array(Box::new(T::__ty()), N), |all| parts(all);
-    [T: Value] [T] => Ty::Slice(Box::new(T::__ty())), |all| parts(all);
-    [T: Value + ?Sized] &T => Ty::Ref(Box::new(T::__ty()), false), |value| T::__constant(value);
-    [T: Value + ?Sized] &mut T => Ty::Ref(Box::new(T::__ty()), true), |_| Constant::Unknown;
-    [T: Value] Option<T> => library::<T>("option"), |value| parts(value);
-    [T: Value] super::DevicePtr<T> => Ty::Address(Box::new(T::__ty())), |at| Constant::Bits(at.address().into());
-    [T: Value] Range<T> => library::<T>("range"), |range| parts([&range.start, &range.end]);
-    [T: Value] RangeInclusive<T> => library::<T>("range_inclusive"), |range| parts([range.start(), range.end()]);
-    [T: Value] RangeFrom<T> => library::<T>("range_from"), |range| parts([&range.start]);
-    [T: Value] RangeTo<T> => library::<T>("range_to"), |range| parts([&range.end]);
-    [T: Value] RangeToInclusive<T> => library::<T>("range_to_inclusive"), |range| parts([&range.end]);
-    [] RangeFull => Ty::Library("range_full", Vec::new()), |_| Constant::Parts(Vec::new());
+    [] () => Ty::Library("unit", Vec::new()), |_, _| ();
+    [T: Value, const N: usize] [T; N] => Ty::Array(Box::new(T::__ty()), N), |all, out| each(all, out);
+    [T: Value] [T] => Ty::Slice(Box::new(T::__ty())), |all, out| counted(all, out);
+    [T: Value + ?Sized] &T => Ty::Ref(Box::new(T::__ty()), false), |value, out| T::__words(value, out);
+    [T: Value + ?Sized] &mut T => Ty::Ref(Box::new(T::__ty()), true), |_, _| ();
+    [T: Value] Option<T> => library::<T>("option"), |value, out| counted(value.as_slice(), out);
+    [T: Value] super::DevicePtr<T> => Ty::Address(Box::new(T::__ty())), |at, out| out(at.address().into());
+    [T: Value] Range<T> => library::<T>("range"), |range, out| each([&range.start, &range.end], out);
+    [T: Value] RangeInclusive<T> => library::<T>("range_inclusive"), |range, out| each([range.start(), range.end()], out);
+    [T: Value] RangeFrom<T> => library::<T>("range_from"), |range, out| each([&range.start], out);
+    [T: Value] RangeTo<T> => library::<T>("range_to"), |range, out| each([&range.end], out);
+    [T: Value] RangeToInclusive<T> => library::<T>("range_to_inclusive"), |range, out| each([&range.end], out);
+    [] RangeFull => Ty::Library("range_full", Vec::new()), |_, _| ();
 }
 
 macro_rules! tuples {
     ($(($($name:ident $index:tt)+))*) => {
         values! {$(
             [$($name: Value),+] ($($name,)+) => Ty::Library("tuple", vec![$($name::__ty()),+]),
-                |tuple| Constant::Parts(vec![$($name::__constant(&tuple.$index)),+]);
+                |tuple, out| { $($name::__words(&tuple.$index, out);)+ };
         )*}
     };
 }

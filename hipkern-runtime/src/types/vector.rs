@@ -2,7 +2,15 @@
 
 use half::{bf16, f16};
 
-use super::{Constant, DeviceType, Plain, Shape, Ty, TypeInfo, Value};
+use super::{DeviceType, Plain, Value};
+use crate::abi::{Field, Form, Struct, Ty};
+
+fn vector(name: &'static str, hip_name: &'static str, align: usize, element: Ty, names: &[&'static str]) -> Ty {
+    let field = |(index, &name)| Field { name, hip_name: name, offset: index * element.size(), ty: element.clone() };
+    let fields = names.iter().enumerate().map(field).collect();
+    let size = names.len() * element.size();
+    Ty::Struct(Box::new(Struct { name, arguments: Vec::new(), size, align, form: Form::Vector(hip_name), fields }))
+}
 
 macro_rules! vectors {
     ($($element:ty: $($name:ident $cpp:literal $align:literal [$($field:ident)+]),+;)+) => {$($(
@@ -22,23 +30,17 @@ macro_rules! vectors {
         }
 
         // SAFETY: the C++ type is the same components in a row, and each program asserts its size.
-        unsafe impl DeviceType for $name {
-            #[inline]
-            fn describe() -> TypeInfo {
-                TypeInfo::of::<Self>(stringify!($name), Shape::Builtin($cpp))
-            }
-        }
+        unsafe impl DeviceType for $name {}
 
         impl Value for $name {
             #[inline]
             fn __ty() -> Ty {
-                let fields = vec![$((stringify!($field), <$element>::__ty())),+];
-                Ty::Struct { name: stringify!($name), layout: (size_of::<Self>(), $align), vector: Some($cpp), fields }
+                vector(stringify!($name), $cpp, $align, <$element>::__ty(), &[$(stringify!($field)),+])
             }
 
             #[inline]
-            fn __constant(vector: &Self) -> Constant {
-                Value::__constant(&[$(vector.$field),+])
+            fn __words(vector: &Self, out: &mut dyn FnMut(u128)) {
+                Value::__words(&[$(vector.$field),+], out);
             }
         }
 

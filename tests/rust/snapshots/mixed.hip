@@ -29,14 +29,14 @@ using rs::i8; using rs::i16; using rs::i32; using rs::i64; using rs::i128; using
 using rs::u8; using rs::u16; using rs::u32; using rs::u64; using rs::u128; using rs::usize; using rs::f64;
 namespace user = rs::user;
 
-RS_FN f32 blend_body(::__half h, ::float4 v, user::Settings const* settings) {
-    constexpr u32 SHIFT = 4u;
+RS_FN float blend_body(__half h, ::float4 v, const user::Settings* settings) {
+    constexpr unsigned SHIFT = 4u;
 return __half2float(h) + v.y * (float)settings->scale[0] + (__popc(threadIdx.x) << SHIFT);
 
 }
 
-RS_FN void put_body(hipkern::span<f32> out, usize i, f32 value) {
-    typedef f32 T;
+RS_FN void put_body(hipkern::span<float> out, hipkern::usize i, float value) {
+    typedef float T;
 T copy = value; out[i] = copy;
 
 }
@@ -46,11 +46,11 @@ T copy = value; out[i] = copy;
 namespace rs::user {
 
 RS_FN f32 blend(f16 h, user::Float4 v, const user::Settings* settings, hipkern::fault_sink sink) {
-    return rs::transmute<f32>(hipkern_helpers::blend_body(rs::transmute<::__half>(h), rs::transmute<::float4>(v), rs::transmute<user::Settings const*>(settings)));
+    return rs::transmute<f32>(hipkern_helpers::blend_body(rs::transmute<__half>(h), rs::transmute<::float4>(v), rs::transmute<const user::Settings*>(settings)));
 }
 
 RS_FN rs::unit put(rs::slice<f32> out, usize i, f32 value, hipkern::fault_sink sink) {
-    return hipkern_helpers::put_body(rs::transmute<hipkern::span<f32>>(out), rs::transmute<usize>(i), rs::transmute<f32>(value)), rs::unit{};
+    return hipkern_helpers::put_body(rs::transmute<hipkern::span<float>>(out), rs::transmute<hipkern::usize>(i), rs::transmute<float>(value)), rs::unit{};
 }
 
 RS_KERNEL void mixed_kernel(user::Settings settings, f32* hipkern_data_out, usize hipkern_len_out, hipkern::fault_sink sink) {

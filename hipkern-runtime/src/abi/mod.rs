@@ -1,0 +1,17 @@
+//! How Rust types and arguments look to C++: one model of types, a parameter's slots, and one printer.
+
+mod constant;
+mod param;
+mod pattern;
+mod printer;
+mod scalar;
+mod signature;
+mod ty;
+
+pub use constant::Constant;
+pub(crate) use param::{Convention, Slot};
+pub use param::{Param, Passing};
+pub(crate) use pattern::LAYOUT_DIFFERS;
+pub(crate) use printer::{Dialect, Printer, Setting, member};
+pub use scalar::Scalar;
+pub use ty::{Field, Form, Struct, Ty};

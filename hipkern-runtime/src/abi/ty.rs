@@ -1,0 +1,127 @@
+//! The one model of types, for signatures and for Rust bodies.
+
+use std::fmt;
+
+use super::Scalar;
+
+/// A type that a device has. It holds no module paths, so that it is the same in build.rs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ty {
+    /// A number or `bool`.
+    Scalar(Scalar),
+    /// An enum without fields, by its name. On the device it is its integer.
+    Enum(&'static str, Scalar),
+    /// A `DevicePtr` to this type.
+    Address(Box<Ty>),
+    /// So many of this type.
+    Array(Box<Ty>, usize),
+    /// `[T]`.
+    Slice(Box<Ty>),
+    /// A reference, and whether it is mutable.
+    Ref(Box<Ty>, bool),
+    /// A struct with the layout of C.
+    Struct(Box<Struct>),
+    /// A template in `hipkern/rust/`, with its arguments.
+    Library(&'static str, Vec<Ty>),
+}
+
+/// A struct with the layout of C.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Struct {
+    /// Its name, without generic arguments.
+    pub name: &'static str,
+    /// Those arguments, as Rust writes them.
+    pub arguments: Vec<String>,
+    /// `size_of`.
+    pub size: usize,
+    /// `align_of`.
+    pub align: usize,
+    /// What stands for it in HIP.
+    pub form: Form,
+    /// In order.
+    pub fields: Vec<Field>,
+}
+
+/// What stands for a [`Struct`] in HIP.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// A struct that hipkern declares.
+    Declared,
+    /// Its only field.
+    Transparent,
+    /// HIP's vector type of this name.
+    Vector(&'static str),
+    /// The user's own struct of this name.
+    Mapped(&'static str),
+}
+
+/// A field of a [`Struct`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// Its name in Rust.
+    pub name: &'static str,
+    /// Its name in HIP.
+    pub hip_name: &'static str,
+    /// In bytes.
+    pub offset: usize,
+    /// Its type.
+    pub ty: Ty,
+}
+
+impl Ty {
+    /// The number or `bool` that it is on the device.
+    pub(crate) fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(scalar) | Self::Enum(_, scalar) => Some(*scalar),
+            _ => None,
+        }
+    }
+
+    /// What it is in HIP, where a transparent struct is its field and an enum its integer.
+    pub(crate) fn in_hip(&self) -> Self {
+        match self {
+            Self::Enum(_, integer) => Self::Scalar(*integer),
+            Self::Struct(outer) if outer.form == Form::Transparent => outer.fields[0].ty.in_hip(),
+            _ => self.clone(),
+        }
+    }
+
+    /// The size and the alignment of a type that can be passed to a kernel. Others have none.
+    pub(crate) fn layout(&self) -> (usize, usize) {
+        match self {
+            Self::Scalar(scalar) | Self::Enum(_, scalar) => (scalar.size(), scalar.size()),
+            Self::Address(_) => (size_of::<u64>(), align_of::<u64>()),
+            Self::Array(element, count) => (element.size() * count, element.layout().1),
+            Self::Struct(of) => (of.size, of.align),
+            Self::Slice(_) | Self::Ref(..) | Self::Library(..) => (0, 1),
+        }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.layout().0
+    }
+}
+
+/// As Rust writes it.
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => f.write_str(scalar.name()),
+            Self::Enum(name, _) | Self::Library(name, _) => f.write_str(name),
+            Self::Address(element) => write!(f, "DevicePtr<{element}>"),
+            Self::Array(element, count) => write!(f, "[{element}; {count}]"),
+            Self::Slice(element) => write!(f, "[{element}]"),
+            Self::Ref(target, mutable) => write!(f, "&{}{target}", if *mutable { "mut " } else { "" }),
+            Self::Struct(of) => of.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Struct {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.arguments.is_empty() {
+            true => f.write_str(self.name),
+            false => write!(f, "{}<{}>", self.name, self.arguments.join(", ")),
+        }
+    }
+}
