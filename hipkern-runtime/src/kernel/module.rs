@@ -11,7 +11,8 @@ use crate::device::function;
 use crate::device::module::Loaded;
 use crate::device::{Device, Global};
 use crate::error::{Result, bail};
-use crate::object::{ArgLayout, CodeObject};
+use crate::object::CodeObject;
+use crate::object::resources::Argument;
 use crate::program::{Entry, EntryKind, Language, Program, SourceMap};
 use crate::settings::Settings;
 use crate::target::{Target, Vendor};
@@ -158,18 +159,18 @@ impl Module {
 
 /// Compares `params` with what the code records of the kernel `name`.
 fn check_layout(code: &CodeObject, name: &str, params: &[Param]) -> Result<()> {
-    let kernels = code.kernel_layouts()?;
-    let Some((_, real)) = kernels.iter().find(|(symbol, _)| symbol == name) else {
-        let names: Vec<_> = kernels.iter().map(|(symbol, _)| symbol.as_str()).take(20).collect();
+    let kernels = code.recorded_resources()?;
+    let Some(real) = kernels.iter().find(|kernel| kernel.symbol == name).map(|kernel| &kernel.arguments) else {
+        let names: Vec<_> = kernels.iter().map(|kernel| kernel.symbol.as_str()).take(20).collect();
         bail!(InvalidInput, "the code has no kernel `{name}`; it has: {}", names.join(", "));
     };
-    let fits = |param: &Param, real: &ArgLayout| {
+    let fits = |param: &Param, real: &Argument| {
         let slot = param.slots(Convention::Bare)[0];
         let pointer = slot == Slot::Address || matches!(param.ty.in_hip(), Ty::Address(_));
-        real.size == param.size_of(slot) as u64 && real.pointer.is_none_or(|real| real == pointer)
+        real.size as usize == param.size_of(slot) && real.pointer.is_none_or(|real| real == pointer)
     };
     let show =
-        |real: &ArgLayout| if real.pointer == Some(true) { "a pointer".into() } else { format!("{} bytes", real.size) };
+        |real: &Argument| if real.pointer == Some(true) { "a pointer".into() } else { format!("{} bytes", real.size) };
     let difference = match params.iter().zip(real).position(|(param, real)| !fits(param, real)) {
         Some(at) => format!("parameter {} is `{}` in Rust and {} in the code", at + 1, params[at], show(&real[at])),
         None if params.len() != real.len() => {

@@ -1,11 +1,23 @@
-//! NVIDIA's cubin files.
+//! NVIDIA's cubin files: their target, and their attribute sections.
 
-use object::{Object, ObjectSection};
+use object::{Object, ObjectSection, ObjectSymbol};
 
+use super::damaged;
 use super::elf::File;
-use super::{ArgLayout, damaged};
+use super::resources::{Argument, Hardware, Resources, demangle};
 use crate::error::Result;
 use crate::target::Target;
+
+const MAX_THREADS: u8 = 0x05;
+const STACK_SIZE: u8 = 0x12;
+const PARAMETER: u8 = 0x17;
+const REGISTERS: u8 = 0x2f;
+const LARGE_PARAMETER: u8 = 0x45;
+
+/// The bit of `st_other` that tells a kernel from a device function.
+const IS_KERNEL: u8 = 0x10;
+/// From sm_90 on, a kernel's section of shared memory starts with the system's part.
+const SYSTEM_SHARED_BYTES: u32 = 1024;
 
 /// `bytes` start with a whole ELF header.
 pub(super) fn target(bytes: &[u8]) -> Result<Target> {
@@ -14,28 +26,69 @@ pub(super) fn target(bytes: &[u8]) -> Result<Target> {
     format!("sm_{number}").parse().map_err(damaged)
 }
 
-pub(super) fn kernel_layouts(file: &File) -> Option<Vec<(String, Vec<ArgLayout>)>> {
-    let kernels =
-        file.sections().filter_map(|section| Some((section.name().ok()?.strip_prefix(".nv.info.")?, section)));
-    kernels.map(|(name, section)| Some((name.to_owned(), parameters(section.data().ok()?)?))).collect()
+pub(super) fn kernels(file: &File, target: &Target) -> Option<Vec<Resources>> {
+    let (common, capability) = (attributes(file, ".nv.info")?, target.capability()?.0);
+    let kernels = file.symbols().filter(|symbol| symbol.elf_symbol().st_other.0 & IS_KERNEL != 0);
+    let one = |(index, symbol): (usize, &str)| {
+        let of_kernel = |tag| {
+            common.iter().find_map(|(found, words)| match words[..] {
+                [owner, value] if *found == tag && owner as usize == index => Some(value),
+                _ => None,
+            })
+        };
+        let (mut arguments, mut max_block) = (Vec::new(), 1024);
+        for (tag, words) in attributes(file, &format!(".nv.info.{symbol}"))? {
+            match (tag, &words[..]) {
+                (PARAMETER | LARGE_PARAMETER, &[_, place, size]) => {
+                    let size = if tag == PARAMETER { size >> 18 } else { size & 0xffff };
+                    arguments.push(Argument { offset: place >> 16, size, pointer: None });
+                }
+                (MAX_THREADS, &[x, y, z]) => max_block = x.saturating_mul(y).saturating_mul(z),
+                _ => {}
+            }
+        }
+        arguments.sort_by_key(|argument| argument.offset);
+        let shared = file.section_by_name(&format!(".nv.shared.{symbol}")).map_or(0, |section| section.size());
+        let system = if capability >= 90 { SYSTEM_SHARED_BYTES } else { 0 };
+        let stack = of_kernel(STACK_SIZE).unwrap_or(0);
+        let mut resources = Resources {
+            name: demangle(symbol),
+            symbol: symbol.to_owned(),
+            target: target.clone(),
+            arguments,
+            vgprs: of_kernel(REGISTERS)?,
+            agprs: None,
+            sgprs: None,
+            vgpr_spills: None,
+            sgpr_spills: None,
+            shared_bytes: u32::try_from(shared).ok()?.saturating_sub(system),
+            scratch_bytes: if stack == u32::MAX { 0 } else { stack },
+            dynamic_stack: stack == u32::MAX,
+            wave_size: 32,
+            max_block,
+            waves: None,
+            needs_pcie_atomics: false,
+            float_cas_loop: None,
+        };
+        // A block must fit the multiprocessor's 65,536 registers, a quarter of them on each SIMD.
+        let waves_that_fit = 4 * (512 / resources.vgprs.clamp(1, 255).next_multiple_of(8));
+        resources.max_block = max_block.min(32 * waves_that_fit);
+        resources.waves = Hardware::nvidia(capability).map(|hardware| hardware.waves(&resources));
+        Some(resources)
+    };
+    kernels.map(|symbol| one((symbol.index().0, symbol.name().ok()?))).collect()
 }
 
-/// Reads a list of attributes. Each has a format, a tag and 16 bits, which in one format are the
-/// length of a value that follows.
-fn parameters(mut attributes: &[u8]) -> Option<Vec<ArgLayout>> {
+/// The tag and the words of each attribute of a section that has a value.
+fn attributes(file: &File, section: &str) -> Option<Vec<(u8, Vec<u32>)>> {
     const WITH_VALUE: u8 = 4;
-    const PARAMETER: u8 = 0x17;
-    const LARGE_PARAMETER: u8 = 0x45;
+    let mut rest = file.section_by_name(section).map_or(Some(&[][..]), |section| section.data().ok())?;
     let mut found = Vec::new();
-    while let Some(&[format, tag, low, high]) = attributes.split_off(..4) {
-        let length = if format == WITH_VALUE { u16::from_le_bytes([low, high]) } else { 0 };
-        if let (PARAMETER | LARGE_PARAMETER, &[_, _, _, _, o0, o1, _, _, s0, s1, s2, s3]) =
-            (tag, attributes.split_off(..usize::from(length))?)
-        {
-            let size = if tag == PARAMETER { u16::from_le_bytes([s2, s3]) >> 2 } else { u16::from_le_bytes([s0, s1]) };
-            found.push((u16::from_le_bytes([o0, o1]), size));
+    while let Some(&[format, tag, low, high]) = rest.split_off(..4) {
+        if format == WITH_VALUE {
+            let (words, _) = rest.split_off(..usize::from(u16::from_le_bytes([low, high])))?.as_chunks();
+            found.push((tag, words.iter().map(|word| u32::from_le_bytes(*word)).collect()));
         }
     }
-    found.sort_unstable();
-    Some(found.into_iter().map(|(_, size)| ArgLayout { size: size.into(), pointer: None }).collect())
+    Some(found)
 }

@@ -9,6 +9,8 @@ pub(crate) mod resources;
 use std::fmt;
 use std::sync::Arc;
 
+use resources::Resources;
+
 use crate::error::{Diagnostic, Result, bail, error};
 use crate::program::Program;
 use crate::target::{Target, Vendor};
@@ -40,14 +42,6 @@ pub enum Origin {
     Compiled,
     /// From [`CodeObject::from_bytes`].
     Prebuilt,
-}
-
-/// One explicit parameter of a compiled kernel.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ArgLayout {
-    pub size: u64,
-    /// `None` where the code does not say.
-    pub pointer: Option<bool>,
 }
 
 impl CodeObject {
@@ -103,15 +97,30 @@ impl CodeObject {
         self.symbols.iter().find(|(id, _)| id == entry_id).map(|(_, symbol)| symbol.as_str())
     }
 
-    /// The symbol and the parameters of each kernel. CPU code does not record them.
-    pub(crate) fn kernel_layouts(&self) -> Result<Vec<(String, Vec<ArgLayout>)>> {
+    /// What the code itself records of each kernel, by name. No compiler is needed.
+    pub(crate) fn recorded_resources(&self) -> Result<Vec<Resources>> {
         let file = elf::parse(&self.bytes)?;
-        match self.target.vendor() {
-            Vendor::Amd => amd::kernel_layouts(&amd::metadata(&file)?),
-            Vendor::Nvidia => cubin::kernel_layouts(&file),
-            Vendor::Cpu => Some(Vec::new()),
-        }
-        .ok_or_else(|| damaged("its kernels' metadata cannot be read"))
+        let found = match self.target.vendor() {
+            Vendor::Amd => {
+                let metadata = amd::metadata(&file)?;
+                amd::kernels(&file, &metadata, &amd::target(&metadata)?)
+            }
+            Vendor::Nvidia => cubin::kernels(&file, &self.target),
+            Vendor::Cpu => bail!(Unsupported, "code for the CPU records no resources; inspect it for a GPU's arch"),
+        };
+        let mut found = found.ok_or_else(|| damaged("its kernels' metadata cannot be read"))?;
+        found.sort_by(|a, b| (&a.name, &a.symbol).cmp(&(&b.name, &b.symbol)));
+        Ok(found)
+    }
+
+    /// The compiler that made it, in its own words.
+    pub fn compiler(&self) -> Option<String> {
+        let signs: [&[u8]; 3] = [b"clang version ", b"Cuda compilation tools", b"GCC: "];
+        let find = |sign: &[u8]| {
+            let mut texts = self.bytes.split(|byte| !(b' '..=b'~').contains(byte));
+            texts.find(|text| text.windows(sign.len()).any(|part| part == sign))
+        };
+        signs.into_iter().find_map(find).map(|text| String::from_utf8_lossy(text).trim().to_owned())
     }
 
     /// Whether it has `__device__` or `__constant__` variables, which each loaded copy owns.

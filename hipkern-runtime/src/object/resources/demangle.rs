@@ -1,7 +1,7 @@
 //! The C++ name in a mangled symbol, for the forms that kernels usually have.
 
 /// The name with its namespaces and template arguments, or `symbol` itself if it is of another form.
-pub(super) fn demangle(symbol: &str) -> String {
+pub(crate) fn demangle(symbol: &str) -> String {
     let name = symbol.strip_prefix("_Z").and_then(|rest| name(&mut rest.strip_prefix('L').unwrap_or(rest), 0));
     name.unwrap_or_else(|| symbol.to_owned())
 }

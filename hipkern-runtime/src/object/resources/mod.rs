@@ -1,18 +1,16 @@
 //! What a compiled kernel uses of a GPU.
 
-mod amd;
 pub(crate) mod budget;
-mod cubin;
 mod demangle;
 mod waves;
 
 use std::fmt;
 
+pub(super) use demangle::demangle;
+pub(super) use waves::Hardware;
 pub use waves::{Limiter, Waves};
 
-use super::{CodeObject, damaged, elf};
-use crate::error::{Result, bail};
-use crate::target::{Target, Vendor};
+use crate::target::Target;
 
 /// What one compiled kernel uses. `Display` gives a report.
 ///
@@ -94,34 +92,6 @@ impl Resources {
             ),
         ];
         notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note).collect()
-    }
-}
-
-impl CodeObject {
-    /// What the code itself records of each kernel, by name. No compiler is needed.
-    pub(crate) fn recorded_resources(&self) -> Result<Vec<Resources>> {
-        let file = elf::parse(&self.bytes)?;
-        let found = match self.target.vendor() {
-            Vendor::Amd => {
-                let metadata = super::amd::metadata(&file)?;
-                amd::read(&file, &metadata, &super::amd::target(&metadata)?)
-            }
-            Vendor::Nvidia => cubin::read(&file, &self.target),
-            Vendor::Cpu => bail!(Unsupported, "code for the CPU records no resources; inspect it for a GPU's arch"),
-        };
-        let mut found = found.ok_or_else(|| damaged("its kernels' metadata cannot be read"))?;
-        found.sort_by(|a, b| (&a.name, &a.symbol).cmp(&(&b.name, &b.symbol)));
-        Ok(found)
-    }
-
-    /// The compiler that made it, in its own words.
-    pub fn compiler(&self) -> Option<String> {
-        let signs: [&[u8]; 3] = [b"clang version ", b"Cuda compilation tools", b"GCC: "];
-        let find = |sign: &[u8]| {
-            let mut texts = self.bytes.split(|byte| !(b' '..=b'~').contains(byte));
-            texts.find(|text| text.windows(sign.len()).any(|part| part == sign))
-        };
-        signs.into_iter().find_map(find).map(|text| String::from_utf8_lossy(text).trim().to_owned())
     }
 }
 

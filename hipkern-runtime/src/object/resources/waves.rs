@@ -31,7 +31,7 @@ pub enum Limiter {
 }
 
 /// What a compute unit has to give.
-pub(super) struct Hardware {
+pub(crate) struct Hardware {
     simds: u32,
     waves: u32,
     /// The registers of one lane of a SIMD, and the unit in which a wave gets them.
