@@ -18,6 +18,7 @@ mod kernel;
 mod locate;
 mod object;
 mod program;
+mod runtime;
 mod rust;
 mod settings;
 mod sync;
@@ -46,10 +47,9 @@ pub use types::{DevicePtr, DeviceType, Plain, vector};
 pub mod __private {
     pub use linkme;
 
-    pub use crate::abi::{Field, Form, Passing, Scalar, Struct};
+    pub use crate::abi::{DefineValue, Field, Form, Passing, Scalar, Struct};
     pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
     pub use crate::device::function::Arg;
-    pub use crate::kernel::define::DefineValue;
     pub use crate::kernel::definition::{Body, Definition, Generic, Recipe, RustBody, Text};
     pub use crate::kernel::registry::HIPKERN_KERNELS_1;
     pub use crate::kernel::size::axes;

@@ -1,12 +1,14 @@
 //! How kernels are compiled and cached, from the environment or from the program.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::emit::Emit;
 use crate::error::{Result, error};
 use crate::locate::env_path;
+use crate::runtime::Part;
 use crate::sync::lock;
 
 /// The process-wide settings. They start from the environment variables named below.
@@ -42,7 +44,33 @@ pub struct Settings {
     pub dump_kinds: Vec<Emit>,
 }
 
-static CURRENT: Mutex<Option<Arc<Settings>>> = Mutex::new(None);
+/// The settings in force, once they have been read or applied.
+#[derive(Default)]
+struct InForce {
+    settings: Mutex<Option<Arc<Settings>>>,
+    /// What that holds, or null. A forked child reads this, since the lock may be held for good.
+    unlocked: AtomicPtr<Settings>,
+}
+
+impl Part for InForce {
+    fn inherit(parent: &Self) -> Self {
+        let own = Self::default();
+        // SAFETY: `set` stores the pointer before it drops the settings that it replaces, and no thread
+        // of the parent runs here to replace these.
+        if let Some(settings) = unsafe { parent.unlocked.load(Ordering::Acquire).as_ref() } {
+            own.set(&mut lock(&own.settings), settings.clone());
+        }
+        own
+    }
+}
+
+impl InForce {
+    fn set(&self, locked: &mut Option<Arc<Settings>>, settings: Settings) -> Arc<Settings> {
+        let settings = Arc::new(settings);
+        self.unlocked.store(Arc::as_ptr(&settings).cast_mut(), Ordering::SeqCst);
+        locked.insert(settings).clone()
+    }
+}
 
 impl Settings {
     /// The settings in force.
@@ -56,14 +84,16 @@ impl Settings {
 
     /// Puts these settings in force, for work that starts from now on.
     pub fn apply(self) {
-        *lock(&CURRENT) = Some(Arc::new(self));
+        let in_force = InForce::get();
+        in_force.set(&mut lock(&in_force.settings), self);
     }
 
     pub(crate) fn shared() -> Result<Arc<Self>> {
-        let mut current = lock(&CURRENT);
+        let in_force = InForce::get();
+        let mut current = lock(&in_force.settings);
         match &*current {
             Some(settings) => Ok(settings.clone()),
-            None => Ok(current.insert(Arc::new(Self::from_env()?)).clone()),
+            None => Ok(in_force.set(&mut current, Self::from_env()?)),
         }
     }
 

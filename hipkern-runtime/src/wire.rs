@@ -75,6 +75,22 @@ impl<T: Wire> Wire for Vec<T> {
     }
 }
 
+/// As a list of one or none.
+impl<T: Wire> Wire for Option<T> {
+    fn put(&self, out: &mut Vec<u8>) {
+        u64::from(self.is_some()).put(out);
+        self.iter().for_each(|item| item.put(out));
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        match u64::take(input)? {
+            0 => Some(None),
+            1 => T::take(input).map(Some),
+            _ => None,
+        }
+    }
+}
+
 impl<A: Wire, B: Wire> Wire for (A, B) {
     fn put(&self, out: &mut Vec<u8>) {
         self.0.put(out);
@@ -86,7 +102,8 @@ impl<A: Wire, B: Wire> Wire for (A, B) {
     }
 }
 
-/// Implements [`Wire`] for a struct, field by field, or for an enum without fields, by position.
+/// Implements [`Wire`] for a struct, field by field; for an enum without fields, by position; or, as a
+/// `union`, for an enum whose variants have one field each, by the numbers given.
 macro_rules! wire {
     (struct $name:ident { $($field:ident),+ $(,)? }) => {
         impl $crate::wire::Wire for $name {
@@ -96,6 +113,25 @@ macro_rules! wire {
 
             fn take(input: &mut &[u8]) -> Option<Self> {
                 Some(Self { $($field: $crate::wire::Wire::take(input)?),+ })
+            }
+        }
+    };
+    (union $name:ident { $($number:literal $variant:ident),+ $(,)? }) => {
+        impl $crate::wire::Wire for $name {
+            fn put(&self, out: &mut Vec<u8>) {
+                match self {
+                    $(Self::$variant(field) => {
+                        <u64 as $crate::wire::Wire>::put(&$number, out);
+                        field.put(out);
+                    })+
+                }
+            }
+
+            fn take(input: &mut &[u8]) -> Option<Self> {
+                match u64::take(input)? {
+                    $($number => $crate::wire::Wire::take(input).map(Self::$variant),)+
+                    _ => None,
+                }
             }
         }
     };

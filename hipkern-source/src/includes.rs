@@ -18,21 +18,18 @@ pub struct Include {
 pub struct Includes {
     /// Files named by `#include` and `__has_include`, or by a `#define` that is only a file name.
     pub files: Vec<Include>,
-    /// Whether an `#include` takes its name from a macro, so that `files` may be incomplete.
+    /// Whether an `#include` or a `__has_include` takes its name from a macro, so that `files` may be incomplete.
     pub computed: bool,
 }
 
 /// Every file that `text` may include.
 pub fn includes(text: &str) -> Includes {
     let mut found = Includes::default();
-    if !text.contains("include") && !text.contains("define") {
-        return found;
-    }
-    for line in without_comments(&text.replace("\\\n", "")).lines() {
-        let Some(directive) = line.trim_start().strip_prefix('#') else { continue };
+    for line in without_comments(&text.replace("\\\n", "")).lines().map(str::trim_start) {
+        let Some(directive) = line.strip_prefix('#').or(line.strip_prefix("%:")) else { continue };
         let (word, rest) = split_word(directive);
         match word {
-            "include" | "include_next" => match file_name(rest, word == "include_next") {
+            "include" | "include_next" | "import" | "embed" => match file_name(rest, word == "include_next") {
                 Some(include) => found.files.push(include),
                 None => found.computed = true,
             },
@@ -41,8 +38,14 @@ pub fn includes(text: &str) -> Includes {
                 found.files.extend(value.filter(|include| has_header_ending(&include.name)));
             }
             "if" | "elif" => {
-                let operands = rest.split("__has_include").skip(1).filter_map(|after| after.split_once('('));
-                found.files.extend(operands.filter_map(|(_, operand)| file_name(operand, false)));
+                let after =
+                    rest.split("__has_include").skip(1).map(|after| after.trim_start_matches("_next").trim_start());
+                let operands = after.filter_map(|after| after.strip_prefix('('));
+                for operand in operands {
+                    let file = file_name(operand, false);
+                    found.computed |= file.is_none();
+                    found.files.extend(file);
+                }
             }
             _ => {}
         }

@@ -76,7 +76,7 @@ fn struct_layouts(target: &Target) -> Outcome {
     fails(
         mapped::kernel().compile(target),
         Compile,
-        &["the Rust struct Mapped and its C++ twin differ", "signatures.rs"],
+        &["the Rust struct Mapped and its C++ form differ", "signatures.rs"],
     );
     Ok(())
 }

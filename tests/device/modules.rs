@@ -1,7 +1,7 @@
 //! Source made at run time, assembly and prebuilt code.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use hipkern::ErrorKind::{InvalidCodeObject, InvalidInput, InvalidLaunch, SignatureMismatch, WrongDevice};
 use hipkern::prelude::*;
@@ -19,27 +19,26 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 type Add = (*const u32, *mut u32, u32);
 const ADD: &str = r#"extern "C" __global__ void add(const unsigned* x, unsigned* y, unsigned n) { y[threadIdx.x] = x[threadIdx.x] + n; }"#;
 
+/// The name and the version stay the same, and the generator's text changes.
 fn generated_source(stream: &Stream) -> Outcome {
-    let (runs, nonce) = (Arc::new(AtomicUsize::new(0)), fastrand::u32(..));
-    let program = |version: u32| {
-        let runs = runs.clone();
-        let generate = move || {
-            runs.fetch_add(1, Ordering::Relaxed);
-            format!("template <int N> __global__ void put(unsigned* x) {{ *x = {nonce}u ^ (N * {version}); }}")
-        };
-        Program::generated(format!("tests put {nonce}"), version.into(), generate).kernel::<(*mut u32,)>("put<3>")
+    let nonce = fastrand::u32(..);
+    let factor = Arc::new(AtomicU32::new(1));
+    let current = factor.clone();
+    let generate = move || {
+        let factor = current.load(Ordering::Relaxed);
+        format!("template <int N> __global__ void put(unsigned* x) {{ *x = {nonce}u ^ (N * {factor}); }}")
     };
-    assert_eq!(program(1).compile_in_background(stream.device().target()).wait()?.origin(), Origin::Compiled);
+    let program = Program::generated("put", 1, generate).kernel::<(*mut u32,)>("put<3>");
+    assert_eq!(program.compile_in_background(stream.device().target()).wait()?.origin(), Origin::Compiled);
     // Checked code is a program of its own.
-    let extra = usize::from(hipkern::Settings::current()?.check && stream.device().vendor() == hipkern::Vendor::Cpu);
-    let first = if extra == 0 { Origin::Cache } else { Origin::Compiled };
-    for (version, origin, total_runs) in [(1, first, 1 + extra), (2, Origin::Compiled, 2 + extra)] {
-        let (module, mut x) = (Module::new(stream.device(), &program(version))?, stream.upload(&[POISON])?);
+    let is_checked = hipkern::Settings::current()?.check && stream.device().vendor() == Vendor::Cpu;
+    let first = if is_checked { Origin::Compiled } else { Origin::Cache };
+    for (value, origin) in [(1, first), (2, Origin::Compiled), (1, Origin::Cache)] {
+        factor.store(value, Ordering::Relaxed);
+        let module = Module::new(stream.device(), &program)?;
+        let mut x = stream.upload(&[POISON])?;
         unsafe { module.function::<(*mut u32,)>("put<3>")?.launch(stream.grid(1).block(1), (&mut x,))? };
-        assert_eq!(
-            (x.to_vec()?, module.code().origin(), runs.load(Ordering::Relaxed)),
-            (vec![nonce ^ (3 * version)], origin, total_runs)
-        );
+        assert_eq!((x.to_vec()?, module.code().origin()), (vec![nonce ^ (3 * value)], origin));
     }
     Ok(())
 }

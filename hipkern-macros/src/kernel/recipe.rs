@@ -111,7 +111,7 @@ fn recipe(
     if !settings.defines.is_empty() {
         let defines = settings.defines.iter().map(|(name, value)| {
             let name = name.unraw().to_string();
-            quote_spanned!(value.span()=> (#name, #root::__private::DefineValue::to_cpp(&(#value))))
+            quote_spanned!(value.span()=> (#name, #root::__private::DefineValue::literal(&(#value))))
         });
         fields.extend(quote!(defines: ::std::vec![#(#defines),*],));
     }

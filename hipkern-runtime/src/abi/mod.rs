@@ -1,6 +1,7 @@
 //! How Rust types and arguments look to C++: one model of types, a parameter's slots, and one printer.
 
 mod constant;
+mod literal;
 mod param;
 mod pattern;
 mod printer;
@@ -9,6 +10,7 @@ mod signature;
 mod ty;
 
 pub use constant::Constant;
+pub use literal::{DefineValue, Literal};
 pub(crate) use param::{Convention, Slot};
 pub use param::{Param, Passing};
 pub(crate) use pattern::LAYOUT_DIFFERS;

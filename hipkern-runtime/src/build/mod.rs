@@ -10,10 +10,10 @@ use jobs::Jobs;
 use report::Report;
 
 use crate::compile::embedded::{self, Record};
-use crate::compile::in_parallel;
-use crate::compile::toolchain::{self, Toolchain};
+use crate::compile::toolchain::Toolchain;
+use crate::compile::{compile_batch, compiler, in_parallel};
 use crate::error::{ErrorKind, Result, bail, error};
-use crate::kernel::family::{self, compile_all};
+use crate::kernel::family;
 use crate::kernel::kernels;
 use crate::locate::env_path;
 use crate::object::CodeObject;
@@ -76,7 +76,7 @@ impl Precompile {
     fn try_run(&self, report: &mut Report) -> Result<()> {
         let vendors = [Vendor::Amd, Vendor::Nvidia, Vendor::Cpu];
         let own = ["HIPKERN_ARCHS", "HIPKERN_DUMP", "HIPKERN_DUMP_KINDS"];
-        for name in vendors.iter().flat_map(|vendor| toolchain::variables(*vendor)).chain(&own) {
+        for name in vendors.iter().flat_map(|vendor| compiler::of(*vendor).variables()).chain(&own) {
             report.instruct(format!("rerun-if-env-changed={name}"));
         }
         let Some(out_dir) = env_path("OUT_DIR") else {
@@ -93,7 +93,7 @@ impl Precompile {
         let jobs = Jobs::new(&mut settings)?;
         let mut results: Vec<_> = work.iter().map(|_| None).collect();
         let compile =
-            |(_, target, program): &(String, Target, Program)| jobs.run(|| compile_all(program, target, &settings));
+            |(_, target, program): &(String, Target, Program)| jobs.run(|| compile_batch(program, target, &settings));
         in_parallel(&work, jobs.most, compile, |index, result| results[index] = Some(result));
 
         let (mut records, mut unknown) = (Vec::new(), BTreeMap::new());
@@ -193,12 +193,8 @@ fn programs(targets: &[Target], required: bool, report: &mut Report) -> Result<V
     }
     let finish = |((source_id, target), mut program): ((String, Target), Program)| {
         program.entries = family::sorted(program.entries);
-        // The default follows the compiler, and a runtime cannot load a version newer than itself.
-        if target.vendor() == Vendor::Amd
-            && !program.options.flags.iter().any(|flag| flag.contains("code-object-version"))
-        {
-            program = program.flag("-mcode-object-version=4");
-        }
+        let portable = compiler::of(target.vendor()).portable_flag(&program.options);
+        program.options.flags.extend(portable.map(String::from));
         (source_id, target, program)
     };
     Ok(programs.into_iter().map(finish).collect())

@@ -25,7 +25,10 @@ impl Report {
     }
 
     pub fn compiled(&mut self, code: &CodeObject) {
-        code.dependencies.iter().for_each(|file| self.depend_on(Path::new(file)));
+        code.dependencies
+            .iter()
+            .filter(|file| file.state.is_some())
+            .for_each(|file| self.depend_on(Path::new(&file.path)));
         code.warnings().iter().for_each(|warning| self.add(warning.clone(), Some(code.target())));
     }
 
@@ -34,12 +37,7 @@ impl Report {
     }
 
     pub fn error(&mut self, error: &Error, target: Option<&Target>) {
-        let message = target
-            .map_or(error.message().to_owned(), |target| error.message().replacen(&format!(" for {target}"), "", 1));
-        // Beyond its title, the message may hold advice.
-        if error.diagnostics().is_empty() || message.contains("`: ") {
-            self.add(Diagnostic::error(message, None), target);
-        }
+        error.summary().into_iter().for_each(|summary| self.add(Diagnostic::error(summary, None), target));
         error.diagnostics().iter().for_each(|diagnostic| self.add(diagnostic.clone(), target));
     }
 

@@ -3,19 +3,25 @@
 use std::sync::{Arc, Mutex, mpsc};
 use std::{fmt, thread};
 
-use once_cell::sync::{Lazy, OnceCell};
+use once_cell::sync::OnceCell;
 
 use crate::error::{Result, error};
+use crate::runtime::{Part, Runtime, inherited};
 use crate::settings::cores;
 use crate::sync::lock;
 
 /// The result of work that goes on in the background, also if this is dropped.
-pub struct Pending<T>(Arc<OnceCell<Result<T>>>);
+pub struct Pending<T>(Arc<OnceCell<Result<T>>>, &'static Runtime);
+
+#[derive(Default)]
+struct Background(OnceCell<Option<rayon_core::ThreadPool>>);
+
+impl Part for Background {}
 
 impl<T: Clone> Pending<T> {
     /// Whether [`wait`](Self::wait) would return at once.
     pub fn is_done(&self) -> bool {
-        self.0.get().is_some()
+        self.0.get().is_some() || self.1.is_inherited()
     }
 
     /// Waits for the result.
@@ -24,6 +30,9 @@ impl<T: Clone> Pending<T> {
     ///
     /// Those of the work.
     pub fn wait(self) -> Result<T> {
+        if self.0.get().is_none() && self.1.is_inherited() {
+            return Err(inherited("this compile", "start it again"));
+        }
         self.0.wait().clone()
     }
 }
@@ -35,7 +44,7 @@ impl<T> fmt::Debug for Pending<T> {
 }
 
 pub(crate) fn in_background<T: Send + Sync + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Pending<T> {
-    static POOL: Lazy<Option<rayon_core::ThreadPool>> = Lazy::new(|| {
+    let threads = Background::get().0.get_or_init(|| {
         rayon_core::ThreadPoolBuilder::new()
             .num_threads(cores())
             .thread_name(|_| "hipkern-background".into())
@@ -43,13 +52,13 @@ pub(crate) fn in_background<T: Send + Sync + 'static>(work: impl FnOnce() -> Res
             .ok()
     });
     let result = Arc::new(OnceCell::new());
-    let pending = Pending(result.clone());
+    let pending = Pending(result.clone(), Runtime::current());
     let work = move || {
         let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
         _ = result.set(done.unwrap_or_else(|_| Err(error!(CompilerFailed, "a background compile panicked"))));
     };
-    match &*POOL {
-        Some(pool) => pool.spawn_fifo(work),
+    match threads {
+        Some(threads) => threads.spawn_fifo(work),
         None => work(),
     }
     pending

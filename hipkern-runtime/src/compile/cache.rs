@@ -9,12 +9,27 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::runtime::Part;
+#[cfg(unix)]
+use crate::runtime::Uninherited;
 use crate::settings::Settings;
 use crate::wire::{Wire, seal, unseal};
 
 const MAGIC: &[u8; 8] = b"hipkernC";
 /// The format's version. It also names the folder, so that versions do not evict each other.
 const VERSION: u64 = 1;
+
+/// Bytes written since the folder was last measured.
+struct Written(AtomicU64);
+
+impl Default for Written {
+    /// The first write always measures.
+    fn default() -> Self {
+        Self(AtomicU64::new(u64::MAX / 2))
+    }
+}
+
+impl Part for Written {}
 
 pub(crate) struct Cache {
     folder: PathBuf,
@@ -78,8 +93,6 @@ impl Cache {
     }
 
     fn write(&self, key: &str, value: &impl Wire) -> io::Result<()> {
-        /// Bytes written since the folder was last measured. The first write always measures.
-        static WRITTEN: AtomicU64 = AtomicU64::new(u64::MAX / 2);
         let mut payload = key.to_owned().to_bytes();
         value.put(&mut payload);
         let mut file = tempfile::Builder::new().prefix(key).suffix(".part").tempfile_in(&self.folder)?;
@@ -87,8 +100,8 @@ impl Cache {
         file.as_file().set_modified(SystemTime::now())?;
         file.persist(self.path(key, "entry"))?;
         let size = payload.len() as u64;
-        if WRITTEN.fetch_add(size, Ordering::Relaxed) + size > self.limit / 16 {
-            WRITTEN.store(0, Ordering::Relaxed);
+        if Written::get().0.fetch_add(size, Ordering::Relaxed) + size > self.limit / 16 {
+            Written::get().0.store(0, Ordering::Relaxed);
             self.evict();
         }
         Ok(())
@@ -99,6 +112,8 @@ impl Cache {
         let (path, start) = (self.path(key, "lock"), Instant::now());
         loop {
             let file = File::options().create(true).append(true).open(&path).ok()?;
+            #[cfg(unix)]
+            let file = Uninherited::new(file);
             loop {
                 match file.try_lock() {
                     Ok(()) => break,
@@ -110,7 +125,7 @@ impl Cache {
             }
             // The last holder removes the file, and a lock on a removed file excludes nobody.
             if is_linked(&file) {
-                return Some(Claim { path, _file: file });
+                return Some(Claim { path, file });
             }
         }
     }
@@ -145,12 +160,17 @@ impl Cache {
 
 struct Claim {
     path: PathBuf,
-    _file: File,
+    #[cfg(unix)]
+    file: Uninherited<File>,
+    #[cfg(not(unix))]
+    file: File,
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
         _ = fs::remove_file(&self.path);
+        // Closing is not enough while a child that is being forked or started has a copy.
+        _ = self.file.unlock();
     }
 }
 

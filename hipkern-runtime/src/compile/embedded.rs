@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use once_cell::sync::Lazy;
-
 use crate::object::{CodeObject, Origin};
 use crate::program::{Entry, Program};
+use crate::runtime::Part;
 use crate::target::Target;
 use crate::wire::{Bytes, Wire, seal, unseal, wire};
 
@@ -55,23 +54,30 @@ pub(crate) fn read(bytes: &[u8]) -> impl Iterator<Item = (String, String, CodeOb
 }
 
 /// All embedded code, by source id.
-static INDEX: Lazy<HashMap<String, Vec<CodeObject>>> = Lazy::new(|| {
-    let mut index = HashMap::<_, Vec<_>>::new();
-    for (_, source_id, code) in HIPKERN_ARCHIVES_1.iter().flat_map(|bytes| read(bytes)) {
-        index.entry(source_id).or_default().push(code);
+struct Index(HashMap<String, Vec<CodeObject>>);
+
+impl Part for Index {}
+
+impl Default for Index {
+    fn default() -> Self {
+        let mut index = HashMap::<_, Vec<_>>::new();
+        for (_, source_id, code) in HIPKERN_ARCHIVES_1.iter().flat_map(|bytes| read(bytes)) {
+            index.entry(source_id).or_default().push(code);
+        }
+        Self(index)
     }
-    index
-});
+}
 
 /// The embedded code of `program` that has all of `entries` and runs on `device`.
 pub(crate) fn find(program: &Program, entries: &[Entry], device: &Target) -> Option<CodeObject> {
     let has_entries = |code: &&CodeObject| entries.iter().all(|entry| code.symbol(&entry.id()).is_some());
-    let found = INDEX.get(&program.source_id())?.iter().filter(|code| code.target.runs_on(device)).filter(has_entries);
+    let found =
+        Index::get().0.get(&program.source_id())?.iter().filter(|code| code.target.runs_on(device)).filter(has_entries);
     // Every kernel of a file must choose the same one, whatever the order of the archives.
     found.max_by_key(|code| (code.symbols.len(), &code.target, &code.symbols)).cloned()
 }
 
 /// The targets of all embedded code.
 pub(crate) fn targets() -> BTreeSet<&'static Target> {
-    INDEX.values().flatten().map(|code| &code.target).collect()
+    Index::get().0.values().flatten().map(|code| &code.target).collect()
 }

@@ -2,16 +2,17 @@
 
 use std::fmt::Write;
 
-use super::job::{Job, Outcome, Status, Task};
+use super::amd::listing;
+use super::compiler::{self, Request};
+use super::job::{Outcome, Product, Task, Unit};
 use super::toolchain::Toolchain;
-use super::{explain, inputs, listing, names, worker};
+use super::{explain, inputs};
 use crate::emit::Emit;
 use crate::error::{Result, bail, error};
 use crate::object::CodeObject;
 use crate::object::resources::Resources;
 use crate::program::{Language, Program};
 use crate::settings::Settings;
-use crate::target::Vendor;
 use crate::wire::Bytes;
 
 impl CodeObject {
@@ -39,7 +40,7 @@ impl CodeObject {
 
     fn resources_with(&self, settings: &Settings) -> Result<Vec<Resources>> {
         let mut kernels = self.recorded_resources()?;
-        if self.target.vendor() == Vendor::Amd
+        if compiler::of(self.target.vendor()).disassembles()
             && let Ok(isa) = self.disassemble(settings)
         {
             for kernel in &mut kernels {
@@ -50,74 +51,53 @@ impl CodeObject {
     }
 
     pub(super) fn emit_with(&self, kind: Emit, settings: &Settings) -> Result<String> {
-        let text = match (kind, self.target.vendor(), &self.program) {
-            (Emit::Resources, ..) => {
+        let text = match (kind, &self.program) {
+            (Emit::Resources, _) => {
                 self.resources_with(settings).map(|all| all.iter().map(|kernel| format!("{kernel}\n")).collect())
             }
-            (Emit::Isa, Vendor::Amd, _) => self.disassemble(settings),
-            (Emit::Ir, Vendor::Nvidia, _) => {
-                Err(error!(Unsupported, "NVRTC writes none; ask for the isa, which is PTX"))
-            }
-            (.., None) => Err(error!(Unsupported, "the code came without its source; inspect that instead")),
-            (.., Some(program)) => self.of_source(program, kind, settings),
+            (Emit::Isa, _) if compiler::of(self.target.vendor()).disassembles() => self.disassemble(settings),
+            (_, None) => Err(error!(Unsupported, "the code came without its source; inspect that instead")),
+            (_, Some(program)) => self.of_source(program, kind, settings),
         };
         text.map_err(|error| error.reword(|why| format!("cannot emit the {kind} for {}: {why}", self.target)))
     }
 
+    fn request<'a>(&'a self, settings: &'a Settings) -> Result<Request<'a>> {
+        Ok(Request { toolchain: Toolchain::find(self.target.vendor())?, target: &self.target, settings, cache: None })
+    }
+
     fn disassemble(&self, settings: &Settings) -> Result<String> {
-        let toolchain = Toolchain::find(Vendor::Amd)?;
-        let job = toolchain.job(&self.target, String::new(), Vec::new());
-        let job = Job { task: Task::Disassemble, code: Bytes(self.bytes.to_vec()), ..job };
-        let outcome = worker::run(&job, toolchain, settings)?;
-        match outcome.status {
-            Status::Done => Ok(text_of(&outcome)),
-            Status::UnknownTarget => bail!(NoCompiler, "this comgr does not know that GPU; install a newer ROCm"),
-            _ => bail!(CompilerFailed, "{}", outcome.log),
+        match self.request(settings)?.run(Task::Disassemble(Bytes(self.bytes.to_vec())))? {
+            Outcome::Done(output) => Ok(output.text()),
+            Outcome::UnknownTarget(_) => bail!(NoCompiler, "this comgr does not know that GPU; install a newer ROCm"),
+            Outcome::Rejected(why) | Outcome::Unfit(why) | Outcome::Broken(why) => bail!(CompilerFailed, "{why}"),
         }
     }
 
     fn of_source(&self, program: &Program, kind: Emit, settings: &Settings) -> Result<String> {
-        let (target, text) = (&self.target, program.text()?);
         match (program.language, kind) {
-            (Language::Assembly, Emit::Source) => return Ok(text.to_string()),
+            (Language::Assembly, Emit::Source) => return Ok(program.text.to_string()),
             (Language::Assembly, _) => bail!(Unsupported, "assembly has none; ask for the isa"),
             _ => {}
         }
-        let toolchain = Toolchain::find(target.vendor())?;
-        let inputs = inputs::gather(program, &text, target, toolchain)?;
-        let mut unit = format!("{}{}", inputs.head, inputs.rest);
+        let request = self.request(settings)?;
+        let mut unit = inputs::gather(program, &self.target, request.toolchain)?.unit;
         if kind == Emit::Source {
             for (name, text) in &program.headers {
-                _ = write!(unit, "\n// ---- {name} ----\n{text}");
+                _ = write!(unit.source, "\n// ---- {name} ----\n{text}");
             }
-            return Ok(unit);
+            return Ok(unit.source);
         }
 
-        let mut job = toolchain.job(target, unit, program.options.arguments(target));
-        (job.files, job.include_dirs) = (inputs.files, inputs.include_dirs);
-        let (task, flags): (_, &[&str]) = match (target.vendor(), kind) {
-            (Vendor::Amd, _) => (Task::HipFrontEnd, &["-fgpu-rdc", "-Xclang", "-emit-llvm"]),
-            (Vendor::Nvidia, _) => (Task::Ptx, &[]),
-            (Vendor::Cpu, Emit::Ir) => (Task::HostText, &["-emit-llvm"]),
-            (Vendor::Cpu, _) => (Task::HostText, &[]),
-        };
-        job.arguments.extend(flags.iter().map(|flag| (*flag).to_owned()));
-        (job.task, job.names) = (task, names(program, target));
-        let outcome = worker::run(&job, toolchain, settings)?;
-        // This source has compiled before, so a compiler that fails at IR alone does not have it.
-        match (outcome.status, kind, target.vendor()) {
-            (Status::Done, ..) if kind != Emit::Ir || outcome.output.0.starts_with(b"; ModuleID") => {
-                Ok(text_of(&outcome))
+        let source = unit.source.clone();
+        let product = if kind == Emit::Ir { Product::Ir } else { Product::Listing };
+        match request.run(Task::Compile(Unit { product, ..unit }))? {
+            Outcome::Done(output) if kind != Emit::Ir || output.bytes.0.starts_with(b"; ModuleID") => Ok(output.text()),
+            outcome if kind != Emit::Ir || matches!(outcome, Outcome::UnknownTarget(_)) => {
+                Err(explain::failure(program, &self.target, &outcome, &source).error)
             }
-            (Status::UnknownTarget, ..) | (_, Emit::Isa, _) => {
-                Err(explain::failure(program, target, &outcome, &inputs.rest).error)
-            }
-            (.., Vendor::Amd) => bail!(Unsupported, "this hipRTC does not write it; use ROCm 6 or later"),
-            _ => bail!(Unsupported, "this C++ compiler does not write it; set CXX to clang++"),
+            // This source has compiled before, so a compiler that fails at IR alone does not have it.
+            _ => Err(request.toolchain.compiler.lacks_ir()),
         }
     }
-}
-
-fn text_of(outcome: &Outcome) -> String {
-    String::from_utf8_lossy(&outcome.output.0).trim_end_matches('\0').to_owned()
 }

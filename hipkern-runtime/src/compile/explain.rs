@@ -4,12 +4,13 @@ use std::path::Path;
 
 use hipkern_source::{decode, read};
 
-use super::job::{Outcome, Status};
+use super::job::Outcome;
 use super::log::{self, Message, Place};
-use super::{Failure, hints, mismatch};
+use super::{Failure, compiler, hints, mismatch};
+use crate::abi::LAYOUT_DIFFERS;
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Severity, error};
 use crate::program::{Entry, EntryKind, GENERATED, MAIN, Program, line_directive};
-use crate::target::{Target, Vendor};
+use crate::target::Target;
 
 const MOST_MESSAGES: usize = 20;
 const MOST_NOTES: usize = 4;
@@ -82,23 +83,37 @@ pub(super) fn warnings(program: &Program, log: &str, unit: &str) -> Vec<Diagnost
 }
 
 pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, unit: &str) -> Failure {
-    let title = format!("could not compile `{}` for {target}", program.name);
-    let log = outcome.log.trim();
+    let failure = match outcome {
+        Outcome::Rejected(log) if !log.trim().is_empty() => rejection(program, log.trim(), unit),
+        Outcome::Rejected(_) | Outcome::Done(_) => {
+            let causes = compiler::of(target.vendor()).silence_means();
+            error!(CompilerFailed, "the compiler failed without a word. It does so when {causes}").into()
+        }
+        Outcome::Unfit(why) => diagnosed(ErrorKind::Compile, Diagnostic::error(why, program.location.clone())).into(),
+        Outcome::UnknownTarget(known) => unknown_target(target, known).into(),
+        Outcome::Broken(why) => error!(CompilerFailed, "{}", why.trim()).into(),
+    };
+    let titled = |error: Error| error.of_compile(&program.name, target);
+    let entries = failure.entries.into_iter().map(|(index, error)| (index, titled(error))).collect();
+    Failure { error: titled(failure.error), entries }
+}
+
+/// The failure of the entry at `index`, which names a function that is no kernel.
+pub(super) fn not_kernel(program: &Program, target: &Target, index: usize) -> Failure {
+    let error = bad_name(&program.entries[index], "it is not a kernel".into()).of_compile(&program.name, target);
+    Failure { error: error.clone(), entries: vec![(index, error)] }
+}
+
+/// An error that is all in its diagnostic.
+fn diagnosed(kind: ErrorKind, diagnostic: Diagnostic) -> Error {
+    Error::new(kind, "").with_diagnostics(vec![diagnostic])
+}
+
+fn rejection(program: &Program, log: &str, unit: &str) -> Failure {
     let mut errors = log::parse(log);
     errors.retain(|message| message.severity == Severity::Error);
-    match outcome.status {
-        Status::UnknownTarget => return unknown_target(target, log).reword(|why| format!("{title}: {why}")).into(),
-        Status::Broken => return error!(CompilerFailed, "{title}: {log}").into(),
-        _ if log.is_empty() => {
-            let causes = match target.vendor() {
-                Vendor::Cpu => "CXX names something that is no C++ compiler",
-                _ => "TMPDIR is full or read-only, or its libraries are of different versions",
-            };
-            return error!(CompilerFailed, "{title}: the compiler failed without a word. It does so when {causes}")
-                .into();
-        }
-        _ if errors.is_empty() => return error!(Compile, "{title}:\n{log}").into(),
-        _ => {}
+    if errors.is_empty() {
+        return error!(Compile, "the compiler says:\n{log}").into();
     }
 
     let sources = Sources::new(program, unit);
@@ -113,12 +128,12 @@ pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, uni
     {
         let at = sources.locate(&Place { file, line, column });
         let diagnostic = Diagnostic::error("this `{` is never closed; a `}` is missing after it", at);
-        return Error::new(ErrorKind::Compile, title).with_diagnostics(vec![diagnostic]).into();
+        return diagnosed(ErrorKind::Compile, diagnostic).into();
     }
     let mut entries: Vec<(usize, Error)> = Vec::new();
     let mut others = Vec::new();
     for message in &errors {
-        match entry_error(program, message, &sources, &title) {
+        match entry_error(program, message, &sources) {
             Some((index, error)) if entries.iter().all(|(other, _)| *other != index) => entries.push((index, error)),
             Some(_) => {}
             // hipRTC repeats a bad name past the end of the source.
@@ -131,47 +146,47 @@ pub(super) fn failure(program: &Program, target: &Target, outcome: &Outcome, uni
         let diagnostics = entries.iter().flat_map(|(_, error)| error.diagnostics()).cloned().collect();
         return Failure { error: entries[0].1.clone().with_diagnostics(diagnostics), entries };
     }
-    let title = match hints::host_code(&sources.texts) {
+    let advice = match hints::host_code(&sources.texts) {
         Some(sign) => format!(
-            "{title}: the source has host code (`{sign}`), and only device code can be compiled here. \
+            "the source has host code (`{sign}`), and only device code can be compiled here. \
              Move the kernels to a file of their own, or put the host code under `#ifndef HIPKERN_WAVE_SIZE`"
         ),
-        None if others.iter().any(|error| crate::error::missing_header(&error.text).is_some()) => format!(
-            "{title}: a header was not found. Give its folder with `include_dirs`; an SDK's own headers need that SDK \
-             at ROCM_PATH or CUDA_HOME"
+        None if others.iter().any(|error| crate::error::missing_header(&error.text).is_some()) => String::from(
+            "a header was not found. Give its folder with `include_dirs`; an SDK's own headers need that SDK \
+             at ROCM_PATH or CUDA_HOME",
         ),
-        None => title,
+        None => String::new(),
     };
-    Error::new(ErrorKind::Compile, title).with_diagnostics(sources.diagnostics(others)).into()
+    Error::new(ErrorKind::Compile, advice).with_diagnostics(sources.diagnostics(others)).into()
 }
 
 /// The entry that `message` is about, and its error, if the fault lies in its name or signature.
-fn entry_error(program: &Program, message: &Message, sources: &Sources, title: &str) -> Option<(usize, Error)> {
+fn entry_error(program: &Program, message: &Message, sources: &Sources) -> Option<(usize, Error)> {
     if let Some((index, diagnostic)) = mismatch::explain(program, message) {
-        return Some((index, Error::new(ErrorKind::SignatureMismatch, title).with_diagnostics(vec![diagnostic])));
+        return Some((index, diagnosed(ErrorKind::SignatureMismatch, diagnostic)));
     }
     let places = [&message.place].into_iter().chain(message.notes.iter().map(|(place, _)| place)).flatten();
     let index = places
         .take_while(|place| place.file.starts_with("hipkern-entry-") || sources.locate(place).is_none())
         .find_map(|place| (0..program.entries.len()).find(|index| place.file == Entry::file(*index)))?;
     let entry = program.entries.get(index).filter(|entry| entry.kind != EntryKind::Generated)?;
-    let mut diagnostic = Diagnostic::error(
-        format!("`{}` does not name one kernel or variable of the source", entry.name),
-        entry.location.clone(),
-    );
-    diagnostic.notes.push(format!("the compiler says: {}", message.text));
-    diagnostic
-        .notes
-        .push("give its full C++ name, with any namespace and template arguments; it must be `__global__`, and not overloaded".into());
-    if message.text.contains(crate::abi::LAYOUT_DIFFERS) {
-        diagnostic = Diagnostic::error(&message.text, entry.location.clone());
-    }
-    Some((index, Error::new(ErrorKind::Compile, title).with_diagnostics(vec![diagnostic])))
+    let error = match message.text.contains(LAYOUT_DIFFERS) {
+        true => diagnosed(ErrorKind::Compile, Diagnostic::error(&message.text, entry.location.clone())),
+        false => bad_name(entry, format!("the compiler says: {}", message.text)),
+    };
+    Some((index, error))
 }
 
-fn unknown_target(target: &Target, known: &str) -> Error {
+fn bad_name(entry: &Entry, why: String) -> Error {
+    let text = format!("`{}` does not name one kernel or variable of the source", entry.name);
+    let fix = "give its full C++ name, with any namespace and template arguments; it must be `__global__`, and not overloaded";
+    let notes = vec![why, fix.into()];
+    diagnosed(ErrorKind::Compile, Diagnostic { notes, ..Diagnostic::error(text, entry.location.clone()) })
+}
+
+fn unknown_target(target: &Target, known: &[String]) -> Error {
     let wanted = target.processor();
-    let mut known: Vec<_> = known.split_whitespace().collect();
+    let mut known: Vec<_> = known.iter().map(String::as_str).collect();
     if known.contains(&wanted) {
         return error!(InvalidInput, "{wanted} does not have those features; write plain `{wanted}`");
     }

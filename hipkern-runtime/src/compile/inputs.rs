@@ -1,66 +1,35 @@
 //! Follows a program's includes, to learn which files a compile reads.
 //!
 //! Those in memory are handed to the compiler. Those on disk are recorded, along with the places
-//! where a file was looked for and not found, so that the cache notices any change.
+//! where a file was looked for and not found, which no compiler lists.
 
-use std::collections::{BTreeMap, HashSet, btree_map};
+use std::collections::{BTreeMap, BTreeSet, HashSet, btree_map};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use hipkern_source::{Include, MAX_INCLUDE_DEPTH, decode, includes, join, parent, read, too_deep};
 
-use super::toolchain::{Toolchain, stamp, utf8};
+use super::compiler::Export;
+use super::dependencies::{Dependencies, assembles_files};
+use super::job::Unit;
+use super::toolchain::{Toolchain, utf8};
 use crate::error::{Result, bail, error};
 use crate::program::headers::{OWN, PARTS, STAND_INS};
 use crate::program::{Language, Program, line_directive};
-use crate::target::{Target, Vendor};
-use crate::wire::Digest;
+use crate::target::Target;
 
 /// The folders, in a job's scratch folder, of the program's headers and of hipkern's.
 const PROGRAM: &str = "program";
 pub(super) const LIBRARY: &str = "library";
 
-/// A path on disk, and its [`state`] when it was read.
-pub(super) type Dependency = (String, String);
-
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
+    /// How the unit's source starts.
     pub head: String,
-    /// The text that follows the head.
-    pub rest: String,
-    pub files: Vec<(String, String)>,
-    pub include_dirs: Vec<String>,
-    pub dependencies: Vec<Dependency>,
-}
-
-/// A hash of a file's bytes or of a folder's listing. Empty if there is nothing at `path`.
-fn state(path: &Path) -> String {
-    let mut digest = Digest::default();
-    if path.is_dir() {
-        add_listing(path, &mut digest, &mut 100_000);
-    } else if let Ok(bytes) = read(path) {
-        digest.add(bytes);
-    } else {
-        return String::new();
-    }
-    digest.finish()
-}
-
-fn add_listing(folder: &Path, digest: &mut Digest, budget: &mut usize) {
-    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().take(*budget).collect();
-    *budget -= entries.len();
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        digest.add(entry.file_name().as_encoded_bytes());
-        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            true => add_listing(&entry.path(), digest, budget),
-            false => drop(digest.add(stamp(&entry.path()))),
-        }
-    }
-}
-
-pub(super) fn unchanged(dependencies: &[Dependency]) -> bool {
-    dependencies.iter().all(|(path, then)| state(Path::new(path)) == *then)
+    pub unit: Unit,
+    pub dependencies: Dependencies,
+    /// The folders on disk that the compiler searches, in order.
+    pub folders: Vec<PathBuf>,
 }
 
 /// A folder in which includes are looked up.
@@ -80,23 +49,32 @@ struct Walk<'a> {
     /// Whether real SDK headers take the place of the stand-ins.
     prefer_sdk: Option<&'a [PathBuf]>,
     files: BTreeMap<String, String>,
-    dependencies: BTreeMap<String, String>,
+    dependencies: Dependencies,
     /// The triggers of the prelude's parts that the user's text holds.
     triggers: HashSet<&'static str>,
     reached_sdk: bool,
+    /// Whether some file takes the name of an include from a macro.
     computed: bool,
 }
 
-pub(super) fn gather(program: &Program, text: &str, target: &Target, toolchain: &Toolchain) -> Result<Inputs> {
-    let (defines, body) = (program.define_lines(), program.body(text, target));
+pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) -> Result<Inputs> {
+    let mut names = BTreeSet::new();
+    let defines = program.define_lines();
+    let body = program.body(|entry, label| match toolchain.compiler.export(entry, label) {
+        Export::Nothing => None,
+        Export::Line(line) => Some(line),
+        Export::Name => {
+            names.insert(entry.name.clone());
+            None
+        }
+    });
     let walk_user_text = |prefer_sdk| {
         let mut walk = Walk::new(program, toolchain, prefer_sdk);
         walk.text(&format!("{defines}{body}"), &Folder::Program(String::new()), 0).map(|()| walk)
     };
     let mut walk = walk_user_text(None)?;
-    if walk.reached_sdk && target.vendor() == Vendor::Nvidia {
-        // CUDA's headers include one another by relative paths, so they cannot mix with stand-ins.
-        walk = walk_user_text(Some(&toolchain.sdk_dirs))?;
+    if walk.reached_sdk && toolchain.compiler.keeps_its_headers_together() {
+        walk = walk_user_text(Some(&toolchain.install.sdk_dirs))?;
     }
     let head = program.head(target, walk.reached_sdk);
     let wanted = PARTS.iter().filter(|part| part.is_wanted(|trigger| walk.triggers.contains(trigger)));
@@ -107,42 +85,70 @@ pub(super) fn gather(program: &Program, text: &str, target: &Target, toolchain: 
     if walk.computed {
         walk.take_everything()?;
     }
+    // A flag may name a file of its own, as `@FILE` does.
+    let flags = program.options.flags.iter().chain(&toolchain.install.words);
+    for path in flags.filter_map(|flag| Some(Path::new(&flag[flag.find('/')?..]))).filter(|path| path.is_file()) {
+        walk.dependencies.add(path)?;
+    }
 
     let mut include_dirs = Vec::new();
-    for folder in &walk.folders {
+    let mut folders = Vec::new();
+    for folder in walk.folders {
         match folder {
-            Folder::Program(folder) => include_dirs.push(join(PROGRAM, folder)),
+            Folder::Program(folder) => include_dirs.push(join(PROGRAM, &folder)),
             Folder::Library(_) => include_dirs.push(LIBRARY.to_owned()),
-            Folder::User(folder) => include_dirs.push(utf8(folder)?),
-            Folder::Sdk(folder) if reached_sdk => include_dirs.push(utf8(folder)?),
-            Folder::Sdk(_) | Folder::System(_) => {}
+            Folder::Sdk(_) if !reached_sdk => {}
+            Folder::User(folder) | Folder::Sdk(folder) => {
+                include_dirs.push(utf8(&folder)?);
+                folders.push(folder);
+            }
+            Folder::System(folder) => folders.push(folder),
         }
     }
-    let (files, dependencies) = (walk.files.into_iter().collect(), walk.dependencies.into_iter().collect());
-    Ok(Inputs { head, rest: defines + &parts + &body, files, include_dirs, dependencies })
+    let unit = Unit {
+        source: [head.as_str(), &defines, &parts, &body].concat(),
+        files: walk.files.into_iter().collect(),
+        include_dirs,
+        arguments: [toolchain.compiler.arguments(&program.options, target), program.options.own_arguments()].concat(),
+        names: names.into_iter().collect(),
+        checked: program.is_checked().then(|| program.options.wave_size(target).into()),
+        ..Unit::default()
+    };
+    Ok(Inputs { head, unit, dependencies: walk.dependencies, folders })
 }
 
 impl<'a> Walk<'a> {
     fn new(program: &'a Program, toolchain: &Toolchain, prefer_sdk: Option<&'a [PathBuf]>) -> Self {
+        let install = &toolchain.install;
         let mut folders = vec![Folder::Program(String::new())];
         folders.extend(program.header_dirs.iter().cloned().map(Folder::Program));
         folders.extend(program.options.include_dirs.iter().cloned().map(Folder::User));
         folders.push(Folder::Library(String::new()));
-        folders.extend(toolchain.sdk_dirs.iter().cloned().map(Folder::Sdk));
-        folders.extend(toolchain.system_dirs.iter().cloned().map(Folder::System));
-        let (files, dependencies, triggers) = Default::default();
-        Self { program, folders, prefer_sdk, files, dependencies, triggers, reached_sdk: false, computed: false }
+        folders.extend(install.sdk_dirs.iter().cloned().map(Folder::Sdk));
+        folders.extend(install.variable_dirs.iter().chain(&install.system_dirs).cloned().map(Folder::System));
+        Self {
+            program,
+            folders,
+            prefer_sdk,
+            files: BTreeMap::new(),
+            dependencies: Dependencies::new(),
+            triggers: HashSet::new(),
+            reached_sdk: false,
+            computed: false,
+        }
     }
 
     /// Follows the includes of a file that stands in `here`.
     fn text(&mut self, text: &str, here: &Folder, depth: usize) -> Result<()> {
+        let found = includes(text);
         if matches!(here, Folder::Program(_) | Folder::User(_)) {
+            self.dependencies.needs_compilers_list |= found.computed;
             // It is no use of `assert`, whose part costs each launch a little.
             let text = text.replace("static_assert", "");
             let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
             self.triggers.extend(triggers.filter(|trigger| text.contains(**trigger)));
+            self.dependencies.is_incomplete |= assembles_files(&text);
         }
-        let found = includes(text);
         self.computed |= found.computed;
         for Include { name, quoted, next } in found.files {
             if depth > MAX_INCLUDE_DEPTH {
@@ -217,10 +223,8 @@ impl<'a> Walk<'a> {
         // `..` is resolved, or two files that include each other would have endless names.
         let folder = path.parent().and_then(|folder| fs::canonicalize(folder).ok());
         let real = folder.as_ref().zip(path.file_name()).map_or(path.to_owned(), |(folder, name)| folder.join(name));
-        let first_visit = !self.dependencies.contains_key(&utf8(&real)?);
-        for path in [path, &real] {
-            self.dependencies.entry(utf8(path)?).or_insert_with(|| state(path));
-        }
+        let first_visit = self.dependencies.add(&real)?;
+        self.dependencies.add(path)?;
         let found = path.exists();
         if found && first_visit {
             let bytes = read(path).map_err(|why| error!(InvalidInput, "{why}"))?;
@@ -238,7 +242,7 @@ impl<'a> Walk<'a> {
             self.visit(&Folder::Library(String::new()), name, 0)?;
         }
         for folder in &self.program.options.include_dirs {
-            self.dependencies.insert(utf8(folder)?, state(folder));
+            self.dependencies.add(folder)?;
         }
         Ok(())
     }

@@ -1,47 +1,43 @@
-//! One call of a compiler, in a form that can be sent to a worker process.
+//! One call of a compiler and its result, in forms that can be sent to and from a worker process.
 
-use crate::wire::{Bytes, wire};
+use crate::target::Target;
+use crate::wire::{Bytes, Wire, wire};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Task {
-    /// hipRTC, to a code object.
-    Hip,
-    /// hipRTC, to what it calls bitcode: anything that the front end writes.
-    HipFrontEnd,
-    /// comgr, from assembly to a code object.
-    Assemble,
-    /// NVRTC, to a cubin.
-    Cuda,
-    /// The host's compiler, to a shared library.
-    Host,
-    /// comgr, from a code object to a listing.
-    Disassemble,
-    /// NVRTC, to PTX.
-    Ptx,
-    /// The host's compiler, to assembly or IR.
-    HostText,
-}
-wire!(
-    enum Task {
-        Hip,
-        HipFrontEnd,
-        Assemble,
-        Cuda,
-        Host,
-        Disassemble,
-        Ptx,
-        HostText,
-    }
-);
-
-#[derive(Clone)]
 pub(crate) struct Job {
+    pub target: Target,
+    /// The compiler's path.
+    pub compiler: String,
+    /// The other words of its command, if it is a program.
+    pub words: Vec<String>,
+    /// The library that the compiler opens by name, to be loaded ahead of it.
+    pub helper: Option<String>,
     pub task: Task,
-    /// The compiler's path, followed by the words of its command if it is a program.
-    pub compiler: Vec<String>,
-    /// The library that the compiler opens by name, to be loaded ahead of it. May be empty.
-    pub helper: String,
-    pub target: String,
+}
+wire!(struct Job { target, compiler, words, helper, task });
+
+pub(crate) enum Task {
+    Compile(Unit),
+    /// From assembly to a code object.
+    Assemble(Assembly),
+    /// From a code object to a listing.
+    Disassemble(Bytes),
+}
+wire!(union Task { 0 Compile, 1 Assemble, 2 Disassemble });
+
+impl Task {
+    pub fn arguments(&self) -> &[String] {
+        match self {
+            Self::Compile(unit) => &unit.arguments,
+            Self::Assemble(assembly) => &assembly.arguments,
+            Self::Disassemble(_) => &[],
+        }
+    }
+}
+
+/// C++ to compile.
+#[derive(Clone, Default)]
+pub(crate) struct Unit {
+    pub product: Product,
     pub source: String,
     /// Files to write into a scratch folder, by their relative paths.
     pub files: Vec<(String, String)>,
@@ -50,47 +46,91 @@ pub(crate) struct Job {
     pub arguments: Vec<String>,
     /// C++ names whose symbols are wanted.
     pub names: Vec<String>,
-    /// A precompiled header. May be empty.
-    pub header: Bytes,
-    /// What to disassemble.
-    pub code: Bytes,
+    /// A precompiled header that comes ahead of the source.
+    pub header: Option<Bytes>,
+    /// If it is to be built for the checker, the lanes in its waves.
+    pub checked: Option<u64>,
 }
-wire!(struct Job { task, compiler, helper, target, source, files, include_dirs, arguments, names, header, code });
+wire!(struct Unit { product, source, files, include_dirs, arguments, names, header, checked });
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Status {
-    Done,
-    /// The program is at fault.
-    Rejected,
-    /// The compiler does not know the target. The log lists those that it knows.
-    UnknownTarget,
-    /// The compiler or the machine is at fault.
-    Broken,
+/// What a [`Unit`] is compiled to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Product {
+    /// A code object, a cubin or a shared library.
+    #[default]
+    Code,
+    /// PTX, or the host's assembly.
+    Listing,
+    /// LLVM IR, as text.
+    Ir,
+    /// A precompiled header.
+    Header,
 }
 wire!(
-    enum Status {
-        Done,
-        Rejected,
-        UnknownTarget,
-        Broken,
+    enum Product {
+        Code,
+        Listing,
+        Ir,
+        Header,
     }
 );
 
-pub(crate) struct Outcome {
-    pub status: Status,
-    pub log: String,
-    pub output: Bytes,
-    /// One for each of the job's names.
-    pub symbols: Vec<String>,
+pub(crate) struct Assembly {
+    pub source: String,
+    pub arguments: Vec<String>,
 }
-wire!(struct Outcome { status, log, output, symbols });
+wire!(struct Assembly { source, arguments });
+
+pub(crate) enum Outcome {
+    Done(Output),
+    /// The compiler's log of what is wrong with the program.
+    Rejected(String),
+    /// The compiler took the program, and a device cannot run it, for this reason.
+    Unfit(String),
+    /// The compiler does not know the target. These are the processors that it knows.
+    UnknownTarget(Vec<String>),
+    /// The compiler or the machine is at fault, as this says.
+    Broken(String),
+}
+wire!(union Outcome { 0 Done, 1 Rejected, 2 Unfit, 3 UnknownTarget, 4 Broken });
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub bytes: Bytes,
+    pub log: String,
+    /// The symbol of each of the unit's names.
+    pub symbols: Vec<(String, String)>,
+    /// The files outside its scratch folder that the compiler says it read, if it says.
+    pub read: Option<Vec<String>>,
+}
+wire!(struct Output { bytes, log, symbols, read });
 
 impl Outcome {
-    pub fn failed(status: Status, log: String) -> Self {
-        Self { status, log, output: Bytes::default(), symbols: Vec::new() }
+    pub fn done(bytes: Vec<u8>, log: String) -> Self {
+        Self::Done(Output { bytes: Bytes(bytes), log, ..Output::default() })
     }
 
-    pub fn done(output: Vec<u8>, log: String) -> Self {
-        Self { status: Status::Done, log, output: Bytes(output), symbols: Vec::new() }
+    /// What the compiler said, if it got so far.
+    pub fn log_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Done(Output { log, .. }) | Self::Rejected(log) | Self::Broken(log) => Some(log),
+            Self::Unfit(_) | Self::UnknownTarget(_) => None,
+        }
+    }
+}
+
+impl Output {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.bytes.0).trim_end_matches('\0').to_owned()
+    }
+}
+
+impl Wire for Target {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.to_string().put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        String::take(input)?.parse().ok()
     }
 }

@@ -1,39 +1,46 @@
 //! From a [`Program`] to a [`CodeObject`]. Nothing here knows of a device.
 
-mod backend;
+mod amd;
 mod background;
 mod cache;
+pub(crate) mod compiler;
+mod cpu;
+mod dependencies;
 mod dump;
 pub(crate) mod embedded;
 mod emit;
 mod explain;
-mod head;
 mod hints;
 mod inputs;
 mod job;
-mod listing;
 mod log;
 mod mismatch;
+mod nvidia;
+mod rtc;
+mod scratch;
 pub(crate) mod toolchain;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use background::Pending;
 pub(crate) use background::{in_background, in_parallel};
 use cache::Cache;
+use compiler::Request;
+use dependencies::Dependencies;
 pub(crate) use dump::dump;
-use inputs::Dependency;
-use job::{Outcome, Status, Task};
+use job::Outcome;
 use toolchain::Toolchain;
 
 use crate::error::{Error, Result, bail};
-use crate::object::{CodeObject, Origin, elf};
-use crate::program::{ENTRY_PREFIX, Entry, EntryKind, Language, Program};
+use crate::object::{CodeObject, Dependency, Origin};
+use crate::program::{Entry, Language, MAIN, Program, line_directive};
+use crate::runtime::Part;
 use crate::settings::Settings;
 use crate::sync::Memo;
-use crate::target::{Target, Vendor};
-use crate::wire::{Bytes, Digest, wire};
+use crate::target::Target;
+use crate::wire::{Bytes, Digest, Wire};
 
 impl Program {
     /// Compiles for `target`, or reads the code from the disk cache. It needs no GPU.
@@ -46,14 +53,16 @@ impl Program {
         if !settings.jit {
             bail!(NoCompiler, "`{}` has to be compiled at run time, which HIPKERN_JIT=0 forbids", self.name);
         }
-        Ok(compile(self, target, &settings)?)
+        let program = self.with_current_text().map_err(|error| error.of_compile(&self.name, target))?;
+        Ok(compile(&program, target, &settings)?)
     }
 
     /// Starts [`compile`](Self::compile) on another thread. Loading the program meanwhile waits
     /// for that compile rather than starting another. Loading it afterwards reads the disk cache,
     /// and so compiles again if that is off.
     pub fn compile_in_background(&self, target: &Target) -> Pending<CodeObject> {
-        let (program, target) = (self.clone(), target.clone());
+        let program = self.clone();
+        let target = target.clone();
         in_background(move || program.compile(&target))
     }
 }
@@ -82,6 +91,30 @@ impl From<Failure> for Error {
     }
 }
 
+/// The result of compiling several entries: code for those that are right, errors for the rest.
+pub(crate) struct Batch {
+    pub code: Option<CodeObject>,
+    /// By the entry's id.
+    pub errors: BTreeMap<String, Error>,
+}
+
+/// Compiles `program`, leaving out the entries whose name or signature is wrong.
+pub(crate) fn compile_batch(program: &Program, target: &Target, settings: &Settings) -> Result<Batch> {
+    let mut program = program.clone();
+    let mut errors = BTreeMap::new();
+    while !program.entries.is_empty() {
+        match compile(&program, target, settings) {
+            Ok(code) => return Ok(Batch { code: Some(code), errors }),
+            Err(failure) if failure.entries.is_empty() => return Err(failure.error),
+            Err(failure) => {
+                errors.extend(failure.entries.into_iter().map(|(index, error)| (program.entries[index].id(), error)))
+            }
+        }
+        program.entries.retain(|entry| !errors.contains_key(&entry.id()));
+    }
+    Ok(Batch { code: None, errors })
+}
+
 /// What the cache stores. Like its key, it has none of the places in the user's files.
 struct Compiled {
     code: Bytes,
@@ -90,13 +123,43 @@ struct Compiled {
     /// The unit's text if there is a log, which then quotes it.
     text: String,
     dependencies: Vec<Dependency>,
+    /// Whether those are all that it depends on. It is stored only then.
+    is_complete: bool,
 }
-wire!(struct Compiled { code, symbols, log, text, dependencies });
+
+impl Wire for Compiled {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.code.put(out);
+        self.symbols.put(out);
+        self.log.put(out);
+        self.text.put(out);
+        self.dependencies.put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        Some(Self {
+            code: Wire::take(input)?,
+            symbols: Wire::take(input)?,
+            log: Wire::take(input)?,
+            text: Wire::take(input)?,
+            dependencies: Wire::take(input)?,
+            is_complete: true,
+        })
+    }
+}
+
+impl Compiled {
+    fn is_current(&self) -> bool {
+        self.is_complete && self.dependencies.iter().all(Dependency::is_unchanged)
+    }
+}
 
 /// Why there is no [`Compiled`].
 enum Refusal {
     /// The compiler's answer, and the unit's text.
     Compiler(Outcome, String),
+    /// The entry with this index is no kernel.
+    NotKernel(usize),
     Other(Error),
 }
 
@@ -106,127 +169,85 @@ impl From<Error> for Refusal {
     }
 }
 
-/// Compiles whatever `settings.jit` says.
-pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -> Result<CodeObject, Failure> {
-    type Shared = Arc<Result<(Compiled, bool), Refusal>>;
-    static IN_FLIGHT: Memo<String, Shared> = Memo::new();
+/// A compile's result, and whether it came from the cache.
+type Answer = Arc<Result<(Compiled, bool), Refusal>>;
 
-    let failed = |error: Error| error.reword(|why| format!("could not compile `{}` for {target}: {why}", program.name));
+/// The compiles that are going on, by their keys.
+#[derive(Default)]
+struct InFlight(Memo<String, Answer>);
+
+impl Part for InFlight {}
+
+/// Compiles whatever `settings.jit` says. The program's text must be at hand.
+pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -> Result<CodeObject, Failure> {
+    let failed = |error: Error| error.of_compile(&program.name, target);
     program.options.check(target).map_err(failed)?;
     let toolchain = Toolchain::find(target.vendor()).map_err(failed)?;
     let mut digest = Digest::default();
     digest.add(program.source_id()).add(target.to_string()).add(&toolchain.identity);
     let key = program.entries.iter().fold(&mut digest, |digest, entry| digest.add(entry.id())).finish();
 
-    let result = IN_FLIGHT.share_in_flight(key.clone(), || {
+    let answer = || {
         let cache = Cache::open(settings).filter(|_| !program.options.reads_unknown_files());
-        let make = || run_compiler(program, target, toolchain, settings, cache.as_ref());
+        let make = || run_compiler(program, &Request { toolchain, target, settings, cache: cache.as_ref() });
         Arc::new(match &cache {
-            Some(cache) => cache.get_or_make(&key, |found: &Compiled| inputs::unchanged(&found.dependencies), make),
+            Some(cache) => cache.get_or_make(&key, Compiled::is_current, make),
             None => make().map(|compiled| (compiled, false)),
         })
-    });
+    };
+    let (mut result, is_own) = InFlight::get().0.share_in_flight(key.clone(), answer);
+    // The compile that this one joined may have read a header before the caller changed it.
+    if !is_own && result.as_ref().as_ref().is_ok_and(|(compiled, _)| !compiled.is_current()) {
+        result = answer();
+    }
     match &*result {
         Ok((compiled, cached)) => {
             let origin = if *cached { Origin::Cache } else { Origin::Compiled };
             ::log::debug!("`{}` for {target}: {origin:?}", program.name);
             let code = CodeObject {
-                bytes: compiled.code.0.as_slice().into(),
-                target: target.clone(),
-                origin,
-                symbols: compiled.symbols.clone(),
                 warnings: explain::warnings(program, &compiled.log, &compiled.text),
-                dependencies: compiled
-                    .dependencies
-                    .iter()
-                    .filter(|(_, state)| !state.is_empty())
-                    .map(|(path, _)| path.clone())
-                    .collect(),
+                dependencies: compiled.dependencies.clone(),
+                has_unknown_dependencies: !compiled.is_complete,
                 program: Some(Arc::new(program.clone())),
+                ..CodeObject::new(&compiled.code.0, target.clone(), origin, compiled.symbols.clone())
             };
             dump(&code, settings)?;
             Ok(code)
         }
         Err(Refusal::Compiler(outcome, text)) => Err(explain::failure(program, target, outcome, text)),
+        Err(Refusal::NotKernel(index)) => Err(explain::not_kernel(program, target, *index)),
         Err(Refusal::Other(error)) => Err(failed(error.clone()).into()),
     }
 }
 
-fn run_compiler(
-    program: &Program,
-    target: &Target,
-    toolchain: &'static Toolchain,
-    settings: &Settings,
-    cache: Option<&Cache>,
-) -> Result<Compiled, Refusal> {
-    let text = program.text()?;
-    program.check(&text)?;
-    let (outcome, text, dependencies) = if program.language == Language::Assembly {
-        let job = assembler_job(program, &text, target, toolchain)?;
-        (
-            worker::run(&job, toolchain, settings)?,
-            crate::program::line_directive(crate::program::MAIN) + &text,
-            Vec::new(),
-        )
+fn run_compiler(program: &Program, request: &Request) -> Result<Compiled, Refusal> {
+    let compiler = request.toolchain.compiler;
+    program.check()?;
+    let (outcome, text, mut dependencies, folders) = if program.language == Language::Assembly {
+        let outcome = request.run(compiler.assembly(&program.options, request.target, &program.text)?)?;
+        let mut dependencies = Dependencies::new();
+        dependencies.is_incomplete = dependencies::assembles_files(&program.text);
+        (outcome, line_directive(MAIN) + &program.text, dependencies, Vec::new())
     } else {
-        let inputs = inputs::gather(program, &text, target, toolchain)?;
-        let mut job =
-            toolchain.job(target, format!("{}{}", inputs.head, inputs.rest), program.options.arguments(target));
-        job.names = names(program, target);
-        (job.files, job.include_dirs) = (inputs.files, inputs.include_dirs);
-        let outcome = head::run_quickly(&job, &inputs.head, program, toolchain, settings, cache)?;
-        (outcome, inputs.rest, inputs.dependencies)
+        let inputs = inputs::gather(program, request.target, request.toolchain)?;
+        let text = inputs.unit.source[inputs.head.len()..].to_owned();
+        (compiler.compile(request, program, &inputs.head, inputs.unit)?, text, inputs.dependencies, inputs.folders)
     };
-    if outcome.status != Status::Done {
-        return Err(Refusal::Compiler(outcome, text));
-    }
+    let Outcome::Done(output) = outcome else { return Err(Refusal::Compiler(outcome, text)) };
+    dependencies.add_compilers_list(output.read.as_deref(), &folders)?;
 
-    let names = names(program, target);
-    let symbol = |(index, entry): (usize, &Entry)| match names.iter().position(|name| *name == entry.name) {
-        Some(position) => (entry.id(), outcome.symbols[position].clone()),
-        None if target.vendor() == Vendor::Cpu => (entry.id(), format!("{ENTRY_PREFIX}{index}")),
-        None => {
-            let pointee = elf::pointee(&outcome.output.0, &format!("{ENTRY_PREFIX}{index}"));
-            (entry.id(), pointee.unwrap_or_else(|| entry.name.clone()))
-        }
-    };
-    let symbols: Vec<_> = program.entries.iter().enumerate().map(symbol).collect();
-    // Only a kernel has a descriptor. A `__device__` function passes every check before this one.
-    let is_helper = |(entry, (_, symbol)): (&Entry, &(_, String))| {
-        entry.kind == EntryKind::Kernel
-            && target.vendor() == Vendor::Amd
-            && !elf::has_symbol(&outcome.output.0, &format!("{symbol}.kd"))
-    };
-    if let Some(index) = program.entries.iter().zip(&symbols).position(is_helper) {
-        let log = format!("{}:1: error: it is not a kernel", Entry::file(index));
-        return Err(Refusal::Compiler(Outcome::failed(Status::Rejected, log), text));
+    let mut symbols = Vec::new();
+    for (index, entry) in program.entries.iter().enumerate() {
+        let label = Entry::label(index);
+        let symbol = if entry.is_kernel() { compiler.symbol(entry, &label, &output) } else { Some(label) };
+        symbols.push((entry.id(), symbol.ok_or(Refusal::NotKernel(index))?));
     }
-    let text = if outcome.log.is_empty() { String::new() } else { text };
-    Ok(Compiled { code: outcome.output, symbols, log: outcome.log, text, dependencies })
-}
-
-/// The kernels whose symbols NVRTC is asked for, each once.
-fn names(program: &Program, target: &Target) -> Vec<String> {
-    let written = |entry: &&Entry| entry.kind == EntryKind::Kernel;
-    let entries = program.entries.iter().filter(written).filter(|_| target.vendor() == Vendor::Nvidia);
-    entries.map(|entry| entry.name.clone()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-}
-
-fn assembler_job(program: &Program, text: &str, target: &Target, toolchain: &Toolchain) -> Result<job::Job> {
-    if target.vendor() != Vendor::Amd {
-        bail!(Unsupported, "assembly is for AMD targets only");
-    }
-    let mut arguments = Vec::new();
-    for (name, value) in &program.options.defines {
-        let Some(value) = value.strip_prefix("0x").map_or(value.parse().ok(), |hex| i64::from_str_radix(hex, 16).ok())
-        else {
-            bail!(InvalidInput, "the symbol `{name}` is `{value}`, and the assembler takes only integers");
-        };
-        arguments.push(format!("-Wa,-defsym,{name}={value}"));
-    }
-    if program.options.wave_size(target) > target.wave_size() {
-        arguments.push("-mwavefrontsize64".into());
-    }
-    arguments.extend(program.options.flags.iter().cloned());
-    Ok(job::Job { task: Task::Assemble, ..toolchain.job(target, format!("{text}\n"), arguments) })
+    Ok(Compiled {
+        code: output.bytes,
+        symbols,
+        text: if output.log.is_empty() { String::new() } else { text },
+        log: output.log,
+        is_complete: !dependencies.is_incomplete,
+        dependencies: dependencies.into_list(),
+    })
 }

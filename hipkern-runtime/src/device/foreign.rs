@@ -4,11 +4,12 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 
 use super::allocation::{Allocation, Kind};
+use super::open::{Devices, Opened};
 use super::{Buffer, Device, Region, Stream, transfer};
 use crate::driver::Handle;
 use crate::driver::gpu::Gpu;
 use crate::error::{Result, bail};
-use crate::sync::Memo;
+use crate::runtime::Part;
 use crate::target::Vendor;
 use crate::types::{DevicePtr, Plain};
 
@@ -32,11 +33,10 @@ impl Device {
     ///
     /// If there is no CUDA driver, or it refuses the context.
     pub unsafe fn from_raw_context(context: *mut c_void) -> Result<Self> {
-        static OPEN: Memo<usize, Device> = Memo::new();
         if context.is_null() {
             bail!(InvalidInput, "the context is null; `Device::open(\"nvidia:0\")` uses the primary one");
         }
-        OPEN.get_or_make(context.addr(), || {
+        Devices::get().open.get_or_make(Opened::Context(context.addr()), || {
             // SAFETY: the caller's duties.
             let index = unsafe { Gpu::index_of_context(Handle(context))? };
             let primary = Self::gpu(Vendor::Nvidia, index)?;

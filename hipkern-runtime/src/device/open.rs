@@ -1,15 +1,35 @@
 //! Finds and chooses devices.
 
 use std::io::Write;
-use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Device;
 use crate::driver::cpu::Cpu;
 use crate::driver::gpu::{self, Gpu};
-use crate::error::{Result, bail};
+use crate::error::{ErrorKind, Result, bail};
+use crate::runtime::Part;
 use crate::settings::variable;
 use crate::sync::Memo;
 use crate::target::Vendor;
+
+/// The devices that are open.
+#[derive(Default)]
+pub(super) struct Devices {
+    pub open: Memo<Opened, Device>,
+    has_said_cpu: AtomicBool,
+}
+
+impl Part for Devices {}
+
+/// How a device was asked for.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Opened {
+    Gpu(Vendor, usize),
+    /// With so many lanes in a wave.
+    Cpu(u32),
+    /// By the address of a `CUcontext`.
+    Context(usize),
+}
 
 const GPU_VENDORS: [Vendor; 2] = [Vendor::Amd, Vendor::Nvidia];
 
@@ -28,12 +48,15 @@ impl Device {
         for vendor in GPU_VENDORS {
             match Self::gpu(vendor, 0) {
                 Ok(device) => return Ok(device),
+                // The parent of a forked child had a GPU, and the CPU is no silent stand-in for that.
+                Err(why) if why.kind() == ErrorKind::Unsupported => return Err(why),
                 Err(why) => reasons += &format!("\n  {vendor}: {why}"),
             }
         }
-        static SAID: Once = Once::new();
         let notice = "hipkern: no GPU can be used, so kernels run on the CPU (HIPKERN_DEVICE=cpu hides this)";
-        SAID.call_once(|| drop(writeln!(std::io::stderr(), "{notice}{reasons}")));
+        if !Devices::get().has_said_cpu.swap(true, Ordering::Relaxed) {
+            _ = writeln!(std::io::stderr(), "{notice}{reasons}");
+        }
         Self::cpu(32)
     }
 
@@ -62,13 +85,13 @@ impl Device {
     }
 
     pub(super) fn gpu(vendor: Vendor, index: usize) -> Result<Self> {
-        static OPEN: Memo<(Vendor, usize), Device> = Memo::new();
-        OPEN.get_or_make((vendor, index), || Ok(Self::new(format!("{vendor}:{index}"), Gpu::open(vendor, index)?)))
+        Devices::get().open.get_or_make(Opened::Gpu(vendor, index), || {
+            Ok(Self::new(format!("{vendor}:{index}"), Gpu::open(vendor, index)?))
+        })
     }
 
     fn cpu(wave_size: u32) -> Result<Self> {
-        static OPEN: Memo<u32, Device> = Memo::new();
-        OPEN.get_or_make(wave_size, || {
+        Devices::get().open.get_or_make(Opened::Cpu(wave_size), || {
             let (driver, properties) = Cpu::open(wave_size);
             Ok(Self::new(properties.target.to_string(), (driver, properties)))
         })

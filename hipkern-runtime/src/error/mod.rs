@@ -23,7 +23,11 @@ pub struct Error(Arc<Inner>);
 #[derive(Clone)]
 struct Inner {
     kind: ErrorKind,
+    /// For a failed compile, the program's name and the target.
+    compile: Option<(String, String)>,
+    /// It may be empty for a failed compile, whose diagnostics then say all.
     message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
     diagnostics: Vec<Diagnostic>,
     fault: Option<Fault>,
     driver_code: Option<i32>,
@@ -64,16 +68,54 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Arc::new(Inner { kind, message, diagnostics: Vec::new(), fault: None, driver_code: None }))
+    /// An error of your own, such as that of a library built on hipkern.
+    ///
+    /// ```
+    /// # use hipkern_runtime::{Error, ErrorKind};
+    /// use std::error::Error as _;
+    ///
+    /// let why = "many".parse::<u32>().unwrap_err();
+    /// let error = Error::new(ErrorKind::InvalidInput, "the order must be a number").with_source(why);
+    /// assert!(error.source().unwrap().is::<std::num::ParseIntError>());
+    /// ```
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Arc::new(Inner {
+            kind,
+            compile: None,
+            message: message.into(),
+            source: None,
+            diagnostics: Vec::new(),
+            fault: None,
+            driver_code: None,
+        }))
+    }
+
+    /// Sets the error that caused this one, which [`source`](std::error::Error::source) then gives.
+    #[must_use]
+    pub fn with_source(mut self, source: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Arc::make_mut(&mut self.0).source = Some(source.into().into());
+        self
+    }
+
+    /// Ends the message with what `cause` says, and keeps that as the source.
+    pub(crate) fn because(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.reword(|what| format!("{what}: {cause}")).with_source(cause)
     }
 
     /// Rewrites the message, to say what was being done or what to do next.
     pub(crate) fn reword(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let message = reword(&self.message());
         let inner = Arc::make_mut(&mut self.0);
-        inner.message = reword(&inner.message);
+        inner.message = message;
+        inner.compile = None;
         self
+    }
+
+    /// Makes it the reason why the program `name` could not be compiled for `target`.
+    pub(crate) fn of_compile(self, name: &str, target: &impl fmt::Display) -> Self {
+        let mut error = self.reword(str::to_owned);
+        Arc::make_mut(&mut error.0).compile = Some((name.to_owned(), target.to_string()));
+        error
     }
 
     pub(crate) fn with_diagnostics(mut self, diagnostics: Vec<Diagnostic>) -> Self {
@@ -87,8 +129,21 @@ impl Error {
     }
 
     /// The message, without the diagnostics.
-    pub(crate) fn message(&self) -> &str {
-        &self.0.message
+    pub(crate) fn message(&self) -> String {
+        match (&self.0.compile, self.0.message.as_str()) {
+            (None, message) => message.to_owned(),
+            (Some((name, target)), "") => format!("could not compile `{name}` for {target}"),
+            (Some((name, target)), why) => format!("could not compile `{name}` for {target}: {why}"),
+        }
+    }
+
+    /// What the message adds to the diagnostics, in words that are the same for every target.
+    pub(crate) fn summary(&self) -> Option<String> {
+        match (&self.0.compile, self.0.message.as_str()) {
+            (_, "") => None,
+            (None, message) => Some(message.to_owned()),
+            (Some((name, _)), why) => Some(format!("could not compile `{name}`: {why}")),
+        }
     }
 
     /// The class of this error.
@@ -134,7 +189,7 @@ impl From<Fault> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.message())?;
+        f.write_str(&self.message())?;
         self.diagnostics().iter().try_for_each(|diagnostic| write!(f, "\n\n{diagnostic}"))
     }
 }
@@ -145,7 +200,15 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
+
+// It never changes once it is shared. Only the source's type keeps the compiler from seeing that.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}
 
 /// Runs `rare` out of line. A driver call empties the instruction cache, so a launch pays for the
 /// size of its code more than for its work.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use hipkern_source::{decode, join};
 
 use super::{inline, translated};
-use crate::abi::{Convention, Param, Printer, Setting, Ty};
+use crate::abi::{Convention, Literal, Param, Printer, Setting, Ty};
 use crate::error::{Location, Result, bail};
 use crate::object::resources::budget::Budget;
-use crate::program::{Entry, EntryKind, Program, Source};
+use crate::program::{Entry, EntryKind, Program};
 use crate::rust;
 use crate::target::Target;
 
@@ -73,7 +73,7 @@ pub struct Recipe {
     pub include_dirs: &'static [&'static str],
     pub includes: &'static [&'static str],
     pub preamble: Option<Text>,
-    pub defines: Vec<(&'static str, String)>,
+    pub defines: Vec<(&'static str, Literal)>,
     pub std: Option<&'static str>,
     pub fast_math: bool,
     pub fast_atomics: bool,
@@ -182,7 +182,7 @@ impl Definition {
 
         let mut program = Program::new(self.full_name(), "");
         program.location = Some(location(self.site));
-        program = recipe.defines.iter().fold(program, |program, (name, value)| program.define(*name, value));
+        program.options.defines.extend(recipe.defines.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
         program = recipe.flags.iter().fold(program, |program, flag| program.flag(*flag));
         program = program.fast_math(recipe.fast_math).fast_atomics(recipe.fast_atomics);
         program.options.wave = recipe.wave;
@@ -208,7 +208,7 @@ impl Definition {
             }
             Body::Rust(_) => unreachable!("it was planned above"),
         };
-        program.source = Source::Text(text.finish().into());
+        program.text = text.finish().into();
         program.entries = vec![entry];
         Ok(Plan { program, convention, block, sites: Vec::new() })
     }

@@ -4,36 +4,23 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Kernel, registry};
-use crate::compile::{self, embedded};
+use crate::compile::{self, Batch, compile_batch, embedded};
 use crate::error::{Error, Result, error};
 use crate::object::CodeObject;
 use crate::program::{Entry, Program};
+use crate::runtime::Part;
 use crate::settings::Settings;
 use crate::sync::Memo;
 use crate::target::Target;
 
-/// The result of compiling several entries: code for those that are right, errors for the rest.
-pub(crate) struct Shared {
-    pub code: Option<CodeObject>,
-    /// By the entry's id.
-    pub errors: BTreeMap<String, Error>,
+#[derive(Default)]
+pub(super) struct Families {
+    entries: Memo<(String, Target), Arc<[Entry]>>,
+    compiled: Memo<(String, Target, Vec<String>), Arc<Batch>>,
+    pub modules: Memo<(crate::Device, blake3::Hash), Arc<crate::device::module::Loaded>>,
 }
 
-/// Compiles `program`, leaving out the entries whose name or signature is wrong.
-pub(crate) fn compile_all(program: &Program, target: &Target, settings: &Settings) -> Result<Shared> {
-    let (mut program, mut errors) = (program.clone(), BTreeMap::new());
-    while !program.entries.is_empty() {
-        match compile::compile(&program, target, settings) {
-            Ok(code) => return Ok(Shared { code: Some(code), errors }),
-            Err(failure) if failure.entries.is_empty() => return Err(failure.error),
-            Err(failure) => {
-                errors.extend(failure.entries.into_iter().map(|(index, error)| (program.entries[index].id(), error)))
-            }
-        }
-        program.entries.retain(|entry| !errors.contains_key(&entry.id()));
-    }
-    Ok(Shared { code: None, errors })
-}
+impl crate::runtime::Part for Families {}
 
 /// `entries` in the order of their ids, which does not depend on the linker, and each once.
 pub(crate) fn sorted(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
@@ -43,12 +30,11 @@ pub(crate) fn sorted(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
 /// The entries that `program`, which is `kernel`'s, is compiled with: those of all registered
 /// kernels of its file, or only its own if it is inline or an instance that was not listed.
 fn entries(kernel: Kernel, program: &Program, target: &Target) -> Result<Arc<[Entry]>> {
-    static FAMILIES: Memo<(String, Target), Arc<[Entry]>> = Memo::new();
     let recipe = kernel.definition().recipe(target)?;
     if !recipe.shares_program_with(recipe) {
         return Ok(program.entries.clone().into());
     }
-    let family = FAMILIES.get_or_make((program.source_id(), target.clone()), || {
+    let family = Families::get().entries.get_or_make((program.source_id(), target.clone()), || {
         let entry = |other: Kernel| {
             let theirs = other.definition().recipe(target).ok().filter(|theirs| theirs.shares_program_with(recipe))?;
             Some(other.definition().file_entry(theirs)).filter(|entry| entry.check().is_ok())
@@ -75,7 +61,6 @@ pub(super) fn embedded(kernel: Kernel, program: &Program, target: &Target) -> Re
 
 /// Code for `kernel` from the cache or the compiler.
 pub(super) fn compiled(kernel: Kernel, program: &Program, target: &Target) -> Result<CodeObject> {
-    static COMPILED: Memo<(String, Target, Vec<String>), Arc<Shared>> = Memo::new();
     let settings = Settings::shared()?;
     if !settings.jit {
         return Err(error!(NoCompiler, "{}, and HIPKERN_JIT=0 forbids compiling it", not_embedded(kernel, target)));
@@ -86,9 +71,10 @@ pub(super) fn compiled(kernel: Kernel, program: &Program, target: &Target) -> Re
         _ => {
             let key = (program.source_id(), target.clone(), entries.iter().map(Entry::id).collect());
             let all = || {
-                compile_all(&Program { entries: entries.to_vec(), ..program.clone() }, target, &settings).map(Arc::new)
+                compile_batch(&Program { entries: entries.to_vec(), ..program.clone() }, target, &settings)
+                    .map(Arc::new)
             };
-            COMPILED.get_or_make(key, all).and_then(|shared| {
+            Families::get().compiled.get_or_make(key, all).and_then(|shared| {
                 match (shared.errors.get(&program.entries[0].id()), &shared.code) {
                     (None, Some(code)) => Ok(code.clone()),
                     // Compiled alone, the error points at this kernel even if a twin has the same fault.

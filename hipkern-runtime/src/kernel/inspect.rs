@@ -61,7 +61,7 @@ impl Kernel {
         let message = format!("`{name}` is over its budget: {}", excesses.join("; "));
         let mut diagnostic = Diagnostic::error(message, Some(location(definition.site)));
         diagnostic.notes.push("make the kernel smaller, or change its `budget(..)`".into());
-        Err(error!(Compile, "could not compile `{name}` for {target}").with_diagnostics(vec![diagnostic]))
+        Err(error!(Compile, "").of_compile(&name, target).with_diagnostics(vec![diagnostic]))
     }
 
     /// Its own among the resources of `code`.

@@ -1,6 +1,5 @@
 //! Kernels, from their definitions to their launches.
 
-pub(crate) mod define;
 pub(crate) mod definition;
 pub(crate) mod family;
 mod inline;
@@ -15,7 +14,6 @@ mod translated;
 
 use std::any::TypeId;
 use std::fmt;
-use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 
@@ -36,7 +34,7 @@ use crate::device::{Device, Global};
 use crate::error::{ErrorKind, Result, error};
 use crate::object::{CodeObject, Origin};
 use crate::settings::Settings;
-use crate::sync::{GrowingMap, Memo};
+use crate::sync::GrowingMap;
 use crate::target::{Target, Vendor};
 use crate::types::Plain;
 
@@ -175,7 +173,6 @@ impl Kernel {
 
     #[cold]
     fn make_function(&self, device: Device) -> Result<function::Function> {
-        static MODULES: Memo<(Device, blake3::Hash), Arc<Loaded>> = Memo::new();
         let (name, target) = (self.name(), device.target());
         let Plan { program, convention, block, sites } = self.plan(target)?;
         // On a GPU the only check is that of spans.
@@ -186,7 +183,7 @@ impl Kernel {
             // SAFETY: a compiler made the code. The map keeps the module for good.
             let new =
                 || unsafe { Loaded::new(device, code.clone(), program.options.wave_size(target), &program.map, true) };
-            let module = MODULES.get_or_make((device, key), new);
+            let module = <family::Families as crate::runtime::Part>::get().modules.get_or_make((device, key), new);
             module
                 .map(|module| (module, code))
                 .map_err(|error| error.reword(|why| format!("cannot load `{name}` on {device}: {why}")))

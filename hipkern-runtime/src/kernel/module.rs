@@ -72,6 +72,8 @@ impl Module {
     ///
     /// As [`Program::compile`], or if the driver refuses the code.
     pub fn new(device: &Device, program: &Program) -> Result<Self> {
+        let program =
+            &*program.with_current_text().map_err(|error| error.of_compile(&program.name, device.target()))?;
         let checked = (Settings::shared()?.check && device.vendor() == Vendor::Cpu).then(|| program.clone().checked());
         let code = checked.as_ref().unwrap_or(program).compile(device.target())?;
         let wave_size = program.options.wave_size(device.target());

@@ -4,7 +4,7 @@ use super::definition::{Definition, Plan, Recipe};
 use super::inline::Writer;
 use crate::abi::Convention;
 use crate::error::Result;
-use crate::program::{Entry, Language, Program, Source};
+use crate::program::{Entry, Language, Program};
 use crate::rust::{self, function::Routine};
 use crate::target::{Target, Vendor};
 
@@ -40,7 +40,7 @@ pub(super) fn plan(
     program.options.fast_math &= target.vendor() != Vendor::Amd;
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 
-    program.source = Source::Text((opening + &translation.text).into());
+    program.text = (opening + &translation.text).into();
     let entry = Entry::generated(&translation.symbol, definition.params.clone());
     program.entries = vec![entry];
     Ok(Plan { program, convention: Convention::SpansAndSink, block, sites: translation.sites })

@@ -14,6 +14,7 @@ use resources::Resources;
 use crate::error::{Diagnostic, Result, bail, error};
 use crate::program::Program;
 use crate::target::{Target, Vendor};
+use crate::wire::Wire;
 
 /// Machine code for one target: an AMD code object, a cubin, or a shared library for the CPU.
 #[derive(Clone)]
@@ -24,10 +25,32 @@ pub struct CodeObject {
     /// The id and the symbol of each entry that was checked against a Rust signature.
     pub(crate) symbols: Vec<(String, String)>,
     pub(crate) warnings: Vec<Diagnostic>,
-    /// The files on disk that it was compiled from.
-    pub(crate) dependencies: Vec<String>,
+    pub(crate) dependencies: Vec<Dependency>,
+    /// Whether it was compiled from other files on disk too.
+    pub(crate) has_unknown_dependencies: bool,
     /// What it was compiled from, if that is known.
     pub(crate) program: Option<Arc<Program>>,
+}
+
+/// A place on disk that a compile looked at.
+#[derive(Clone)]
+pub(crate) struct Dependency {
+    pub path: String,
+    /// A hash of the file or the folder that was there, if one was.
+    pub state: Option<String>,
+}
+
+/// An empty state is stored for `None`.
+impl Wire for Dependency {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.path.put(out);
+        self.state.clone().unwrap_or_default().put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        let (path, state) = <(String, String)>::take(input)?;
+        Some(Self { path, state: Some(state).filter(|state| !state.is_empty()) })
+    }
 }
 
 /// Where a [`CodeObject`] came from.
@@ -46,8 +69,16 @@ pub enum Origin {
 
 impl CodeObject {
     pub(crate) fn new(bytes: &[u8], target: Target, origin: Origin, symbols: Vec<(String, String)>) -> Self {
-        let (warnings, dependencies, program) = Default::default();
-        Self { bytes: bytes.into(), target, origin, symbols, warnings, dependencies, program }
+        Self {
+            bytes: bytes.into(),
+            target,
+            origin,
+            symbols,
+            warnings: Vec::new(),
+            dependencies: Vec::new(),
+            has_unknown_dependencies: false,
+            program: None,
+        }
     }
 
     /// Takes the code for `target` from an AMD code object, a hipcc offload bundle or a cubin.

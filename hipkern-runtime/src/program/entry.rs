@@ -4,6 +4,9 @@ use crate::abi::{Param, Printer};
 use crate::error::{Location, Result, bail};
 use crate::wire::Digest;
 
+/// How [`Entry::label`] starts.
+pub(crate) const ENTRY_PREFIX: &str = "hipkern_entry_";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     /// A C++ expression that names it, such as `ns::fill<float, 4>`.
@@ -62,6 +65,16 @@ impl Entry {
             bail!(InvalidInput, "{:?} is not a C++ name; write one such as `add` or `ops::add<float, 4>`", self.name);
         }
         Ok(())
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.kind != EntryKind::Variable
+    }
+
+    /// The symbol that hipkern may define for the entry at `index`: on the CPU the function that runs
+    /// one block of the kernel, and on AMD a pointer to the kernel.
+    pub fn label(index: usize) -> String {
+        format!("{ENTRY_PREFIX}{index}")
     }
 
     /// The invented file in which the compiler finds fault with the entry at `index`.

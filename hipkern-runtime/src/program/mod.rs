@@ -6,19 +6,20 @@ mod options;
 mod source_map;
 mod unit;
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hipkern_source::{Gatherer, decode, join};
-use once_cell::sync::Lazy;
 
-pub(crate) use entry::{Entry, EntryKind};
+pub(crate) use entry::{ENTRY_PREFIX, Entry, EntryKind};
 pub(crate) use options::Options;
 pub(crate) use source_map::{SourceMap, line_directive};
-pub(crate) use unit::{CHECK, ENTRY_PREFIX, GENERATED};
+pub(crate) use unit::GENERATED;
 
+use crate::abi::Literal;
 use crate::error::{Location, Result, error};
 use crate::wire::Digest;
 
@@ -30,7 +31,9 @@ use crate::wire::Digest;
 pub struct Program {
     /// What messages call it. Not part of its identity.
     pub(crate) name: String,
-    pub(crate) source: Source,
+    /// The main text. It is empty as long as there is a generator.
+    pub(crate) text: Arc<str>,
+    pub(crate) generator: Option<Generator>,
     pub(crate) language: Language,
     /// Files that the source can include, by their paths in an imaginary folder.
     pub(crate) headers: Vec<(String, Arc<str>)>,
@@ -44,11 +47,7 @@ pub struct Program {
     pub(crate) location: Option<Location>,
 }
 
-#[derive(Clone)]
-pub(crate) enum Source {
-    Text(Arc<str>),
-    Generated { key: String, version: u64, generate: Arc<dyn Fn() -> String + Send + Sync> },
-}
+pub(crate) type Generator = Arc<dyn Fn() -> String + Send + Sync>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Language {
@@ -64,20 +63,33 @@ pub(crate) const MAIN: &str = "hipkern-source";
 impl Program {
     /// HIP C++ source. `name` stands for its file name in messages.
     pub fn new(name: impl Into<String>, source: impl AsRef<[u8]>) -> Self {
-        Self::from_source(name.into(), Source::Text(decode(source.as_ref()).into()), Language::Hip)
+        let name = name.into();
+        let mut map = SourceMap::default();
+        map.add(MAIN, Location::new(&name, 1, 1));
+        Self {
+            name,
+            text: decode(source.as_ref()).into(),
+            generator: None,
+            language: Language::Hip,
+            headers: Vec::new(),
+            header_dirs: Vec::new(),
+            options: Options::default(),
+            entries: Vec::new(),
+            map,
+            location: None,
+        }
     }
 
-    /// HIP C++ source that `generate` makes, which runs only when the cache has no code for it.
+    /// HIP C++ source that `generate` makes, each time that the program is compiled or loaded.
     ///
-    /// `key` must determine the text, together with `version`: raise that when you change the
-    /// generator. The cache is shared between programs, so start the key with your crate's name.
+    /// The code is cached by that text. `version` is part of the cache's key too, and need never change.
     pub fn generated(
-        key: impl Into<String>,
+        name: impl Into<String>,
         version: u64,
         generate: impl Fn() -> String + Send + Sync + 'static,
     ) -> Self {
-        let key = key.into();
-        Self::from_source(key.clone(), Source::Generated { key, version, generate: Arc::new(generate) }, Language::Hip)
+        let generator = move || format!("{}\n\n// version {version}", generate());
+        Self { generator: Some(Arc::new(generator)), ..Self::new(name, "") }
     }
 
     /// GCN or RDNA assembly, with its `.amdhsa_kernel` and `.amdgpu_metadata` blocks.
@@ -100,15 +112,8 @@ impl Program {
         let mut program = Self::new(path.display().to_string(), "");
         let files = gatherer.files.into_iter().map(|(name, text)| (name, text.into())).collect();
         let root = program.add_tree(files, &[], folder);
-        program.source = Source::Text(format!("#include \"{}\"\n", join(&root, &name)).into());
+        program.text = format!("#include \"{}\"\n", join(&root, &name)).into();
         Ok(program)
-    }
-
-    fn from_source(name: String, source: Source, language: Language) -> Self {
-        let mut map = SourceMap::default();
-        map.add(MAIN, Location::new(&name, 1, 1));
-        let (headers, header_dirs, entries) = Default::default();
-        Self { name, source, language, headers, header_dirs, options: Options::default(), entries, map, location: None }
     }
 
     /// Adds files and include folders that are named relative to `shown`, also with `..`.
@@ -137,9 +142,13 @@ impl Program {
     }
 
     /// Defines a macro. A later value for the same name replaces this one.
+    ///
+    /// A number or a `bool` becomes a C++ literal of its type, as in the `defines(..)` of a kernel:
+    /// `2.0f32` is `2.0f`, `7u64` is `7ull`, and `-1` is `(-1)`. A `usize` or an `isize` is an `int`
+    /// where it fits. Any other value is C++, as it displays.
     #[must_use]
     pub fn define(mut self, name: impl Into<String>, value: impl Display) -> Self {
-        self.options.defines.insert(name.into(), value.to_string());
+        self.options.defines.insert(name.into(), Literal::of_displayed(&value));
         self
     }
 
@@ -202,25 +211,19 @@ impl Program {
         &self.name
     }
 
-    /// The main text. This runs the generator, if there is one.
-    pub(crate) fn text(&self) -> Result<Arc<str>> {
-        match &self.source {
-            Source::Text(text) => Ok(text.clone()),
-            Source::Generated { generate, .. } => {
-                catch_unwind(AssertUnwindSafe(|| decode(generate().as_bytes()).into()))
-                    .map_err(|_| error!(InvalidInput, "the generator of `{}` panicked", self.name))
-            }
-        }
+    /// This program with the text that its generator gives now, if it has one.
+    pub(crate) fn with_current_text(&self) -> Result<Cow<'_, Self>> {
+        let Some(generate) = &self.generator else { return Ok(Cow::Borrowed(self)) };
+        let text = catch_unwind(AssertUnwindSafe(|| generate()));
+        let text = text.map_err(|_| error!(InvalidInput, "the generator of `{}` panicked", self.name))?;
+        Ok(Cow::Owned(Self { text: decode(text.as_bytes()).into(), generator: None, ..self.clone() }))
     }
 
     /// A hash of everything that decides the code, but for the target, compiler and entries.
     pub(crate) fn source_id(&self) -> String {
         let mut digest = Digest::default();
-        digest.add(&*LIBRARY_ID).add([self.language as u8]);
-        match &self.source {
-            Source::Text(text) => digest.add("text").add(&**text),
-            Source::Generated { key, version, .. } => digest.add("generated").add(key).add(version.to_le_bytes()),
-        };
+        digest.add(LIBRARY_ID).add([self.language as u8]);
+        digest.add(&*self.text);
         for (name, text) in &self.headers {
             digest.add("header").add(name).add(&**text);
         }
@@ -232,18 +235,9 @@ impl Program {
     }
 }
 
-/// Identifies what this version of hipkern adds to every program.
-pub(crate) static LIBRARY_ID: Lazy<String> = Lazy::new(|| {
-    let mut digest = Digest::default();
-    digest.add(env!("CARGO_PKG_VERSION"));
-    for (name, text) in headers::OWN.iter().chain(headers::STAND_INS) {
-        digest.add(name).add(text);
-    }
-    for part in headers::PARTS {
-        digest.add(part.header).add(part.triggers.join(" "));
-    }
-    digest.finish()
-});
+/// Identifies the headers, text and arguments that hipkern adds to a program, by the files that they come from.
+/// The version alone would not do: it stays the same from one commit to the next.
+pub(crate) const LIBRARY_ID: &str = env!("HIPKERN_LIBRARY_ID");
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

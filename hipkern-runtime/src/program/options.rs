@@ -1,17 +1,18 @@
-//! Compile options, and what each compiler is told for them.
+//! Compile options.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hipkern_source::{is_identifier, without_comments};
 
+use crate::abi::Literal;
 use crate::error::{Result, bail};
-use crate::target::{Target, Vendor};
+use crate::target::Target;
 use crate::wire::Digest;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
-    pub defines: BTreeMap<String, String>,
+    pub defines: BTreeMap<String, Literal>,
     pub include_dirs: Vec<PathBuf>,
     pub std: String,
     pub fast_math: bool,
@@ -22,8 +23,15 @@ pub(crate) struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let (defines, include_dirs, flags) = Default::default();
-        Self { defines, include_dirs, std: "c++17".into(), fast_math: false, fast_atomics: false, wave: None, flags }
+        Self {
+            defines: BTreeMap::new(),
+            include_dirs: Vec::new(),
+            std: "c++17".into(),
+            fast_math: false,
+            fast_atomics: false,
+            wave: None,
+            flags: Vec::new(),
+        }
     }
 }
 
@@ -37,7 +45,7 @@ const PAIRED_FLAGS: [&str; 9] = ["-I", "-D", "-U", "-o", "-mllvm", "-Xclang", "-
 impl Options {
     pub fn add_to(&self, digest: &mut Digest) {
         for (name, value) in &self.defines {
-            digest.add("define").add(name).add(value);
+            digest.add("define").add(name).add(value.to_string());
         }
         for folder in &self.include_dirs {
             digest.add("include").add(folder.as_os_str().as_encoded_bytes());
@@ -51,6 +59,7 @@ impl Options {
 
     pub fn check(&self, target: &Target) -> Result<()> {
         for (name, value) in &self.defines {
+            let value = value.to_string();
             let (head, params) = name.split_once('(').unwrap_or((name, ")"));
             let is_param = |param: &str| matches!(param.trim(), "" | "...") || is_identifier(param.trim());
             if !is_identifier(head) || !params.strip_suffix(')').is_some_and(|list| list.split(',').all(is_param)) {
@@ -91,10 +100,11 @@ impl Options {
         self.wave.unwrap_or(target.wave_size())
     }
 
-    /// Whether a raw flag makes the compiler read files that the cache does not know of.
+    /// Whether a raw flag may make the compiler read files that the cache does not know of.
     pub fn reads_unknown_files(&self) -> bool {
         const READERS: [&str; 7] = ["-I", "-i", "--include", "--pre-include", "@", "-mlink", "--rocm"];
-        self.flags.iter().any(|flag| READERS.iter().any(|reader| flag.starts_with(reader)))
+        let is_reader = |flag: &str| READERS.iter().any(|reader| flag.starts_with(reader));
+        self.flags.iter().any(|flag| is_reader(flag) || flag.contains(std::path::is_separator))
     }
 
     /// Whether the define must be in force before the compiler's built-in header is read.
@@ -102,36 +112,9 @@ impl Options {
         name.starts_with("HIP_") || name.starts_with("HIPKERN_") || name.starts_with("__")
     }
 
-    /// The compiler's arguments, but for the include folders.
-    pub fn arguments(&self, target: &Target) -> Vec<String> {
-        let mut arguments = Vec::new();
-        let mut add = |on: bool, words: &str| arguments.extend(words.split(' ').filter(|_| on).map(String::from));
-        match target.vendor() {
-            Vendor::Amd => {
-                // hipRTC takes the first argument that holds this text anywhere.
-                add(true, &format!("--offload-arch={target} -std={}", self.std));
-                // Without `-fuse-cuid=none`, no two outputs of ROCm 6.3 are the same.
-                add(true, "-O3 -nogpuinc -fuse-cuid=none -Wno-macro-redefined -Wno-register");
-                add(self.fast_math, "-ffast-math");
-                add(self.fast_atomics, "-munsafe-fp-atomics");
-                add(self.wave_size(target) > target.wave_size(), "-mwavefrontsize64");
-            }
-            Vendor::Nvidia => {
-                add(true, &format!("-arch={target} -std={} -default-device --device-int128", self.std));
-                // Unused variables, which the other compilers do not mention, and redefined macros.
-                add(true, "-diag-suppress=47,177,550");
-                add(self.fast_math, "--use_fast_math");
-            }
-            Vendor::Cpu => {
-                add(true, &format!("-std={}", self.std.replace("c++14", "c++17")));
-                add(true, "-O2 -nostdinc -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -fno-strict-aliasing");
-                add(true, "-ffp-contract=off -fno-math-errno -fstack-clash-protection");
-                add(true, "-Wno-register -Wno-attributes -Wno-psabi");
-            }
-        }
+    /// The arguments that are the same for every compiler: the early defines, and the user's own flags.
+    pub fn own_arguments(&self) -> Vec<String> {
         let early = self.defines.iter().filter(|(name, _)| Self::is_early(name));
-        arguments.extend(early.map(|(name, value)| format!("-D{name}={value}")));
-        arguments.extend(self.flags.iter().cloned());
-        arguments
+        early.map(|(name, value)| format!("-D{name}={value}")).chain(self.flags.iter().cloned()).collect()
     }
 }

@@ -6,25 +6,23 @@ use hipkern_source::{MAX_SOURCE_BYTES, join};
 
 use super::{Entry, EntryKind, Language, MAIN, Options, Program, line_directive};
 use crate::error::{Result, bail};
-use crate::target::{Target, Vendor};
+use crate::target::Target;
 
 /// The invented file of text that hipkern wrote.
 pub(crate) const GENERATED: &str = "hipkern-generated";
 
-/// This and an entry's index name a symbol: on the CPU the function that runs one block of the
-/// kernel, and on AMD a pointer to the kernel.
-pub(crate) const ENTRY_PREFIX: &str = "hipkern_entry_";
-
 /// The words in the text that follows the user's, which a macro of theirs could change.
-const OUR_WORDS: &str =
-    "array b block compare cpu entry integer like list number of pointer record run sized value verdict";
+const OUR_WORDS: [&str; 17] = [
+    "array", "b", "block", "compare", "cpu", "entry", "integer", "like", "list", "number", "of", "pointer", "record",
+    "run", "sized", "value", "verdict",
+];
 
 /// The macro that is defined in a checked program.
-pub(crate) const CHECK: &str = "HIPKERN_CHECK";
+const CHECK: &str = "HIPKERN_CHECK";
 
 impl Program {
-    /// Refuses what a compiler would crash on, or misread. `text` is the main text.
-    pub(crate) fn check(&self, text: &str) -> Result<()> {
+    /// Refuses what a compiler would crash on, or misread.
+    pub(crate) fn check(&self) -> Result<()> {
         for (name, _) in &self.headers {
             let unsafe_char = |c: char| c.is_control() || "\"\\".contains(c) || (cfg!(windows) && c == ':');
             if name.is_empty() || name.starts_with("..") || *name != join("", name) || name.contains(unsafe_char) {
@@ -34,7 +32,7 @@ impl Program {
                 );
             }
         }
-        let files = self.headers.iter().map(|(name, text)| (name.as_str(), &**text)).chain([(MAIN, text)]);
+        let files = self.headers.iter().map(|(name, text)| (name.as_str(), &**text)).chain([(MAIN, &*self.text)]);
         let size: usize = files.clone().map(|(_, text)| text.len()).sum();
         if size > MAX_SOURCE_BYTES {
             let limit = MAX_SOURCE_BYTES >> 20;
@@ -59,7 +57,7 @@ impl Program {
         let wave = self.options.wave_size(target);
         let sdk = if sdk { "#define HIPKERN_SDK_HEADERS 1\n" } else { "" };
         let header = if self.language == Language::BareHip { "base" } else { "prelude" };
-        let check = if self.options.defines.contains_key(CHECK) { "#include <hipkern/check/kernel.h>\n" } else { "" };
+        let check = if self.is_checked() { "#include <hipkern/check/kernel.h>\n" } else { "" };
         format!(
             "#define HIPKERN_{vendor} 1\n#define HIPKERN_WAVE_SIZE {wave}\n{sdk}#include <hipkern/{header}.h>\n{check}"
         )
@@ -68,6 +66,10 @@ impl Program {
     /// This program as `HIPKERN_CHECK=1` runs it.
     pub(crate) fn checked(self) -> Self {
         self.define(CHECK, 1)
+    }
+
+    pub(crate) fn is_checked(&self) -> bool {
+        self.options.defines.contains_key(CHECK)
     }
 
     /// The user's defines. As text rather than flags, they leave a precompiled head valid.
@@ -79,24 +81,18 @@ impl Program {
         late.fold(start, |text, (name, value)| text + &format!("#define {name} {value}\n"))
     }
 
-    /// The main text, and what checks and exports the entries.
-    pub(crate) fn body(&self, text: &str, target: &Target) -> String {
+    /// The main text, and what checks the entries. `export` is given each kernel and its label, and
+    /// may have a line to add.
+    pub(crate) fn body(&self, mut export: impl FnMut(&Entry, &str) -> Option<String>) -> String {
         // The blank line ends a last line that has a backslash.
-        let mut body = format!("{}{text}\n\n", line_directive(MAIN));
-        body.extend(OUR_WORDS.split(' ').map(|word| format!("#undef {word}\n")));
+        let mut body = format!("{}{}\n\n", line_directive(MAIN), self.text);
+        body.extend(OUR_WORDS.map(|word| format!("#undef {word}\n")));
         for (index, entry) in self.entries.iter().enumerate() {
             body += &line_directive(&Entry::file(index));
             body += &entry.assertion(index);
-            let (symbol, name) = (format!("{ENTRY_PREFIX}{index}"), &entry.name);
-            _ = match (target.vendor(), entry.kind) {
-                (_, EntryKind::Variable) => Ok(()),
-                (Vendor::Cpu, _) => writeln!(body, "HIPKERN_CPU_ENTRY({symbol}, {name})"),
-                // hipRTC's own name expressions come out in another order each time.
-                (Vendor::Amd, EntryKind::Kernel) => {
-                    writeln!(body, "extern \"C\" {{ HIPKERN_DEVICE const void* {symbol} = (const void*)&{name}; }}")
-                }
-                _ => Ok(()),
-            };
+            if let Some(line) = entry.is_kernel().then(|| export(entry, &Entry::label(index))).flatten() {
+                _ = writeln!(body, "{line}");
+            }
         }
         body + &line_directive(GENERATED)
     }

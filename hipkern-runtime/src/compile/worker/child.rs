@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::mpsc;
 use std::{env, fs, thread};
 
-use crate::compile::backend;
+use super::{STACK_SIZE, run_here};
 use crate::compile::job::Job;
 use crate::wire::Wire;
 
@@ -60,8 +60,9 @@ fn serve() -> io::Result<()> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut replies = socket.try_clone()?;
     let (sender, jobs) = mpsc::channel::<Job>();
-    thread::Builder::new().stack_size(backend::STACK_SIZE).spawn(move || {
-        let serve = || jobs.iter().try_for_each(|job| send(&mut replies, &backend::run(&job, &env::temp_dir())));
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+        let output = env::temp_dir().join(OUTPUT);
+        let serve = || jobs.iter().try_for_each(|job| send(&mut replies, &run_here(&job, Some(output.clone()))));
         _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(serve));
         end()
     })?;
@@ -73,7 +74,7 @@ fn serve() -> io::Result<()> {
 
 /// Removes the worker's folder, and ends it together with the programs that it started.
 fn end() -> ! {
-    // Only the leader of its own group, in its own folder, was started by a pool.
+    // Only the leader of its own group, in its own folder, was started by a crew.
     // SAFETY: these calls have no preconditions.
     unsafe {
         let folder = env::temp_dir();

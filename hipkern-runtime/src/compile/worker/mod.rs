@@ -4,23 +4,38 @@
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod child;
-mod in_process;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod pool;
+mod crew;
+mod in_process;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod process;
 
+use std::path::PathBuf;
+
+use super::compiler;
 use super::job::{Job, Outcome};
+use super::scratch::Scratch;
 use super::toolchain::Toolchain;
 use crate::error::Result;
 use crate::settings::Settings;
+
+/// The stack for a thread that runs a job. Compilers recurse once for each term of an expression.
+const STACK_SIZE: usize = 512 << 20;
 
 /// Runs `job` in a worker, or in this process where there can be none.
 pub(super) fn run(job: &Job, toolchain: &'static Toolchain, settings: &Settings) -> Result<Outcome> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if settings.workers > 0 && child::can_start() {
-        return pool::run(job, toolchain, settings);
+        return crew::run(job, toolchain, settings);
     }
-    let _ = (toolchain, settings);
-    in_process::run(job)
+    let _ = settings;
+    in_process::run(job, toolchain.compiler)
+}
+
+/// Runs `job` on this thread. `output` is the file that takes what this process prints, if one does.
+fn run_here(job: &Job, output: Option<PathBuf>) -> Outcome {
+    let done = Scratch::new(output).and_then(|scratch| compiler::of(job.target.vendor()).run(job, &scratch));
+    let mut outcome = done.unwrap_or_else(Outcome::Broken);
+    outcome.log_mut().into_iter().for_each(|log| log.retain(|c| c != '\0'));
+    outcome
 }

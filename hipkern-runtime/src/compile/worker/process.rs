@@ -1,6 +1,6 @@
 //! The parent's handle on one worker.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -11,15 +11,16 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::child::{self, OUTPUT, TOKEN, VARIABLE};
-use crate::compile::backend::scratch_folder;
 use crate::compile::job::{Job, Outcome};
+use crate::compile::scratch::{private_folder, take_text};
 use crate::compile::toolchain::Toolchain;
 use crate::error::{Result, error};
+use crate::runtime::Uninherited;
 
 pub(super) struct Worker {
     pub toolchain: &'static Toolchain,
     child: Child,
-    socket: UnixStream,
+    socket: Uninherited<UnixStream>,
     /// Its working folder and its `TMPDIR`, so that nothing outlives a crash.
     folder: TempDir,
 }
@@ -27,9 +28,10 @@ pub(super) struct Worker {
 impl Worker {
     pub fn start(toolchain: &'static Toolchain) -> Result<Self> {
         let temp = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/tmp".into());
-        let folder = scratch_folder(&temp).map_err(|why| error!(CompilerFailed, "{why}"))?;
+        let folder = private_folder(&temp).map_err(|why| error!(CompilerFailed, "{why}"))?;
         let start = || -> io::Result<_> {
             let (socket, theirs) = UnixStream::pair()?;
+            let socket = Uninherited::new(socket);
             let output = File::options().create(true).append(true).open(folder.path().join(OUTPUT))?;
             let mut command = Command::new("/proc/self/exe");
             command.arg0("hipkern-worker").env(VARIABLE, TOKEN).env("TMPDIR", folder.path());
@@ -67,12 +69,13 @@ impl Worker {
             let limit = Some(limit.max(Duration::from_micros(1)));
             self.socket.set_read_timeout(limit)?;
             self.socket.set_write_timeout(limit)?;
-            child::send(&mut self.socket, job)?;
-            child::receive::<Outcome>(&mut self.socket)
+            child::send(&mut *self.socket, job)?;
+            child::receive::<Outcome>(&mut *self.socket)
         };
         match exchange() {
             Ok(mut outcome) => {
-                outcome.log += &self.take_output();
+                let printed = self.take_output();
+                outcome.log_mut().into_iter().for_each(|log| *log += &printed);
                 Ok(outcome)
             }
             Err(why) if matches!(why.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => Err(error!(
@@ -92,12 +95,7 @@ impl Worker {
 
     /// What it has printed since the last call.
     fn take_output(&self) -> String {
-        let path = self.folder.path().join(OUTPUT);
-        let bytes = fs::read(&path).unwrap_or_default();
-        if !bytes.is_empty() {
-            _ = File::create(path);
-        }
-        String::from_utf8_lossy(&bytes).into_owned()
+        take_text(&self.folder.path().join(OUTPUT))
     }
 
     /// Ends it and the programs that it started, and says how it ended.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
-use once_cell::sync::Lazy;
+use once_cell::sync::OnceCell;
 
 use super::abi::EntryPoint;
 use super::block::Runner;
@@ -12,10 +12,30 @@ use super::check::{Checked, Session};
 use super::stacks::Reservation;
 use crate::driver::{Geometry, OwnedArgs};
 use crate::error::{Result, error};
+use crate::runtime::Part;
 use crate::settings::cores;
 use crate::sync::lock;
 
-pub(super) static CORES: Lazy<usize> = Lazy::new(cores);
+/// The threads that help a stream's own with its blocks.
+pub(super) struct Cores {
+    pub count: usize,
+    helpers: OnceCell<Option<rayon_core::ThreadPool>>,
+}
+
+impl Default for Cores {
+    fn default() -> Self {
+        Self { count: cores(), helpers: OnceCell::new() }
+    }
+}
+
+impl Part for Cores {}
+
+impl Cores {
+    fn helpers(&self) -> Option<&rayon_core::ThreadPool> {
+        let builder = || rayon_core::ThreadPoolBuilder::new().num_threads(self.count.max(2) - 1);
+        self.helpers.get_or_init(|| builder().thread_name(|_| "hipkern-cpu".into()).build().ok()).as_ref()
+    }
+}
 
 pub(super) struct Launch {
     pub entry: EntryPoint,
@@ -64,12 +84,9 @@ impl Launch {
     }
 
     fn run_in_turn(&self, report: &(impl Fn(Result<()>) + Sync)) {
-        static HELPERS: Lazy<Option<rayon_core::ThreadPool>> = Lazy::new(|| {
-            let pool = rayon_core::ThreadPoolBuilder::new().num_threads(CORES.max(2) - 1);
-            pool.thread_name(|_| "hipkern-cpu".into()).build().ok()
-        });
+        let cores = Cores::get();
         let (blocks, next) = (self.blocks(), AtomicU64::new(0));
-        let batch = (blocks / (*CORES as u64 * 16)).max(1);
+        let batch = (blocks / (cores.count as u64 * 16)).max(1);
         let work = || {
             let mut runner = Runner::new(self, None);
             let batches =
@@ -77,8 +94,8 @@ impl Launch {
             let mut mine = batches.flat_map(|first| first..blocks.min(first + batch));
             report(mine.try_for_each(|block| runner.run(block, None)));
         };
-        let helpers = blocks.min(*CORES as u64) - 1;
-        match HELPERS.as_ref().filter(|_| helpers > 0) {
+        let helpers = blocks.min(cores.count as u64) - 1;
+        match (helpers > 0).then(|| cores.helpers()).flatten() {
             None => work(),
             Some(pool) => pool.in_place_scope(|scope| {
                 for _ in 0..helpers {

@@ -13,15 +13,16 @@ use crate::program::ENTRY_PREFIX;
 
 pub(super) struct Library {
     _loaded: libloading::Library,
-    pub functions: HashMap<String, Function>,
+    pub functions: HashMap<String, Entry>,
     /// The address and the size of each variable.
     pub variables: HashMap<String, (u64, usize)>,
     /// That of its kernel if it has only one. Otherwise it is not known, and 0.
     pub static_shared_bytes: u32,
 }
 
-pub(super) struct Function {
-    pub entry: EntryPoint,
+/// A kernel of a library.
+pub(super) struct Entry {
+    pub run: EntryPoint,
     pub wave_size: u32,
     /// Only checked code has one.
     pub layout: Option<Arc<Layout>>,
@@ -43,7 +44,7 @@ impl Library {
             let Ok(entry) = (unsafe { loaded.get::<EntryPoint>(name) }).map(|entry| *entry) else { continue };
             base = Some((entry as usize as u64).wrapping_sub(symbol.address()));
             if name.starts_with(ENTRY_PREFIX) {
-                functions.insert(name.to_owned(), Function { entry, wave_size, layout: None });
+                functions.insert(name.to_owned(), Entry { run: entry, wave_size, layout: None });
             }
         }
         for symbol in file.symbols() {
@@ -87,6 +88,8 @@ unsafe fn open(bytes: &[u8]) -> Result<libloading::Library, Box<dyn std::error::
     use std::os::fd::FromRawFd;
     use std::sync::atomic::{AtomicU64, Ordering};
 
+    use crate::runtime::Part;
+
     // SAFETY: the name is a C string.
     let descriptor = unsafe { libc::memfd_create(c"hipkern".as_ptr(), libc::MFD_CLOEXEC) };
     if descriptor < 0 {
@@ -95,10 +98,15 @@ unsafe fn open(bytes: &[u8]) -> Result<libloading::Library, Box<dyn std::error::
     // SAFETY: the descriptor is new, and nothing else owns it.
     let mut file = unsafe { std::fs::File::from_raw_fd(descriptor) };
     file.write_all(bytes)?;
-    // The loader takes equal paths for one library, and descriptors are reused. So each load
-    // spells the path differently, with a counter's bits written as `/` and `./`.
-    static LOADS: AtomicU64 = AtomicU64::new(0);
-    let spelling = format!("{:b}", LOADS.fetch_add(1, Ordering::Relaxed)).replace('0', "/").replace('1', "./");
+    // The loader takes equal paths for one library, and descriptors are reused. So each load spells
+    // the path differently, with a number's bits written as `/` and `./`. The counter's address keeps
+    // the numbers apart from those of a parent process, whose libraries are still loaded.
+    #[derive(Default)]
+    struct Loads(AtomicU64);
+    impl Part for Loads {}
+    let loads = Loads::get();
+    let number = format!("{:064b}{:b}", std::ptr::from_ref(loads).addr(), loads.0.fetch_add(1, Ordering::Relaxed));
+    let spelling = number.replace('0', "/").replace('1', "./");
     // SAFETY: the caller's duty.
     let loaded = unsafe { libloading::Library::new(format!("/proc/self/fd/{spelling}{descriptor}")) };
     loaded.map_err(|error| crate::locate::loader_message(&error).into())

@@ -13,13 +13,14 @@ mod wave;
 use std::ffi::c_void;
 use std::time::Duration;
 
-use grid::{CORES, Launch};
-use library::{Function, Library};
+use grid::{Cores, Launch};
+use library::{Entry, Library};
 use queue::{Event, Queue};
 
 use super::{Driver, Geometry, Handle, Limits, OwnedArgs, Pattern, Properties, RawFunction, Step};
 use crate::error::Result;
 use crate::object::CodeObject;
+use crate::runtime::Part;
 use crate::target::Target;
 use crate::target::cpu::SHARED_BYTES;
 
@@ -41,7 +42,7 @@ impl Cpu {
             threads_per_axis: u32::MAX.into(),
             shared_bytes_per_block: SHARED_BYTES,
             threads_per_multiprocessor: THREADS_PER_BLOCK,
-            multiprocessors: (*CORES as u32).min(stacks::MOST_STACKS / THREADS_PER_BLOCK / 2),
+            multiprocessors: (Cores::get().count as u32).min(stacks::MOST_STACKS / THREADS_PER_BLOCK / 2),
             cooperative_launch: true,
         };
         let name = model.map_or("CPU", |(_, name)| name.trim()).to_owned();
@@ -208,12 +209,12 @@ impl Driver for Cpu {
         sizes: &[usize],
         stream: Handle,
     ) -> Result<()> {
-        let &Function { entry, wave_size, ref layout } = behind!(function, Function);
+        let &Entry { run, wave_size, ref layout } = behind!(function, Entry);
         // SAFETY: the caller gives the arguments' sizes.
         let checked = layout.as_ref().map(|layout| unsafe { check::Checked::new(layout, args, sizes) });
         // SAFETY: as above.
         let args = unsafe { OwnedArgs::new(args, sizes) };
-        let launch = Launch { entry, wave_size, checked, geometry: *geometry, args };
+        let launch = Launch { entry: run, wave_size, checked, geometry: *geometry, args };
         behind!(stream, Queue).push(move || launch.run())
     }
 

@@ -6,10 +6,17 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use corosensei::stack::DefaultStack;
 
 use crate::error::{Result, error};
+use crate::runtime::Part;
 use crate::sync::lock;
 use crate::target::cpu::STACK_FRAME_BYTES;
 
-static SPARE: Mutex<Vec<DefaultStack>> = Mutex::new(Vec::new());
+#[derive(Default)]
+struct AllStacks {
+    spare: Mutex<Vec<DefaultStack>>,
+    reserved: AtomicU32,
+}
+
+impl Part for AllStacks {}
 
 /// The stacks that one host thread has in hand.
 #[derive(Default)]
@@ -19,7 +26,7 @@ impl Stacks {
     pub fn take(&mut self) -> Result<DefaultStack> {
         // Only the pages that a kernel touches cost memory.
         let new = || DefaultStack::new(4 * STACK_FRAME_BYTES);
-        let stack = self.0.pop().or_else(|| lock(&SPARE).pop()).map_or_else(new, Ok);
+        let stack = self.0.pop().or_else(|| lock(&AllStacks::get().spare).pop()).map_or_else(new, Ok);
         stack.map_err(|why| {
             error!(OutOfMemory, "no memory for the stack of a kernel's thread: {why}; use smaller blocks")
         })
@@ -32,14 +39,12 @@ impl Stacks {
 
 impl Drop for Stacks {
     fn drop(&mut self) {
-        lock(&SPARE).append(&mut self.0);
+        lock(&AllStacks::get().spare).append(&mut self.0);
     }
 }
 
 /// Each stack is two mappings, and Linux allows a process about 65,000 of those.
 pub(super) const MOST_STACKS: u32 = 16 << 10;
-
-static RESERVED: AtomicU32 = AtomicU32::new(0);
 
 /// The right of a helping thread to take so many stacks.
 pub(super) struct Reservation(u32);
@@ -47,12 +52,12 @@ pub(super) struct Reservation(u32);
 impl Reservation {
     pub fn new(stacks: u32) -> Option<Self> {
         let reservation = Self(stacks);
-        (RESERVED.fetch_add(stacks, Ordering::Relaxed) + stacks <= MOST_STACKS).then_some(reservation)
+        (AllStacks::get().reserved.fetch_add(stacks, Ordering::Relaxed) + stacks <= MOST_STACKS).then_some(reservation)
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        RESERVED.fetch_sub(self.0, Ordering::Relaxed);
+        AllStacks::get().reserved.fetch_sub(self.0, Ordering::Relaxed);
     }
 }

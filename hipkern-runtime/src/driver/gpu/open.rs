@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_int};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use once_cell::sync::OnceCell;
 
@@ -11,6 +12,7 @@ use super::table::{self, Table, call, get};
 use crate::driver::{Handle, Limits, Properties};
 use crate::error::{Result, bail, error};
 use crate::locate::{self, Search};
+use crate::runtime::{Part, inherited};
 use crate::settings::switch;
 use crate::target::Vendor;
 
@@ -41,9 +43,34 @@ pub(super) const ARCH_OFFSET_6: usize = 1160;
 /// More than either layout, or any that may come.
 pub(super) const PROPERTIES_SIZE: usize = 8192;
 
-/// The vendor's functions and the number of its devices, which is not 0.
+/// Each vendor's driver.
+#[derive(Default)]
+struct Drivers([Started; 2]);
+
+#[derive(Default)]
+struct Started {
+    /// Its functions and the number of its devices, which is not 0.
+    driver: OnceCell<Result<(Table, usize)>>,
+    /// Whether a parent process had started it, with a GPU.
+    in_parent: bool,
+    /// The same for this process, from the moment that it tries.
+    here: AtomicBool,
+}
+
+impl Part for Drivers {
+    fn inherit(parent: &Self) -> Self {
+        let in_parent = |theirs: &Started| theirs.in_parent || theirs.here.load(Ordering::Relaxed);
+        Self(parent.0.each_ref().map(|theirs| Started { in_parent: in_parent(theirs), ..Started::default() }))
+    }
+}
+
 fn driver(vendor: Vendor) -> Result<&'static (Table, usize)> {
-    static DRIVERS: [OnceCell<Result<(Table, usize)>>; 2] = [const { OnceCell::new() }; 2];
+    let started = &Drivers::get().0[vendor as usize];
+    // Its threads, queues and mappings stayed with the parent. HIP would wait for them for ever.
+    if started.in_parent {
+        let fix = "fork before any GPU is opened, or start a new program, as Python's `spawn` method does";
+        return Err(inherited("the GPU's driver", fix));
+    }
     let load = || {
         let table = load_table(vendor).map_err(|why| error!(NoDevice, "{why}"))?;
         // SAFETY: the calls take no handles.
@@ -55,7 +82,11 @@ fn driver(vendor: Vendor) -> Result<&'static (Table, usize)> {
             _ => bail!(NoDevice, "the driver is installed, and finds no GPU{}", kfd_advice(vendor)),
         }
     };
-    DRIVERS[vendor as usize].get_or_init(load).as_ref().map_err(Clone::clone)
+    let start = || {
+        started.here.store(true, Ordering::Relaxed);
+        load().inspect_err(|_| started.here.store(false, Ordering::Relaxed))
+    };
+    started.driver.get_or_init(start).as_ref().map_err(Clone::clone)
 }
 
 fn kfd_advice(vendor: Vendor) -> &'static str {

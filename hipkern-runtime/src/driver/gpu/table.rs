@@ -13,7 +13,7 @@ type Args = *const *const c_void;
 
 /// One function of the table. Calling one that the library lacks is an error.
 #[derive(Clone, Copy)]
-pub(super) struct Function<F> {
+pub(super) struct Call<F> {
     pub name: &'static str,
     pub pointer: Option<F>,
 }
@@ -26,7 +26,7 @@ macro_rules! table {
             pub vendor: Vendor,
             /// It returns the text in HIP, and writes it to its second parameter in CUDA.
             error_name: ErrorName,
-            $(pub $field: Function<unsafe extern "C" fn($($param),*) -> c_int>,)*
+            $(pub $field: Call<unsafe extern "C" fn($($param),*) -> c_int>,)*
         }
 
         impl Table {
@@ -170,12 +170,12 @@ enum ErrorName {
 /// # Safety
 ///
 /// `F` must be the function's type.
-unsafe fn find<F: Copy>(library: &'static Library, name: &'static str) -> Result<Function<F>, String> {
+unsafe fn find<F: Copy>(library: &'static Library, name: &'static str) -> Result<Call<F>, String> {
     let (optional, name) = (name.is_empty() || name.starts_with('?'), name.trim_start_matches('?'));
     // SAFETY: the caller's duty.
     match unsafe { symbol(library, name) } {
         Err(why) if !optional => Err(format!("{why}, so it is too old")),
-        found => Ok(Function { name, pointer: found.ok() }),
+        found => Ok(Call { name, pointer: found.ok() }),
     }
 }
 

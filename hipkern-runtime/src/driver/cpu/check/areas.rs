@@ -4,22 +4,20 @@ use std::cell::UnsafeCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::null_mut;
-use std::sync::Mutex;
 
+use super::Checker;
 use super::abi::Area;
 use super::layout::Layout;
-use super::shadow::{Marks, Pool};
+use super::shadow::{Marks, SpareMarks};
 use crate::error::{Memory, MemoryKind};
+use crate::runtime::Part;
 use crate::sync::lock;
-
-/// The size of each allocation of the CPU device, by its address.
-static BUFFERS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
 
 /// Notes an allocation of the CPU device, or with `None` its end.
 pub(in crate::driver::cpu) fn note_buffer(address: u64, bytes: Option<u64>) {
     match bytes {
-        Some(bytes) => lock(&BUFFERS).insert(address, bytes),
-        None => lock(&BUFFERS).remove(&address),
+        Some(bytes) => lock(&Checker::get().buffers).insert(address, bytes),
+        None => lock(&Checker::get().buffers).remove(&address),
     };
 }
 
@@ -42,7 +40,7 @@ impl Reach<'_> {
         });
         let variables = self.layout.variables.iter();
         let variables = variables.map(|(range, name)| (range.clone(), MemoryKind::Variable, name.as_deref()));
-        let buffers = lock(&BUFFERS);
+        let buffers = lock(&Checker::get().buffers);
         let near = [buffers.range(..=address).next_back(), buffers.range(address..).next()].into_iter().flatten();
         let near = near.map(|(start, bytes)| (*start..start + bytes, MemoryKind::Buffer, None));
         shared.chain(variables).chain(near).collect()
@@ -90,7 +88,7 @@ type Pinned = Box<UnsafeCell<Area>>;
 
 /// The areas of one launch. The hooks hold pointers to them, so none moves or goes before it ends.
 pub(super) struct Areas {
-    pub pool: Pool,
+    pub spare: SpareMarks,
     /// By start and size.
     live: BTreeMap<(u64, u64), (Pinned, Option<Marks>)>,
     freed: Vec<Pinned>,
@@ -103,7 +101,7 @@ unsafe impl Send for Areas {}
 
 impl Areas {
     pub fn new() -> Self {
-        Self { pool: Pool::take(), live: BTreeMap::new(), freed: Vec::new(), exhausted: false }
+        Self { spare: SpareMarks::take(), live: BTreeMap::new(), freed: Vec::new(), exhausted: false }
     }
 
     /// # Safety
@@ -119,7 +117,7 @@ impl Areas {
         let shift = shift.min(start.trailing_zeros());
         if kind.is_some() && (marks.is_none() || shift < area.shift) {
             // SAFETY: `marks` still owns the old tables.
-            *marks = unsafe { self.pool.divide(area, shift) };
+            *marks = unsafe { self.spare.divide(area, shift) };
             if marks.is_none() {
                 (area.tables, area.shift, self.exhausted) = ([null_mut(); 3], 0, true);
             }
@@ -143,6 +141,6 @@ impl Areas {
 
     /// Leaves the marks to the next launch. None is of a round after `last_round`.
     pub fn finish(self, last_round: u32) {
-        Pool::leave(self.live.into_values().filter_map(|(_, marks)| marks).collect(), last_round);
+        SpareMarks::leave(self.live.into_values().filter_map(|(_, marks)| marks).collect(), last_round);
     }
 }

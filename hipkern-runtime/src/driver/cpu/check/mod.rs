@@ -20,14 +20,26 @@ pub(super) use watch::Watch;
 
 use super::grid::Launch;
 use crate::error::{Access, Fault, FaultKind, Result, Thread, bail};
+use crate::runtime::Part;
 use crate::sync::lock;
 
-/// Faults that wait for their streams. A fault record has room only for a ticket.
-static FAULTS: Mutex<BTreeMap<u64, Fault>> = Mutex::new(BTreeMap::new());
+/// What outlives a checked launch.
+#[derive(Default)]
+struct Checker {
+    /// The size of each allocation of the CPU device, by its address.
+    buffers: Mutex<BTreeMap<u64, u64>>,
+    /// What the last checked launch used, and no more.
+    marks: Mutex<Option<shadow::SpareMarks>>,
+    /// Faults that wait for their streams. A fault record has room only for a ticket.
+    faults: Mutex<BTreeMap<u64, Fault>>,
+    tickets: AtomicU64,
+}
+
+impl Part for Checker {}
 
 /// The fault with this ticket. It has no kernel's name yet.
 pub(crate) fn redeem(ticket: u64) -> Option<Fault> {
-    lock(&FAULTS).remove(&ticket)
+    lock(&Checker::get().faults).remove(&ticket)
 }
 
 /// What a launch of checked code needs besides. Its last argument is a fault sink.
@@ -83,7 +95,7 @@ impl<'a> Session<'a> {
     pub fn new(launch: &'a Launch, checked: &'a Checked) -> Self {
         let dynamic_shared = launch.geometry.shared_bytes.into();
         let areas = Areas::new();
-        let first_round = areas.pool.last_round + 1;
+        let first_round = areas.spare.last_round + 1;
         // Blocks that share a slot can only hide a race.
         let slots = launch.blocks().min(1 << 20).next_power_of_two();
         Self {
@@ -100,13 +112,12 @@ impl<'a> Session<'a> {
 
     /// Hands what was found to the launch's stream.
     pub fn finish(self) -> Result<()> {
-        static TICKETS: AtomicU64 = AtomicU64::new(0);
         let areas = self.areas.into_inner().unwrap_or_else(PoisonError::into_inner);
         let exhausted = areas.exhausted;
         areas.finish(self.last_round.into_inner());
         if let Some((fault, sink)) = lock(&self.verdict).fault.take().zip(self.launch.args.pointers().last()) {
-            let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
-            lock(&FAULTS).insert(ticket, fault);
+            let ticket = Checker::get().tickets.fetch_add(1, Ordering::Relaxed);
+            lock(&Checker::get().faults).insert(ticket, fault);
             // SAFETY: a checked kernel's last argument is a sink, and its library is loaded.
             if !unsafe { (self.reach.layout.report)(*sink, ticket) } {
                 redeem(ticket);

@@ -1,9 +1,10 @@
 //! The memory that remembers accesses: three marks for each cell of a buffer that a launch touches.
 
 use std::alloc::{self, Layout};
-use std::sync::Mutex;
 
+use super::Checker;
 use super::abi::{Area, Mark};
+use crate::runtime::Part;
 use crate::sync::lock;
 
 /// Marks that start as zeros. Only the pages that are touched cost memory.
@@ -29,22 +30,19 @@ impl Drop for Marks {
 
 /// Marks for use again, since new pages cost more than checking does.
 #[derive(Default)]
-pub(super) struct Pool {
+pub(super) struct SpareMarks {
     spare: Vec<Marks>,
     /// No mark among them is of a later round.
     pub last_round: u32,
 }
 
-/// What the last checked launch used, and no more.
-static LEFT: Mutex<Option<Pool>> = Mutex::new(None);
-
-impl Pool {
+impl SpareMarks {
     pub fn take() -> Self {
-        lock(&LEFT).take().filter(|pool| pool.last_round < u32::MAX / 2).unwrap_or_default()
+        lock(&Checker::get().marks).take().filter(|spare| spare.last_round < u32::MAX / 2).unwrap_or_default()
     }
 
     pub fn leave(spare: Vec<Marks>, last_round: u32) {
-        *lock(&LEFT) = Some(Self { spare, last_round });
+        *lock(&Checker::get().marks) = Some(Self { spare, last_round });
     }
 
     /// Gives `area` cells of `1 << shift` bytes. Each inherits the marks of the larger cell that held it.

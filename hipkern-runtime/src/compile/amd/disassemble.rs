@@ -7,10 +7,11 @@ use std::fmt::Write;
 use libloading::Library;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use super::c_string;
-use crate::compile::job::{Job, Outcome};
+use crate::compile::job::Outcome;
+use crate::compile::rtc::c_string;
 use crate::locate::symbol;
 use crate::object::elf;
+use crate::target::Target;
 
 /// What comgr reads from, and what it has said of the current instruction.
 struct Cursor<'a> {
@@ -47,10 +48,10 @@ unsafe extern "C" fn annotate(address: u64, cursor: *mut c_void) {
     unsafe { (*cursor.cast::<Cursor>()).branch = Some(address) }
 }
 
-/// Lists each function of `job.code` under its symbol. A branch names a label `.Lx`, at the address `x`.
-pub(super) fn run(comgr: &'static Library, job: &Job) -> Result<Outcome, String> {
-    let file = elf::parse(&job.code.0).map_err(|error| error.to_string())?;
-    let (isa, mut info) = (c_string(&format!("amdgcn-amd-amdhsa--{}", job.target))?, 0);
+/// Lists each function of `code` under its symbol. A branch names a label `.Lx`, at the address `x`.
+pub(super) fn run(comgr: &'static Library, target: &Target, code: &[u8]) -> Result<Outcome, String> {
+    let file = elf::parse(code).map_err(|error| error.to_string())?;
+    let (isa, mut info) = (c_string(&format!("amdgcn-amd-amdhsa--{target}"))?, 0);
     // SAFETY: the types are amd_comgr.h's.
     let (step, destroy) = unsafe {
         let step: Step = symbol(comgr, "amd_comgr_disassemble_instruction")?;
@@ -65,7 +66,7 @@ pub(super) fn run(comgr: &'static Library, job: &Job) -> Result<Outcome, String>
 
     let symbols = file.symbols().chain(file.dynamic_symbols()).filter(|symbol| symbol.kind() == SymbolKind::Text);
     let functions: BTreeMap<_, _> = symbols.map(|symbol| (symbol.address(), symbol)).collect();
-    let mut listing = format!("// {}\n", job.target);
+    let mut listing = format!("// {target}\n");
     for (&start, function) in &functions {
         let section = function.section_index().and_then(|index| file.section_by_index(index).ok());
         let rest =

@@ -5,9 +5,10 @@ use std::ptr::{null, null_mut};
 
 use libloading::Library;
 
-use super::c_string;
-use crate::compile::job::{Job, Outcome, Status};
+use crate::compile::job::{Assembly, Outcome};
+use crate::compile::rtc::c_string;
 use crate::locate::symbol;
+use crate::target::Target;
 
 /// Each of comgr's handles is a struct of one `uint64_t`, and is passed like one.
 type Handle = u64;
@@ -55,7 +56,7 @@ impl Comgr {
     }
 
     /// Whether `target` is valid. hipRTC crashes on one that is not.
-    pub fn knows(&self, target: &str) -> bool {
+    pub fn knows(&self, target: &Target) -> bool {
         self.action_info(target, &[]).is_ok()
     }
 
@@ -71,26 +72,27 @@ impl Comgr {
         (0..).map_while(name).filter(|name| !name.contains("generic")).collect()
     }
 
-    pub fn assemble(&self, job: &Job) -> Result<Outcome, String> {
+    pub fn assemble(&self, target: &Target, assembly: &Assembly) -> Result<Outcome, String> {
         // Version 3 dropped two actions that came before these.
         let (link, assemble) = if self.major >= 3 { (7, 8) } else { (9, 10) };
-        let (mut data, mut log) = (self.input(KIND_SOURCE, "hipkern-source.s", job.source.as_bytes())?, String::new());
-        for (action, arguments) in [(assemble, &job.arguments[..]), (link, &[])] {
-            let (info, output) = (self.action_info(&job.target, arguments)?, self.data_set()?);
+        let (mut data, mut log) =
+            (self.input(KIND_SOURCE, "hipkern-source.s", assembly.source.as_bytes())?, String::new());
+        for (action, arguments) in [(assemble, &assembly.arguments[..]), (link, &[])] {
+            let (info, output) = (self.action_info(target, arguments)?, self.data_set()?);
             // SAFETY: the types are amd_comgr.h's, and the handles are live.
             let done = unsafe {
                 call!(self, "do_action", action => c_int, info.0 => Handle, data.0 => Handle, output.0 => Handle)
             };
             log += &String::from_utf8_lossy(&self.output(&output, KIND_LOG).unwrap_or_default());
             if done.is_err() {
-                return Ok(Outcome::failed(Status::Rejected, log));
+                return Ok(Outcome::Rejected(log));
             }
             data = output;
         }
         Ok(Outcome::done(self.output(&data, KIND_EXECUTABLE)?, log))
     }
 
-    fn action_info(&self, target: &str, arguments: &[String]) -> Result<Owned, String> {
+    fn action_info(&self, target: &Target, arguments: &[String]) -> Result<Owned, String> {
         let isa = c_string(&format!("{TRIPLE}{target}"))?;
         let arguments = arguments.iter().map(|argument| c_string(argument)).collect::<Result<Vec<_>, _>>()?;
         let list: Vec<Text> = arguments.iter().map(|argument| argument.as_ptr()).collect();

@@ -1,7 +1,7 @@
 //! Reads the disassembler's listings.
 
 /// Whether the function `symbol` has a loop that computes a float and tries to swap it in.
-pub(super) fn has_float_cas_loop(listing: &str, symbol: &str) -> bool {
+pub(crate) fn has_float_cas_loop(listing: &str, symbol: &str) -> bool {
     let Some((_, rest)) = listing.split_once(&format!("\n{symbol}:\n")) else { return false };
     let lines: Vec<_> = rest.lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
     let is_swap = |line: &str| line.contains("cmpswap") || line.contains("cmpst");
