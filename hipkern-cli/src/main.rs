@@ -32,6 +32,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    output::show_warnings();
     let outcome = hipkern::Settings::current().map_err(Into::into).and_then(|mut settings| {
         // Compiling is what was asked for, whatever HIPKERN_JIT says of applications.
         settings.jit = true;

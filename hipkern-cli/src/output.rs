@@ -1,7 +1,9 @@
 //! Writing: colours only on a terminal, and no panic when the reader has gone.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::Mutex;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -44,6 +46,31 @@ pub fn aside(text: impl Display) {
 
 pub fn error(error: &dyn Display) {
     aside(format_args!("{} {error}", Style::Red.paint("error:", &io::stderr())));
+}
+
+/// Shows the library's warnings, each once.
+pub fn show_warnings() {
+    struct Warnings(Mutex<BTreeSet<String>>);
+
+    impl log::Log for Warnings {
+        fn enabled(&self, metadata: &log::Metadata) -> bool {
+            metadata.level() <= log::Level::Warn
+        }
+
+        fn log(&self, record: &log::Record) {
+            let text = record.args().to_string();
+            if self.enabled(record.metadata()) && self.0.lock().is_ok_and(|mut shown| shown.insert(text.clone())) {
+                aside(format_args!("{} {text}", Style::Yellow.paint("warning:", &io::stderr())));
+            }
+        }
+
+        fn flush(&self) {}
+    }
+
+    static WARNINGS: Warnings = Warnings(Mutex::new(BTreeSet::new()));
+    if log::set_logger(&WARNINGS).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
 }
 
 /// `text` with its control characters escaped, since names come from files that anyone may have made.

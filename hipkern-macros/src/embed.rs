@@ -1,43 +1,64 @@
-//! Puts the code that build.rs compiled into the crate.
+//! Puts kernels, and the code that build.rs compiled, into the registries that the linker fills.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
+use syn::Ident;
 
-/// The item that embeds the package's archive, if build.rs made one and this crate has none yet.
-///
-/// Every kernel asks, so that the user needs no line for it. rustc expands a crate's macros in one
-/// process, so only the first gets it.
-pub fn once(root: &syn::Path) -> TokenStream {
-    static EMBEDDED: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    let (archive, out_dir) = (variable("HIPKERN_EMBED"), variable("OUT_DIR"));
-    // A cargo that another package's program starts inherits that package's variable.
-    if out_dir.is_empty() || !archive.starts_with(&out_dir) {
-        return TokenStream::new();
-    }
-    let key = archive + &variable("CARGO_CRATE_NAME");
-    let mut embedded = EMBEDDED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    if embedded.contains(&key) {
-        return TokenStream::new();
-    }
-    embedded.push(key);
-    submit(
-        root,
-        quote!(HIPKERN_ARCHIVES_1),
-        quote!(&[u8]),
-        quote!(::core::include_bytes!(::core::env!("HIPKERN_EMBED"))),
-    )
+/// Entries of the link-time registries.
+#[derive(Default)]
+pub struct Entries {
+    items: TokenStream,
+    names: Vec<Ident>,
 }
 
-/// Adds `value` to the link-time `registry` of values of type `ty`.
-pub fn submit(root: &syn::Path, registry: TokenStream, ty: TokenStream, value: TokenStream) -> TokenStream {
-    quote! {
-        const _: () = {
+impl Entries {
+    /// Adds `value` to the `registry` of values of type `ty`.
+    pub fn add(&mut self, root: &syn::Path, registry: TokenStream, ty: TokenStream, value: TokenStream) {
+        let name = format_ident!("__ENTRY_{}", self.names.len());
+        self.items.extend(quote! {
             #[#root::__private::linkme::distributed_slice(#root::__private::#registry)]
             #[linkme(crate = #root::__private::linkme)]
-            static __ENTRY: #ty = #value;
-        };
+            static #name: #ty = #value;
+        });
+        self.names.push(name);
+    }
+
+    /// Adds the package's archive, if build.rs made one and this crate has none yet.
+    ///
+    /// Every kernel asks, so that the user needs no line for it. rustc expands a crate's macros in one
+    /// process, so only the first gets it.
+    pub fn add_archive(&mut self, root: &syn::Path) {
+        static EMBEDDED: Mutex<Vec<(PathBuf, Option<OsString>)>> = Mutex::new(Vec::new());
+        let real_path = |name: &str| std::fs::canonicalize(std::env::var_os(name)?).ok();
+        // A cargo that another package's program starts inherits that package's variable.
+        let is_own = |archive: &PathBuf| archive.parent() == real_path("OUT_DIR").as_deref();
+        let Some(archive) = real_path("HIPKERN_EMBED").filter(is_own) else { return };
+        let key = (archive, std::env::var_os("CARGO_CRATE_NAME"));
+        let mut embedded = EMBEDDED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if !embedded.contains(&key) {
+            embedded.push(key);
+            let bytes = quote!(::core::include_bytes!(::core::env!("HIPKERN_EMBED")));
+            self.add(root, quote!(HIPKERN_ARCHIVES_1), quote!(&[u8]), bytes);
+        }
+    }
+
+    /// Their items. Those of a kernel's `handle` are tied to the runtime's `Anchor`.
+    pub fn finish(self, root: &syn::Path, handle: Option<&Ident>) -> TokenStream {
+        let Self { items, names } = self;
+        let anchor = handle.map(|handle| {
+            quote! {
+                impl #root::__private::Anchors<#handle> for #root::__private::Anchor {
+                    #[inline(never)]
+                    fn hold() {
+                        #(::core::hint::black_box(&raw const #names);)*
+                    }
+                }
+            }
+        });
+        quote!(const _: () = { #items #anchor };)
     }
 }

@@ -32,5 +32,8 @@ pub fn derive_device_type(item: TokenStream) -> TokenStream {
 #[expect(missing_docs, reason = "documented where it is re-exported")]
 pub fn embed(input: TokenStream) -> TokenStream {
     syn::parse_macro_input!(input as syn::parse::Nothing);
-    embed::once(&root::find()).into()
+    let root = root::find();
+    let mut entries = embed::Entries::default();
+    entries.add_archive(&root);
+    entries.finish(&root, None).into()
 }

@@ -18,6 +18,7 @@ mod kernel;
 mod locate;
 mod object;
 mod program;
+mod reading;
 mod runtime;
 mod rust;
 mod settings;
@@ -49,12 +50,14 @@ pub mod __private {
 
     pub use crate::abi::{DefineValue, Field, Form, Passing, Scalar, Struct};
     pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
-    pub use crate::device::function::Arg;
-    pub use crate::kernel::definition::{Body, Definition, Generic, Recipe, RustBody, Text};
-    pub use crate::kernel::registry::HIPKERN_KERNELS_1;
+    pub use crate::device::arg::Arg;
+    pub use crate::kernel::definition::{Definition, Generic};
+    pub use crate::kernel::instance::{Instances, instance, launch};
+    pub use crate::kernel::recipe::{Body, Recipe, Text};
+    pub use crate::kernel::registry::{Anchor, Anchors, HIPKERN_KERNELS_1};
     pub use crate::kernel::size::axes;
-    pub use crate::kernel::{Instances, instance, launch};
     pub use crate::object::resources::budget::Budget;
+    pub use crate::reading::Given;
     pub use crate::types::{memory_param, value_param};
 
     /// What the translation of a Rust body uses.

@@ -44,6 +44,26 @@ impl Wire for u64 {
     }
 }
 
+impl Wire for bool {
+    fn put(&self, out: &mut Vec<u8>) {
+        u64::from(*self).put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        Some(u64::take(input)? != 0)
+    }
+}
+
+impl<T: Wire> Wire for Box<T> {
+    fn put(&self, out: &mut Vec<u8>) {
+        T::put(self, out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        T::take(input).map(Box::new)
+    }
+}
+
 impl Wire for Bytes {
     fn put(&self, out: &mut Vec<u8>) {
         put_slice(&self.0, out);

@@ -1,26 +1,42 @@
 //! Collects a source file together with the local files that it includes.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
+use std::{fmt, fs, io};
 
 use crate::{Include, MAX_INCLUDE_DEPTH, MAX_SOURCE_BYTES, decode, includes, join, parent};
 
-/// Reads a source file, and refuses one that is no regular file or is too large.
+/// Why source files could not be read. `Display` gives a message that names the file.
+#[derive(Debug)]
+pub struct Unreadable {
+    message: String,
+    /// What the system said, if it refused.
+    pub cause: Option<io::Error>,
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// Reads a source file.
 ///
 /// # Errors
 ///
-/// A message that names the file.
-pub fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let failed = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
-    let metadata = fs::metadata(path).map_err(|error| failed(&error))?;
+/// If it cannot be read, is no regular file, or is too large.
+pub fn read(path: &Path) -> Result<Vec<u8>, Unreadable> {
+    let refusal =
+        |why: &dyn fmt::Display| Unreadable { message: format!("cannot read {}: {why}", path.display()), cause: None };
+    let failed = |error: io::Error| Unreadable { message: refusal(&error).message, cause: Some(error) };
+    let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
-        return Err(failed(&"it is not a regular file"));
+        return Err(refusal(&"it is not a regular file"));
     }
     if metadata.len() > MAX_SOURCE_BYTES as u64 {
-        return Err(failed(&format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)));
+        return Err(refusal(&format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)));
     }
-    fs::read(path).map_err(|error| failed(&error))
+    fs::read(path).map_err(failed)
 }
 
 /// The message for a chain of includes that passes [`MAX_INCLUDE_DEPTH`] at `name`.
@@ -48,7 +64,7 @@ impl<'a> Gatherer<'a> {
     /// # Errors
     ///
     /// If a file cannot be read, or the includes go too deep.
-    pub fn add_file(&mut self, name: &str) -> Result<(), String> {
+    pub fn add_file(&mut self, name: &str) -> Result<(), Unreadable> {
         self.file(join("", name), 0)
     }
 
@@ -58,16 +74,16 @@ impl<'a> Gatherer<'a> {
     /// # Errors
     ///
     /// As for [`Self::add_file`].
-    pub fn add_includes_of(&mut self, text: &str) -> Result<(), String> {
+    pub fn add_includes_of(&mut self, text: &str) -> Result<(), Unreadable> {
         self.follow(text, "", 0)
     }
 
-    fn file(&mut self, name: String, depth: usize) -> Result<(), String> {
+    fn file(&mut self, name: String, depth: usize) -> Result<(), Unreadable> {
         if !self.seen.insert(name.clone()) {
             return Ok(());
         }
         if depth > MAX_INCLUDE_DEPTH {
-            return Err(too_deep(&name));
+            return Err(Unreadable { message: too_deep(&name), cause: None });
         }
         let text = decode(&read(&self.root.join(&name))?).into_owned();
         self.follow(&text, parent(&name), depth + 1)?;
@@ -75,7 +91,7 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    fn follow(&mut self, text: &str, folder: &str, depth: usize) -> Result<(), String> {
+    fn follow(&mut self, text: &str, folder: &str, depth: usize) -> Result<(), Unreadable> {
         for Include { name, quoted, .. } in includes(text).files {
             let folders = quoted.then_some(folder).into_iter().chain(self.include_dirs.iter().map(String::as_str));
             let mut candidates = folders.map(|folder| join(folder, &name)).filter(|_| !Path::new(&name).has_root());

@@ -8,7 +8,7 @@ mod includes;
 mod path;
 
 pub use decode::decode;
-pub use gather::{Gatherer, read, too_deep};
+pub use gather::{Gatherer, Unreadable, read, too_deep};
 pub use identifier::{cpp_identifier, is_identifier};
 pub use includes::{Include, Includes, includes, without_comments};
 pub use path::{join, parent};

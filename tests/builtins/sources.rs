@@ -177,6 +177,7 @@ const BOTH_ASSEMBLIES: &str = r#"
 "#;
 
 /// Brings its own version of much that the prelude has. Each gives a value that the real one would not.
+/// NVRTC has the first six built in, so no file defines those there.
 pub const OWN_VERSIONS: &str = r#"
     #ifndef __CUDA_ARCH__
     __device__ double atomicAdd(double* at, double value) { return 1; }
@@ -185,9 +186,6 @@ pub const OWN_VERSIONS: &str = r#"
     __device__ int __dp4a(int a, int b, int c) { return 4; }
     template <class T> __device__ T __shfl_xor_sync(unsigned mask, T value, int lanes, int width = 32) { return 5; }
     #define __syncwarp() 6
-    #define SKIP(expression, value) expression
-    #else
-    #define SKIP(expression, value) value
     #endif
     __device__ float atomicMax(float* at, float value) { return 7; }
     __device__ __half2 __hmax2(__half2 a, __half2 b) { return __float2half2_rn(8); }
@@ -201,12 +199,14 @@ pub const OWN_VERSIONS: &str = r#"
     __device__ int __trap(int) { return 14; }
 
     extern "C" __global__ void k(float* x, int* n) {
-        n[0] = SKIP(atomicAdd((double*)x, 0.0), 1);
-        n[1] = SKIP((float)__hmax_nan(__half(0.0f), __half(0.0f)), 2);
-        n[2] = SKIP((float)hsin(__half(0.0f)), 3);
-        n[3] = SKIP(__dp4a(0, 0, 0), 4);
-        n[4] = SKIP(__shfl_xor_sync(0xffffffff, 0, 1), 5);
-        n[5] = SKIP(__syncwarp(), 6);
+    #ifndef __CUDA_ARCH__
+        n[0] = atomicAdd((double*)x, 0.0);
+        n[1] = (float)__hmax_nan(__half(0.0f), __half(0.0f));
+        n[2] = (float)hsin(__half(0.0f));
+        n[3] = __dp4a(0, 0, 0);
+        n[4] = __shfl_xor_sync(0xffffffff, 0, 1);
+        n[5] = __syncwarp();
+    #endif
         n[6] = atomicMax(x, 0.0f);
         n[7] = __low2float(__hmax2(__float2half2_rn(0), __float2half2_rn(0)));
         n[8] = __bfloat162float(__float2bfloat16(0));

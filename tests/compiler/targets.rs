@@ -15,11 +15,16 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         archs.map(|arch| trial_if(knows(arch), format!("targets::core_kernels [{arch}]"), move || core_kernels(arch)));
     let rocwmma =
         trial_if(std::env::var_os("ROCWMMA_INCLUDE_PATH").is_some() && knows("gfx1100"), "targets::rocwmma", rocwmma);
-    let amd =
-        tests![Hiprtc: unknown_archs, options_change_the_code, the_precompiled_header_changes_nothing, sdk_folders];
+    let amd = tests![Hiprtc: unknown_archs, options_change_the_code, sdk_folders];
+    // ROCm 5 has no such header, and does not know that arch.
+    let header = trial_if(
+        knows("gfx1201"),
+        "targets::the_precompiled_header_changes_nothing",
+        the_precompiled_header_changes_nothing,
+    );
     let others =
         tests![Nothing: a_missing_rocm_says_where_it_looked].chain(compiler_tests![one_compile_for_many_threads]);
-    core.into_iter().chain(amd).chain(others).chain([rocwmma])
+    core.into_iter().chain(amd).chain(others).chain([header, rocwmma])
 }
 
 pub const SCENARIOS: [Scenario; 4] = [("missing", missing), ("codes", codes), ("listings", listings), ("sdk", sdk)];
@@ -76,6 +81,7 @@ fn codes() -> Outcome {
 
 /// The bytes will not do: since ROCm 6.4 they hold a hash of the compiler's arguments.
 fn listings() -> Outcome {
+    crate::support::print_log("with the precompiled header");
     for (program, arch) in variations() {
         let code = program.compile(&target(arch))?;
         println!("{}{}", code.emit(Emit::Isa)?, code.emit(Emit::Resources)?);
@@ -91,7 +97,16 @@ fn options_change_the_code() -> Outcome {
 
 /// Without a cache there is nowhere to keep the header, so those compiles are plain.
 fn the_precompiled_header_changes_nothing() -> Outcome {
-    assert!(Child::new("listings").run() == Child::new("listings").env("HIPKERN_CACHE_DIR", "off").run());
+    let cache = tempfile::tempdir()?;
+    let run = |cache: &std::ffi::OsStr| {
+        let output = Child::new("listings").env("HIPKERN_CACHE_DIR", cache).run();
+        output.lines().map(String::from).partition::<Vec<_>, _>(|line| line.contains("with the precompiled header"))
+    };
+    let (used, quick) = run(cache.path().as_os_str());
+    let (unused, plain) = run("off".as_ref());
+    // All but the one at `-O0`.
+    assert_eq!((used.len(), unused.len()), (variations().len() - 1, 0));
+    assert!(quick == plain);
     Ok(())
 }
 

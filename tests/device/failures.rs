@@ -6,7 +6,7 @@ use hipkern::prelude::*;
 use hipkern::{ErrorKind, FaultKind, Program};
 
 use crate::slow::slow_copy;
-use crate::support::{Child, Outcome, Scenario, Trial, device_tests, fails, says};
+use crate::support::{Child, Outcome, Scenario, Trial, device_tests, fails, remains, says};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![a_failed_assert_is_an_error, printing, exit_with_work_in_flight]
@@ -41,7 +41,7 @@ fn a_failed_assert_is_an_error(stream: &Stream) -> Outcome {
     assert_eq!(error.fault().unwrap().kind, FaultKind::Assertion);
     // On AMD the thread takes its whole wave with it.
     let expected = if stream.device().vendor() == hipkern::Vendor::Amd { [1, 0, 2] } else { [11, 0, 12] };
-    assert_eq!(x.to_vec()?, expected, "it is reported once");
+    assert_eq!(remains(stream, &mut x)?, expected);
 
     let other = stream.device().stream()?;
     other.replay(&graph)?;

@@ -69,7 +69,7 @@ fn errors_leave_the_stream_usable(stream: &Stream) -> Outcome {
     fails(stream.capture(|_| x.to_vec().map(drop)), Unsupported, &["inside a capture"]);
     let panicking = || stream.capture(|stream| stream.fill(&mut x, 2).map(|()| resume_unwind(Box::new(()))));
     assert!(catch_unwind(AssertUnwindSafe(panicking)).is_err());
-    stream.replay(&stream.capture(|_| Ok(()))?)?;
+    stream.replay(&stream.capture(|_| Ok::<_, hipkern::Error>(()))?)?;
     stream.fill(&mut x.view_mut(1..)?, 3)?;
     assert_eq!(x.to_vec()?, [0, 3, 3]);
     Ok(())

@@ -9,25 +9,34 @@
 mod core;
 mod endurance;
 mod failures;
+mod faults;
 mod files;
 mod foreign;
+mod forks;
 mod graphs;
 mod kernels;
 mod launch;
-mod load;
 mod memory;
+mod model;
 mod modules;
+mod order;
 mod params;
 mod slow;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;
+mod values;
+mod variables;
 
 fn main() {
-    support::main(&[&failures::SCENARIOS[..], &endurance::SCENARIOS, &streams::SCENARIOS].concat(), || {
-        let kernels =
-            core::tests().chain(params::tests()).chain(launch::tests()).chain(files::tests()).chain(modules::tests());
-        let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(load::tests());
-        kernels.chain(ordering).chain(foreign::tests()).chain(failures::tests()).chain(endurance::tests()).collect()
+    let scenarios =
+        [&failures::SCENARIOS[..], &faults::SCENARIOS, &forks::SCENARIOS, &endurance::SCENARIOS, &streams::SCENARIOS];
+    support::main(&scenarios.concat(), || {
+        let kernels = core::tests().chain(params::tests()).chain(launch::tests()).chain(values::tests());
+        let sources = files::tests().chain(variables::tests()).chain(modules::tests());
+        let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
+        let failing = failures::tests().chain(faults::tests()).chain(model::tests());
+        let processes = foreign::tests().chain(forks::tests()).chain(endurance::tests());
+        kernels.chain(sources).chain(ordering).chain(failing).chain(processes).collect()
     });
 }

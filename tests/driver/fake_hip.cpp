@@ -85,6 +85,7 @@ CALL(hipDeviceGetAttribute, (int* out, int number, int), *out = attribute(number
 CALL(hipDeviceGetName, (char* out, int, int), strcpy(out, "Fake"), 0)
 CALL(hipMemGetInfo, (size_t* free, size_t* total), *free = *total = 1 << 30, 0)
 CALL(hipGetDeviceProperties, (char* out, int device), ROCM > 5 ? 999 : properties(out, device, 396))
+CALL(hipRuntimeGetVersion, (int* out), *out = ROCM > 5 ? 60342134 : 50221153, 0)
 CALL(hipGetDevice, (int* out), *out = current, 0)
 CALL(hipSetDevice, (int device), current = device, 0)
 CALL(hipMemcpyAsync, (H to, H from, size_t bytes, int, H s), memmove(to, from, bytes), use(s, "stream"))

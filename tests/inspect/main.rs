@@ -1,6 +1,6 @@
 //! Resources, text, dumps and budgets. None of it needs a GPU.
 
-#![allow(clippy::missing_safety_doc, dead_code, reason = "the kernels are never launched")]
+#![allow(clippy::missing_safety_doc, reason = "the kernels are never launched")]
 
 mod building;
 mod kernels;

@@ -76,16 +76,28 @@ fn amd_budgets() -> Outcome {
     Ok(())
 }
 
+/// Damage to the code or to its data changes no figure. Damage to the tables or the metadata never panics.
 fn damaged_code() -> Outcome {
     let code = tiled::kernel().compile(&target("gfx90a"))?;
-    let (mut rng, mut read) = (fastrand::Rng::with_seed(7), 0);
-    for _ in 0..60 {
-        let mut bytes = code.bytes().to_vec();
-        (0..8).for_each(|_| bytes[rng.usize(..code.bytes().len())] = rng.u8(..));
-        read += code_in(&bytes).iter().flatten().filter(|found| found.code.resources().is_ok()).count();
-        fails(code_in(&bytes[..rng.usize(..bytes.len())]), ErrorKind::InvalidCodeObject, &[]);
+    let whole = code.bytes();
+    let resources = |bytes: &[u8]| code_in(bytes)?[0].code.resources().map(|all| all[0].to_string());
+    let find = |text: &[u8]| whole.windows(text.len()).position(|part| part == text).unwrap();
+    let changed = |at: usize| [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat();
+    assert_eq!(resources(&changed(find(b"clang version")))?, resources(whole)?);
+    for key in [&b".vgpr_count"[..], b".wavefront_size", b".value_kind", b"amdhsa.target", b"AMDGPU"] {
+        fails(resources(&changed(find(key) + 2)), ErrorKind::InvalidCodeObject, &[]);
     }
-    assert!((1..60).contains(&read), "{read}");
+
+    let mut rng = fastrand::Rng::with_seed(7);
+    for _ in 0..60 {
+        let mut bytes = whole.to_vec();
+        (0..8).for_each(|_| bytes[rng.usize(..whole.len())] = rng.u8(..));
+        assert!(
+            resources(&bytes)
+                .map_or_else(|error| error.kind() == ErrorKind::InvalidCodeObject, |text| text.contains("VGPRs"))
+        );
+        fails(code_in(&whole[..rng.usize(..whole.len())]), ErrorKind::InvalidCodeObject, &[]);
+    }
     Ok(())
 }
 

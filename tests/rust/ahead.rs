@@ -8,7 +8,7 @@ use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, FaultKind};
 
-use crate::support::{Outcome, Trial, device_tests, fails, rng, target, tests};
+use crate::support::{Outcome, Trial, device_tests, fails, rng, scaled, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![loops_fail_as_on_the_host].chain(tests![Hiprtc: only_linear_indices_are_checked_ahead])
@@ -128,8 +128,7 @@ fn quietly(work: impl FnOnce() -> u32 + UnwindSafe) -> std::thread::Result<u32> 
 fn loops_fail_as_on_the_host(stream: &Stream) -> Outcome {
     let host: Vec<u32> = (0..100).map(|i| i * 7 + 1).collect();
     let (x, mut out, mut outcomes) = (stream.upload(&host)?, stream.zeros(64)?, [0, 0]);
-    let is_slow = stream.device().id().to_string().starts_with("amd");
-    for (number, path) in walks(if is_slow { 4 } else { 60 }).into_iter().enumerate() {
+    for (number, path) in walks(scaled(60).max(4)).into_iter().enumerate() {
         // The long ones would not end in the other forms.
         for form in 0..if number < 3 { 1 } else { FORMS } {
             walker(stream.grid(1).block(1), form, path, &x, &mut out)?;

@@ -3,7 +3,7 @@
 use hipkern::prelude::*;
 use hipkern::{Kernel, Launch};
 
-use crate::support::{Need, Outcome, Trial, devices, knows, rng, target, trial_if};
+use crate::support::{Need, Outcome, Trial, devices, knows, rng, scaled, target, trial_if};
 
 /// A function under test takes three words, and makes its operands from their low bits.
 pub type Input = [u64; 3];
@@ -26,8 +26,8 @@ fn edges() -> Vec<u64> {
     edges
 }
 
-/// Pairs of edges, then random words, small numbers and moderate floats. An emulator gets a sample.
-fn inputs(is_slow: bool) -> Vec<Input> {
+/// Pairs of edges, then random words, small numbers and moderate floats. `HIPKERN_TEST_SCALE` takes a sample.
+fn inputs() -> Vec<Input> {
     let (edges, mut rng) = (edges(), rng(6));
     let mut all: Vec<Input> = Vec::new();
     for a in &edges {
@@ -41,7 +41,8 @@ fn inputs(is_slow: bool) -> Vec<Input> {
             _ => (rng.f64() * 20.0 - 10.0).to_bits(),
         }));
     }
-    all.into_iter().step_by(if is_slow { 29 } else { 1 }).collect()
+    let step = if scaled(2) < 2 { 29 } else { 1 };
+    all.into_iter().step_by(step).collect()
 }
 
 type Launcher<const N: usize> = fn(Launch, &Buffer<Input>, &mut Buffer<[u64; N]>) -> hipkern::Result<()>;
@@ -56,7 +57,7 @@ pub struct Case<const N: usize> {
 
 impl<const N: usize> Case<N> {
     fn compare(&self, stream: &Stream) -> Outcome {
-        let inputs = inputs(stream.device().id().to_string().starts_with("amd"));
+        let inputs = inputs();
         let mut results = stream.upload(&vec![[0xdead_beef_dead_beef; N]; inputs.len()])?;
         (self.launch)(stream.over(inputs.len()), &stream.upload(&inputs)?, &mut results)?;
         for (input @ [a, b, c], found) in inputs.into_iter().zip(results.to_vec()?) {

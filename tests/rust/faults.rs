@@ -3,7 +3,7 @@
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, FaultKind};
 
-use crate::support::{Outcome, POISON, Trial, device_tests, fails, says, target, tests};
+use crate::support::{Outcome, POISON, Trial, device_tests, fails, remains, says, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![
@@ -79,7 +79,7 @@ fn each_check_reports_its_line(stream: &Stream) -> Outcome {
         let fault = error.fault().unwrap();
         let line = line_of(&if which == 15 { "helper".into() } else { which.to_string() });
         assert_eq!((&fault.kind, fault.location.as_ref().unwrap().line), (&kind, line));
-        assert_eq!(x.to_vec()?, [POISON; 8]);
+        assert_eq!(remains(stream, &mut x)?, [POISON; 8]);
     }
     fail(stream.grid(1).block(1), 99, 8, &mut x)?;
     assert_eq!(x.to_vec()?[0], 77);
@@ -96,7 +96,7 @@ fn a_write_past_the_end_touches_nothing(stream: &Stream) -> Outcome {
     unguarded(stream.over(256), &mut y.view_mut(..255)?)?;
     let place = format!("faults.rs:{}", line_of("unguarded"));
     fails(stream.synchronize(), ErrorKind::Fault, &["`unguarded`", &place, "the len is 255 but the index is 255"]);
-    assert_eq!(y.to_vec()?[255], POISON);
+    assert_eq!(y.view(255..)?.to_vec()?, [POISON]);
     Ok(())
 }
 

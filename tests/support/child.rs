@@ -62,3 +62,23 @@ pub fn resident_bytes() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<usize>().unwrap() << 10
 }
+
+/// Prints the library's messages that hold `words`, from now on.
+pub fn print_log(words: &'static str) {
+    struct Printer(&'static str);
+    impl log::Log for Printer {
+        fn enabled(&self, _: &log::Metadata) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record) {
+            if record.args().to_string().contains(self.0) {
+                println!("{}", record.args());
+            }
+        }
+
+        fn flush(&self) {}
+    }
+    log::set_logger(Box::leak(Box::new(Printer(words)))).unwrap();
+    log::set_max_level(log::LevelFilter::Debug);
+}

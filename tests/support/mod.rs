@@ -11,7 +11,7 @@ mod data;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use child::{Child, Scenario, resident_bytes};
+pub use child::{Child, Scenario, print_log, resident_bytes};
 pub use data::{POISON, SIZES, floats, integers, rng, scaled};
 use hipkern::{Device, Error, ErrorKind, Program, Settings, Stream, Target};
 pub use libtest_mimic::Trial;
@@ -144,4 +144,10 @@ pub fn says(text: &str, words: &[&str]) {
     for word in words {
         assert!(text.contains(word), "expected {word:?} in:\n{text}");
     }
+}
+
+/// What a kernel left in `buffer`, whose fault has been reported.
+pub fn remains<T: hipkern::Plain>(stream: &Stream, buffer: &mut hipkern::Buffer<T>) -> hipkern::Result<Vec<T>> {
+    buffer.as_mut_ptr_on(stream)?;
+    buffer.to_vec()
 }

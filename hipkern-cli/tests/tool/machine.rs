@@ -7,7 +7,7 @@ use crate::support::{Outcome, Trial, says, tests};
 use crate::{Place, run};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Cxx: doctor_runs_a_kernel, doctor_names_each_fix, clear_removes_only_its_own]
+    tests![Cxx: doctor_runs_a_kernel, doctor_names_each_fix, clear_removes_only_its_own, warnings_are_shown]
 }
 
 fn doctor_runs_a_kernel() -> Outcome {
@@ -30,6 +30,15 @@ fn doctor_names_each_fix() -> Outcome {
     says(&doctor("CXX", "absent++"), &["FAILED  cpu", "Install g++, or set CXX"]);
     says(&doctor("ROCM_PATH", "nowhere"), &["FAILED  amd", "nowhere/lib", "set ROCM_PATH"]);
     says(&doctor("HIPKERN_DEVICE", "amd:99"), &["FAILED  chosen", "HIPKERN_DEVICE"]);
+    Ok(())
+}
+
+fn warnings_are_shown() -> Outcome {
+    let place = Place::with(&[("cache/v1/x", ""), ("k.hip", "__global__ void k() {}")]);
+    fs::set_permissions(place.path("cache/v1"), fs::Permissions::from_mode(0o777))?;
+    let (status, _, errors) =
+        run(place.command("compile k.hip --arch cpu --arch cpu:wave64").env("HIPKERN_CACHE_DIR", "cache"));
+    assert_eq!((status, errors.matches("warning: not using the cache in ").count()), (0, 1), "{errors}");
     Ok(())
 }
 

@@ -54,6 +54,12 @@ impl Hip {
         }
     }
 
+    /// As [`expand`](Self::expand), for a body. That is compiled once, so rustc refuses one that could change.
+    pub fn constant(&self, root: &syn::Path) -> TokenStream {
+        let text = self.expand(root);
+        if self.literal().is_some() { text } else { quote!(const { #text }) }
+    }
+
     /// The runtime's `Text`.
     pub fn expand(&self, root: &syn::Path) -> TokenStream {
         // With an escape that makes or hides a line break, the text's lines are not the file's.

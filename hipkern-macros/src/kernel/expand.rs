@@ -31,8 +31,10 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
         kernel,
         quote! {
             fn __define #parameters() -> #root::__private::Definition #bounds {
+                <#root::__private::Anchor as #root::__private::Anchors<#handle>>::hold();
                 #root::__private::Definition {
                     name: #text,
+                    module: ::core::module_path!(),
                     site: #site,
                     generics: ::std::vec![#(#generic_arguments),*],
                     params: ::std::vec![#(#params),*],
@@ -47,11 +49,13 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
     let instances =
         kernel.options.instances.iter().map(|instance| &instance.args).map(|arguments| quote!(::<#arguments>));
     let instances = instances.chain(generics.params.is_empty().then(TokenStream::new));
-    let registrations = instances.map(|instance| {
-        embed::submit(root, quote!(HIPKERN_KERNELS_1), quote!(fn() -> #root::Kernel), quote!(#handle::kernel #instance))
-    });
-    let archive = embed::once(root);
-    quote!(#launcher #handle_item #(#registrations)* #archive)
+    let mut entries = embed::Entries::default();
+    for instance in instances {
+        entries.add(root, quote!(HIPKERN_KERNELS_1), quote!(fn() -> #root::Kernel), quote!(#handle::kernel #instance));
+    }
+    entries.add_archive(root);
+    let entries = entries.finish(root, Some(handle));
+    quote!(#launcher #handle_item #entries)
 }
 
 /// Takes the place of a kernel that has errors, so that its callers have none.

@@ -34,13 +34,25 @@ pub fn find(settings: &Settings, texts: &[&LitStr]) -> syn::Result<Vec<String>> 
         let elsewhere = name.starts_with('<') || folders.len() < settings.include_dirs.len() + 1;
         let found =
             match !is_file && (elsewhere || folders.iter().any(|folder| root.join(folder).join(&name).is_file())) {
-                true => gatherer.add_includes_of(&format!("#include \"{}\"", name.trim_matches(['<', '>']))),
+                true => gatherer
+                    .add_includes_of(&format!("#include \"{}\"", name.trim_matches(['<', '>'])))
+                    .map_err(|why| why.to_string()),
                 false => gatherer.add_file(&name).map_err(|why| format!("{why}; paths start at the package's root")),
             };
         found.map_err(at(literal))?;
     }
     for text in texts {
-        gatherer.add_includes_of(&text.value()).map_err(at(text))?;
+        gatherer.add_includes_of(&text.value()).map_err(|why| at(text)(why.to_string()))?;
     }
     Ok(gatherer.files.into_iter().map(|(name, _)| name).collect())
+}
+
+/// The path of `file` from the root of the package that it is in, which may be another one.
+pub fn home(file: &str) -> String {
+    let path = std::fs::canonicalize(crate::root::package_folder().join(file)).unwrap_or_default();
+    let package = path.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+    match package.and_then(|package| path.strip_prefix(package).ok()) {
+        Some(inside) => inside.display().to_string(),
+        None => join("", file),
+    }
 }

@@ -66,9 +66,12 @@ fn recipe(
     let (root, own, preamble) = (&kernel.root, settings.body.clone().map(Hip), settings.preamble.clone().map(Hip));
     let hip = own.as_ref().or(hip).filter(|_| settings.file.is_none());
     let body = match (&settings.file, hip) {
-        (Some(file), _) => quote!(File(#file)),
+        (Some(file), _) => {
+            let home = files::home(&file.value());
+            quote!(File { name: #file, home: #home })
+        }
         (None, Some(hip)) => {
-            let text = hip.expand(root);
+            let text = hip.constant(root);
             quote!(Inline(#text))
         }
         (None, None) if rust.is_some() => quote!(#rust),
@@ -87,13 +90,13 @@ fn recipe(
         include_dirs: &[#(#include_dirs),*],
         flags: &[#(#flags),*],
     };
-    let block = settings.block.as_ref().map(|block| quote_spanned!(block.span()=> #root::__private::axes(#block)));
+    let axes = |block: &Expr| given(root, block, quote_spanned!(block.span()=> #root::__private::axes(#block)));
     let optional = [
         (quote!(name), settings.name.as_ref().map(ToTokens::to_token_stream)),
-        (quote!(preamble), preamble.as_ref().map(|preamble| preamble.expand(root))),
+        (quote!(preamble), preamble.as_ref().map(|preamble| given(root, &preamble.0, preamble.expand(root)))),
         (quote!(std), settings.std.as_ref().map(ToTokens::to_token_stream)),
-        (quote!(wave), settings.wave.as_ref().map(ToTokens::to_token_stream)),
-        (quote!(block), block),
+        (quote!(wave), settings.wave.as_ref().map(|wave| given(root, wave, quote!(#wave)))),
+        (quote!(block), settings.block.as_ref().map(axes)),
     ];
     fields.extend(
         optional
@@ -111,11 +114,35 @@ fn recipe(
     if !settings.defines.is_empty() {
         let defines = settings.defines.iter().map(|(name, value)| {
             let name = name.unraw().to_string();
-            quote_spanned!(value.span()=> (#name, #root::__private::DefineValue::literal(&(#value))))
+            let value =
+                given(root, value, quote_spanned!(value.span()=> #root::__private::DefineValue::literal(&(#value))));
+            quote!((#name, #value))
         });
         fields.extend(quote!(defines: ::std::vec![#(#defines),*],));
     }
     Ok(quote!(#root::__private::Recipe { #fields ..#root::__private::Recipe::new(#root::__private::Body::#body) }))
+}
+
+/// The runtime's `Given` of `value`, which is made of the user's `expression`.
+fn given(root: &syn::Path, expression: &Expr, value: TokenStream) -> TokenStream {
+    match is_fixed(expression) {
+        true => quote!(#root::__private::Given::Fixed(#value)),
+        false => quote!(#root::__private::Given::Live(|| #value)),
+    }
+}
+
+/// Whether it has one value for good. A path that safe code can read is a constant, or a static that cannot change.
+fn is_fixed(expression: &Expr) -> bool {
+    match expression {
+        Expr::Lit(_) | Expr::Path(_) | Expr::Const(_) => true,
+        Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. }) => is_fixed(expr),
+        Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+            elems.iter().all(is_fixed)
+        }
+        _ => false,
+    }
 }
 
 /// Refuses now what is sure to fail at run time.

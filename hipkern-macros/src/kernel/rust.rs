@@ -37,7 +37,7 @@ pub fn body(kernel: &Kernel, errors: &mut Errors) -> Option<TokenStream> {
         is_kernel: true,
     };
     let function = source.rust(block, errors);
-    Some(quote!(Rust(#root::__private::RustBody(|| #function))))
+    Some(quote!(Rust(|| #function)))
 }
 
 /// The function as it was written. It is never called: it is there for rustc's checks and the editor.

@@ -118,7 +118,7 @@ impl Source<'_> {
             },
         };
         let (root, names) = (self.root, self.signature.inputs.iter().map(name).collect::<Vec<_>>());
-        let (text, function) = (hip.expand(root), self.function(&names, quote!(Hip(__text.0, __text.1))));
+        let (text, function) = (hip.constant(root), self.function(&names, quote!(Hip(__text.0, __text.1))));
         quote!({
             use #root::__private::rust as __rust;
             let __text = #text;

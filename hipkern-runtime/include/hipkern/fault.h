@@ -7,22 +7,25 @@
 
 namespace hipkern {
 
-// In host memory. Mirrors `Record` in device/fault.rs.
+// In host memory. Mirrors `Record` in device/fault/record.rs.
 struct fault_record {
     // In device memory, because atomics on host memory need support from the PCIe bus.
     unsigned* claim;
     unsigned filled, kind, kernel, site;
     unsigned long long first, second;
+    unsigned ticket;
     // Only checked code on the CPU says who failed.
     unsigned has_thread, block[3], thread[3];
 };
 
-// Mirrors `Sink` in device/fault.rs.
+// Mirrors `Sink` there.
 struct fault_sink {
     fault_record* record;
     unsigned kernel;
     // The launch's dynamic shared memory, which not every device lets a kernel ask for.
     unsigned shared_bytes;
+    // Which launch this is, of those that take turns at the record.
+    unsigned ticket, unused;
 };
 
 // Mirrors `FaultKind::from_code` in error/fault.rs.
@@ -61,6 +64,7 @@ HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, 
         record->site = site;
         record->first = first;
         record->second = second;
+        record->ticket = sink.ticket;
 #if defined(HIPKERN_CHECK) && defined(HIPKERN_CPU)
         record->has_thread = 1;
         record->block[0] = blockIdx.x, record->block[1] = blockIdx.y, record->block[2] = blockIdx.z;
@@ -102,14 +106,14 @@ HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsi
     typedef __attribute__((address_space(4))) const unsigned long long fixed;
     // In the order of the record's fields, from `kind` on.
     unsigned words[] = {kind, sink.kernel, site, (unsigned)first, (unsigned)(first >> 32), (unsigned)second,
-                        (unsigned)(second >> 32)};
+                        (unsigned)(second >> 32), sink.ticket};
 #pragma unroll
     for (unsigned& value : words) value = __builtin_amdgcn_readfirstlane(value);
     const unsigned long long address = (unsigned long long)sink.record;
     if (__atomic_exchange_n(word_at(*(fixed*)address), made_here<1>(), __ATOMIC_RELAXED) == 0) {
         volatile auto* record = word_at(address);
 #pragma unroll
-        for (unsigned index = 0; index < 7; index++) {
+        for (unsigned index = 0; index < 8; index++) {
             // Only the constants: LLVM 21 aborts here on a value that all lanes share in a vector register.
             if (index < 3) asm volatile("" : "+s"(words[index]));
             record[3 + index] = words[index];

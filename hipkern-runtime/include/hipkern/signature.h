@@ -87,13 +87,6 @@ template <class Element, usize Count> struct array {
     template <template <class, usize> class Array, class Type> struct of<Array<Type, Count>> : of<Type[Count]> {};
 };
 
-// Left variable of that type, or an array of them of any rank.
-template <class Element> struct elements {
-    template <class Type> struct of : compare<Element, Type> {};
-    template <class Type, usize Count>
-    struct of<Type[Count]> : number<compare<Element, Type[Count]>::value ? compare<elements, Type>::value : 0> {};
-};
-
 // Declares `pattern`, which fits a struct that has `field` at `offset`, of a type like the rest.
 #define HIPKERN_LIKE_FIELD(pattern, field, offset, ...)                                                   \
     struct pattern {                                                                                      \
@@ -140,11 +133,6 @@ template <int Entry, class Patterns, class... Types> struct check_types {
 
 template <int Entry, class Patterns, class... Types>
 HIPKERN_DEVICE check_types<Entry, Patterns, Types...> check_kernel(void (*)(Types...));
-
-template <int Entry, class Pattern, class Type> struct check_variable {
-    typedef like::compare<like::elements<Pattern>, Type> result;
-    signature_check<found<Entry, result::value ? 0 : -1, result::value, Type>> check;
-};
 
 }  // namespace hipkern
 

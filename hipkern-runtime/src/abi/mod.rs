@@ -1,6 +1,7 @@
 //! How Rust types and arguments look to C++: one model of types, a parameter's slots, and one printer.
 
 mod constant;
+mod declared;
 mod literal;
 mod param;
 mod pattern;
@@ -10,6 +11,7 @@ mod signature;
 mod ty;
 
 pub use constant::Constant;
+pub(crate) use declared::{Declared, Vocabulary};
 pub use literal::{DefineValue, Literal};
 pub(crate) use param::{Convention, Slot};
 pub use param::{Param, Passing};

@@ -9,6 +9,8 @@ macro_rules! scalars {
         }
 
         impl Scalar {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// Its name in Rust, which translated code has too.
             pub(crate) fn name(self) -> &'static str {
                 match self { $(Self::$variant => $rust,)* }

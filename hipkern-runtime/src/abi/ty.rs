@@ -97,6 +97,27 @@ impl Ty {
         }
     }
 
+    /// Whether a `DevicePtr` is anywhere in it.
+    pub(crate) fn holds_address(&self) -> bool {
+        match self {
+            Self::Address(_) => true,
+            Self::Array(element, _) => element.holds_address(),
+            Self::Struct(of) => of.fields.iter().any(|field| field.ty.holds_address()),
+            _ => false,
+        }
+    }
+
+    /// Whether a struct or an enum of the user's is anywhere in it.
+    pub(crate) fn holds_users_type(&self) -> bool {
+        match self {
+            Self::Scalar(_) | Self::Address(_) => false,
+            Self::Enum(..) => true,
+            Self::Struct(of) => !matches!(of.form, Form::Vector(_)),
+            Self::Array(inside, _) | Self::Slice(inside) | Self::Ref(inside, _) => inside.holds_users_type(),
+            Self::Library(_, arguments) => arguments.iter().any(Self::holds_users_type),
+        }
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.layout().0
     }

@@ -1,6 +1,7 @@
 //! Compiles kernels in build.rs, and embeds their code in the executable.
 
 mod archs;
+mod embedding;
 mod jobs;
 mod report;
 
@@ -11,7 +12,7 @@ use report::Report;
 
 use crate::compile::embedded::{self, Record};
 use crate::compile::toolchain::Toolchain;
-use crate::compile::{compile_batch, compiler, in_parallel};
+use crate::compile::{compile_batch, compiler, describe, in_parallel};
 use crate::error::{ErrorKind, Result, bail, error};
 use crate::kernel::family;
 use crate::kernel::kernels;
@@ -57,8 +58,8 @@ impl Precompile {
         self
     }
 
-    /// Fails the build if an arch cannot be compiled for on this machine, or no kernel is found. Without this, that is a
-    /// warning, and the kernels are compiled when they are first launched.
+    /// Fails the build if an arch cannot be compiled for on this machine, or no kernel is found or can be embedded.
+    /// Without this, that is a warning, and the kernels are compiled when they are first launched.
     pub fn required(mut self) -> Self {
         self.required = true;
         self
@@ -92,19 +93,25 @@ impl Precompile {
         }
         let jobs = Jobs::new(&mut settings)?;
         let mut results: Vec<_> = work.iter().map(|_| None).collect();
-        let compile =
-            |(_, target, program): &(String, Target, Program)| jobs.run(|| compile_batch(program, target, &settings));
+        let compile = |(_, target, program): &(String, Target, Program)| {
+            jobs.run(|| {
+                let batch = compile_batch(program, target, &settings)?;
+                let declared = batch.code.iter().flat_map(|code| describe::all_with(code, &settings)).collect();
+                Ok::<_, crate::Error>((batch, declared))
+            })
+        };
         in_parallel(&work, jobs.most, compile, |index, result| results[index] = Some(result));
 
         let (mut records, mut unknown) = (Vec::new(), BTreeMap::new());
         for ((source_id, target, program), result) in work.into_iter().zip(results.into_iter().flatten()) {
             match result {
-                Ok(shared) => {
-                    shared.errors.values().for_each(|error| report.error(error, Some(&target)));
-                    if let Some(code) = shared.code {
+                Ok((batch, declared)) => {
+                    batch.errors.values().for_each(|error| report.error(error, Some(&target)));
+                    if let Some(code) = batch.code {
                         report.compiled(&code);
                         check_budgets(&source_id, &code, report)?;
-                        records.push(Record::new(&program.name, source_id, &code));
+                        let headers = embedding::watch_headers(&program, &code, &out_dir, report)?;
+                        records.push(Record::new(&program.name, source_id, &code, declared, headers));
                     }
                 }
                 Err(error) if error.kind() == ErrorKind::NoCompiler => drop(unknown.insert(target, error)),
@@ -115,11 +122,10 @@ impl Precompile {
             self.cannot(report, &[target], &error);
         }
 
-        let path = out_dir.join("hipkern-kernels.bin");
-        let written = std::fs::write(&path, embedded::archive(records));
-        written.map_err(|why| error!(CompilerFailed, "cannot write {}: {why}", path.display()))?;
-        report.instruct(format!("rustc-env=HIPKERN_EMBED={}", path.display()));
-        Ok(())
+        if let Some(error) = (!records.is_empty()).then(|| embedding::missing_macro(&kernels(), report)).flatten() {
+            self.cannot(report, &[], &error);
+        }
+        embedding::write(&out_dir, &embedded::archive(records), report)
     }
 
     /// The targets that there is a compiler for.
@@ -163,9 +169,9 @@ impl Precompile {
 fn check_budgets(source_id: &str, code: &CodeObject, report: &mut Report) -> Result<()> {
     let target = code.target();
     for kernel in kernels().iter().filter(|kernel| kernel.has_budget(target)) {
-        let program = kernel.plan(target)?.program;
-        if program.source_id() == source_id
-            && code.symbol(&program.entries[0].id()).is_some()
+        let plan = &kernel.build(target)?.plan;
+        if plan.source_id == source_id
+            && code.symbol(&plan.entry().id()).is_some()
             && let Err(error) = kernel.within_budget(target, code)
         {
             report.error(&error, Some(target));
@@ -186,9 +192,10 @@ fn programs(targets: &[Target], required: bool, report: &mut Report) -> Result<V
     let mut programs = BTreeMap::<_, Program>::new();
     for target in targets {
         for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
-            let program = kernel.plan(target)?.program;
-            let entries = program.entries.clone();
-            programs.entry((program.source_id(), target.clone())).or_insert(program).entries.extend(entries);
+            let plan = &kernel.build(target)?.plan;
+            let program =
+                programs.entry((plan.source_id.clone(), target.clone())).or_insert_with(|| plan.program.clone());
+            program.entries.push(plan.entry().clone());
         }
     }
     let finish = |((source_id, target), mut program): ((String, Target), Program)| {

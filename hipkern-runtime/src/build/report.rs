@@ -25,10 +25,6 @@ impl Report {
     }
 
     pub fn compiled(&mut self, code: &CodeObject) {
-        code.dependencies
-            .iter()
-            .filter(|file| file.state.is_some())
-            .for_each(|file| self.depend_on(Path::new(&file.path)));
         code.warnings().iter().for_each(|warning| self.add(warning.clone(), Some(code.target())));
     }
 

@@ -40,6 +40,7 @@ pub(crate) fn dump(code: &CodeObject, settings: &Settings) -> Result<()> {
             Ok(text) => write(folder, &path, &text).map_err(|why| {
                 let folder = folder.display();
                 error!(InvalidInput, "cannot write in {folder}: {}; set HIPKERN_DUMP to another folder", why.kind())
+                    .with_source(why)
             })?,
             Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::NoCompiler) => {
                 log::warn!("not dumping `{}`: {error}", program.name);

@@ -1,83 +1,136 @@
 //! Code that build.rs compiled into the executable.
 //!
-//! A crate's archive is a list of [`Record`]s, sealed by [`crate::wire::seal`]. Code is found by
-//! the hash of its program, so it cannot be stale.
+//! A crate's archive is a list of [`Record`]s, sealed by [`crate::wire::seal`]. Code is found by the
+//! hash of its program. The headers that it read from outside the crate are checked beside that.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
-use crate::object::{CodeObject, Origin};
-use crate::program::{Entry, Program};
+use crate::abi::Declared;
+use crate::object::{CodeObject, Dependency, Origin};
+use crate::program::Entry;
 use crate::runtime::Part;
 use crate::target::Target;
 use crate::wire::{Bytes, Wire, seal, unseal, wire};
 
 pub(crate) const MAGIC: &[u8; 8] = b"hipkernE";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Each crate's archive. The name is global, so an incompatible release must change its number.
 #[linkme::distributed_slice]
 pub static HIPKERN_ARCHIVES_1: [&[u8]];
 
 pub(crate) struct Record {
+    code: Code,
+    /// Its variables, so that their types can be checked with no compiler.
+    declared: Vec<Declared>,
+    /// The user's headers on disk that it was compiled from, and where others would take their place.
+    dependencies: Vec<Dependency>,
+}
+wire!(struct Record { code, declared, dependencies });
+
+/// All that a record had in version 1.
+struct Code {
     name: String,
     source_id: String,
     target: String,
     symbols: Vec<(String, String)>,
-    code: Bytes,
+    bytes: Bytes,
 }
-wire!(struct Record { name, source_id, target, symbols, code });
+wire!(struct Code { name, source_id, target, symbols, bytes });
 
 impl Record {
     /// `source_id` is that of the program as it will be asked for at run time.
-    pub fn new(name: &str, source_id: String, code: &CodeObject) -> Self {
-        let (target, symbols) = (code.target.to_string(), code.symbols.clone());
-        Self { name: name.to_owned(), source_id, target, symbols, code: Bytes(code.bytes.to_vec()) }
+    pub fn new(
+        name: &str,
+        source_id: String,
+        code: &CodeObject,
+        declared: Vec<Declared>,
+        dependencies: Vec<Dependency>,
+    ) -> Self {
+        let bytes = Bytes(code.bytes.to_vec());
+        let code = Code {
+            name: name.to_owned(),
+            source_id,
+            target: code.target.to_string(),
+            symbols: code.symbols.clone(),
+            bytes,
+        };
+        Self { code, declared, dependencies }
     }
 }
 
 /// The archive of `records`, whose order does not matter.
 pub(crate) fn archive(mut records: Vec<Record>) -> Vec<u8> {
-    let key = |record: &Record| {
-        (record.source_id.clone(), record.target.clone(), record.symbols.clone(), record.name.clone())
-    };
-    records.sort_by_cached_key(key);
-    records.dedup_by(|a, b| a.source_id == b.source_id && a.target == b.target && a.symbols == b.symbols);
+    let identity = |Record { code, .. }: &Record| (code.source_id.clone(), code.target.clone(), code.symbols.clone());
+    records.sort_by_cached_key(|record| (identity(record), record.code.name.clone()));
+    records.dedup_by_key(|record| identity(record));
     seal(MAGIC, VERSION, &records.to_bytes())
 }
 
-/// The name, the source id and the code of each record of the archive that starts `bytes`, if one does.
-pub(crate) fn read(bytes: &[u8]) -> impl Iterator<Item = (String, String, CodeObject)> + use<> {
-    let records = unseal(MAGIC, VERSION, bytes).and_then(Vec::<Record>::from_bytes);
-    records.into_iter().flatten().filter_map(|Record { name, source_id, target, symbols, code }| {
-        Some((name, source_id, CodeObject::new(&code.0, target.parse().ok()?, Origin::Embedded, symbols)))
-    })
+fn records(bytes: &[u8]) -> Option<Vec<Record>> {
+    let bare = |code: Code| Record { code, declared: Vec::new(), dependencies: Vec::new() };
+    let first_version = || Some(Vec::<Code>::from_bytes(unseal(MAGIC, 1, bytes)?)?.into_iter().map(bare).collect());
+    unseal(MAGIC, VERSION, bytes).and_then(Wire::from_bytes).or_else(first_version)
 }
 
-/// All embedded code, by source id.
-struct Index(HashMap<String, Vec<CodeObject>>);
+/// The name, the source id and the code of each record of the archive that starts `bytes`, if one does.
+pub(crate) fn read(bytes: &[u8]) -> Option<Vec<(String, String, CodeObject)>> {
+    let open = |Record { code, declared, dependencies }: Record| {
+        let object = CodeObject::new(&code.bytes.0, code.target.parse().ok()?, Origin::Embedded, code.symbols);
+        Some((code.name, code.source_id, CodeObject { declared: Some(declared), dependencies, ..object }))
+    };
+    Some(records(bytes)?.into_iter().filter_map(open).collect())
+}
+
+/// All embedded code.
+struct Index {
+    by_source_id: HashMap<String, Vec<CodeObject>>,
+    /// The name and the target of each.
+    names: BTreeSet<(String, Target)>,
+}
 
 impl Part for Index {}
 
 impl Default for Index {
     fn default() -> Self {
-        let mut index = HashMap::<_, Vec<_>>::new();
-        for (_, source_id, code) in HIPKERN_ARCHIVES_1.iter().flat_map(|bytes| read(bytes)) {
-            index.entry(source_id).or_default().push(code);
+        let mut index = Self { by_source_id: HashMap::new(), names: BTreeSet::new() };
+        for archive in HIPKERN_ARCHIVES_1 {
+            let Some(records) = read(archive) else {
+                log::warn!(
+                    "an embedded archive is damaged, or is of a later hipkern; its kernels will be compiled again"
+                );
+                continue;
+            };
+            for (name, source_id, code) in records {
+                index.names.insert((name, code.target.clone()));
+                index.by_source_id.entry(source_id).or_default().push(code);
+            }
         }
-        Self(index)
+        index
     }
 }
 
-/// The embedded code of `program` that has all of `entries` and runs on `device`.
-pub(crate) fn find(program: &Program, entries: &[Entry], device: &Target) -> Option<CodeObject> {
-    let has_entries = |code: &&CodeObject| entries.iter().all(|entry| code.symbol(&entry.id()).is_some());
-    let found =
-        Index::get().0.get(&program.source_id())?.iter().filter(|code| code.target.runs_on(device)).filter(has_entries);
+/// The embedded code of the program with `source_id` that has `entry` and runs on `device`.
+pub(crate) fn find(source_id: &str, entry: &Entry, device: &Target) -> Option<&'static CodeObject> {
+    let all = Index::get().by_source_id.get(source_id)?.iter();
+    let found = all.filter(|code| code.target.runs_on(device) && code.symbol(&entry.id()).is_some());
     // Every kernel of a file must choose the same one, whatever the order of the archives.
-    found.max_by_key(|code| (code.symbols.len(), &code.target, &code.symbols)).cloned()
+    found.max_by_key(|code| (code.symbols.len(), &code.target, &code.symbols))
+}
+
+/// A header that differs now from what embedded `code` was compiled from. One that this machine lacks does not.
+pub(crate) fn changed_header(code: &CodeObject) -> Option<&str> {
+    let has_changed = |file: &&Dependency| Path::new(&file.path).is_file() && !file.is_unchanged();
+    code.dependencies.iter().find(has_changed).map(|file| file.path.as_str())
+}
+
+/// Whether code for `device` was embedded from some program called `name`.
+pub(crate) fn has_name(name: &str, device: &Target) -> bool {
+    Index::get().names.iter().any(|(other, target)| other == name && target.runs_on(device))
 }
 
 /// The targets of all embedded code.
 pub(crate) fn targets() -> BTreeSet<&'static Target> {
-    Index::get().0.values().flatten().map(|code| &code.target).collect()
+    Index::get().names.iter().map(|(_, target)| target).collect()
 }

@@ -13,7 +13,7 @@ use super::compiler::Export;
 use super::dependencies::{Dependencies, assembles_files};
 use super::job::Unit;
 use super::toolchain::{Toolchain, utf8};
-use crate::error::{Result, bail, error};
+use crate::error::{Result, bail, unreadable};
 use crate::program::headers::{OWN, PARTS, STAND_INS};
 use crate::program::{Language, Program, line_directive};
 use crate::target::Target;
@@ -60,7 +60,8 @@ struct Walk<'a> {
 pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) -> Result<Inputs> {
     let mut names = BTreeSet::new();
     let defines = program.define_lines();
-    let body = program.body(|entry, label| match toolchain.compiler.export(entry, label) {
+    let main = program.main_text();
+    let entries = program.entry_lines(|entry, label| match toolchain.compiler.export(entry, label) {
         Export::Nothing => None,
         Export::Line(line) => Some(line),
         Export::Name => {
@@ -70,7 +71,7 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
     });
     let walk_user_text = |prefer_sdk| {
         let mut walk = Walk::new(program, toolchain, prefer_sdk);
-        walk.text(&format!("{defines}{body}"), &Folder::Program(String::new()), 0).map(|()| walk)
+        walk.text(&format!("{defines}{main}{entries}"), &Folder::Program(String::new()), 0).map(|()| walk)
     };
     let mut walk = walk_user_text(None)?;
     if walk.reached_sdk && toolchain.compiler.keeps_its_headers_together() {
@@ -106,7 +107,7 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
         }
     }
     let unit = Unit {
-        source: [head.as_str(), &defines, &parts, &body].concat(),
+        source: [head.as_str(), &defines, &parts, &main, &program.appendix, &entries].concat(),
         files: walk.files.into_iter().collect(),
         include_dirs,
         arguments: [toolchain.compiler.arguments(&program.options, target), program.options.own_arguments()].concat(),
@@ -227,7 +228,7 @@ impl<'a> Walk<'a> {
         self.dependencies.add(path)?;
         let found = path.exists();
         if found && first_visit {
-            let bytes = read(path).map_err(|why| error!(InvalidInput, "{why}"))?;
+            let bytes = read(path).map_err(unreadable)?;
             self.text(&decode(&bytes), &kind(folder.unwrap_or_default()), depth)?;
         }
         Ok(found)

@@ -3,7 +3,7 @@
 use super::log::Message;
 use crate::abi::{Form, Param, Passing, Ty};
 use crate::error::Diagnostic;
-use crate::program::{EntryKind, Program};
+use crate::program::Program;
 
 /// The index of the entry that `message` finds a mismatch in, and what to tell the user.
 pub(super) fn explain(program: &Program, message: &Message) -> Option<(usize, Diagnostic)> {
@@ -14,10 +14,6 @@ pub(super) fn explain(program: &Program, message: &Message) -> Option<(usize, Di
     let (index, at, how): (usize, usize, usize) = (index.parse().ok()?, at.parse().ok()?, how.parse().ok()?);
     let entry = program.entries.get(index)?;
 
-    if entry.kind == EntryKind::Variable {
-        let text = format!("the variable `{}` is `{real}`, which is not made of `{}`", entry.name, entry.params[0].ty);
-        return Some((index, Diagnostic::error(text, entry.location.clone())));
-    }
     let real = arguments(real.split_once('(')?.1);
     let difference = match (entry.params.get(at), real.get(at)) {
         (Some(ours), Some(theirs)) => {

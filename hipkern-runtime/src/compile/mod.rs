@@ -6,6 +6,7 @@ mod cache;
 pub(crate) mod compiler;
 mod cpu;
 mod dependencies;
+pub(crate) mod describe;
 mod dump;
 pub(crate) mod embedded;
 mod emit;

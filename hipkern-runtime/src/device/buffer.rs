@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
+use super::access::Mode;
 use super::allocation::Allocation;
-use super::{Device, PinnedBuffer, Region, Stream, transfer};
+use super::{Device, PinnedBuffer, Region, Stream, host};
 use crate::error::{Result, bail};
 use crate::types::{DevicePtr, Plain};
 
@@ -108,21 +109,25 @@ macro_rules! reading_methods {
             ///
             /// # Errors
             ///
-            /// As [`Stream::synchronize`], for the streams that wrote it.
+            /// If the device has failed, or the elements come from a kernel that failed a check. They then
+            /// read as that fault every time, until they are written anew after it was reported.
             #[doc(alias = "download")]
             pub fn to_vec(&self) -> Result<Vec<T>> {
-                transfer::to_vec(self.whole())
+                host::to_vec(self.whole())
             }
 
             /// Its address, for another library to read in the work that it puts on `stream` next.
             ///
-            /// That work is ordered against other uses as a kernel would be. Ask again for each use.
+            /// That work is ordered against other uses as a kernel would be, and so are its faults: see the
+            /// manual's page on streams. Ask again for each use, and queue the work before another thread
+            /// replays a graph that uses the buffer.
             ///
             /// # Errors
             ///
-            /// If the stream is of another device, or the driver fails.
+            /// If the stream is of another device, if the driver fails, or if the elements come from a
+            /// fault that has been reported.
             pub fn as_ptr_on(&self, stream: &Stream) -> Result<DevicePtr<T>> {
-                stream.lend(self.whole(), false)
+                stream.lend(self.whole(), Mode::Read)
             }
         }
 
@@ -159,11 +164,14 @@ macro_rules! writing_methods {
 
             /// As [`as_ptr_on`](Self::as_ptr_on), for work that also writes.
             ///
+            /// After a fault has been reported, the elements count as written anew. So this also serves to
+            /// look at what a failed kernel left.
+            ///
             /// # Errors
             ///
             /// If the stream is of another device, or the driver fails.
             pub fn as_mut_ptr_on(&mut self, stream: &Stream) -> Result<DevicePtr<T>> {
-                stream.lend(self.whole(), true)
+                stream.lend(self.whole(), Mode::Write)
             }
         }
     )*};

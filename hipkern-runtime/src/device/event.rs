@@ -6,8 +6,9 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 use std::{fmt, thread};
 
-use super::Stream;
-use super::queue::Queue;
+use super::fault::{Marks, Taint};
+use super::queue::{Queue, report};
+use super::{Device, Stream};
 use crate::driver::Handle;
 use crate::error::{Result, bail, error};
 use crate::sync::lock;
@@ -16,6 +17,9 @@ use crate::sync::lock;
 pub struct Event {
     queue: Arc<Queue>,
     handle: Handle,
+    marks: Marks,
+    /// What its stream's work had run or read since the last wait.
+    taint: Taint,
 }
 
 impl Stream {
@@ -26,23 +30,27 @@ impl Stream {
     /// Inside a capture, or if the driver fails.
     pub fn record(&self) -> Result<Event> {
         self.not_recording("record an event")?;
+        let (marks, taint) = self.queue.snapshot();
         // SAFETY: the stream is live.
         let handle = unsafe { self.device().driver().record_event(self.handle, true) };
-        Ok(Event { queue: self.queue.clone(), handle: handle.map_err(|error| self.queue.blame(error))? })
+        Ok(Event { queue: self.queue.clone(), handle: handle.map_err(|error| self.queue.blame(error))?, marks, taint })
     }
 
     /// Holds back this stream's later work until `event` is reached.
     ///
-    /// Buffers need no such call. For an event of another vendor's device, the host waits.
+    /// Buffers need no such call. A fault ahead of the event is reported by this stream's next wait too.
+    /// For an event of another vendor's device, the host waits.
     ///
     /// # Errors
     ///
     /// Inside a capture, or if the driver fails.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         self.not_recording("wait for an event")?;
+        event.queue.device.ready()?;
         if event.queue.device.vendor() != self.device().vendor() {
             return event.synchronize();
         }
+        lock(&self.queue.watch).depend_on(event.taint.clone());
         // SAFETY: both are live, and of one vendor.
         unsafe { self.device().driver().follow_event(self.handle, event.handle) }
     }
@@ -50,7 +58,7 @@ impl Stream {
     /// A future that ends when the work now on this stream has, as [`synchronize`](Self::synchronize)
     /// does. It works with any async runtime, and may be dropped at any time.
     pub fn finished(&self) -> Finished {
-        Finished { event: Some(self.record()), state: Arc::default() }
+        Finished { device: *self.device(), event: Some(self.record()), state: Arc::default() }
     }
 }
 
@@ -59,21 +67,42 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// If a check in one of its stream's kernels has failed, or the device has.
+    /// If the device has failed, or, every time, if the work ahead of it since its stream's last
+    /// wait failed a check or used the outputs of a kernel that did.
     pub fn synchronize(&self) -> Result<()> {
+        self.wait()?;
+        let mut taint = self.taint.clone();
+        taint.resolve();
+        report(taint, &[], std::slice::from_ref(&self.queue))
+    }
+
+    /// Waits until it is reached, and gives what [`Stream::synchronize`] would have.
+    fn finish(self) -> Result<()> {
+        self.wait()?;
+        self.queue.report_wait(self.taint.clone())
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.queue.device.ready()?;
         // SAFETY: the event is live.
         unsafe { self.queue.device.driver().wait_event(self.handle) }.map_err(|error| self.queue.blame(error))?;
-        self.queue.faults.check()
+        self.marks.settle();
+        Ok(())
+    }
+
+    fn is_reached(&self) -> Result<bool> {
+        self.queue.device.ready()?;
+        // SAFETY: the event is live.
+        unsafe { self.queue.device.driver().event_is_done(self.handle) }.map_err(|error| self.queue.blame(error))
     }
 
     /// Whether it has been reached.
     ///
     /// # Errors
     ///
-    /// If the device has failed.
+    /// If it has, as [`synchronize`](Self::synchronize).
     pub fn is_done(&self) -> Result<bool> {
-        // SAFETY: the event is live.
-        unsafe { self.queue.device.driver().event_is_done(self.handle) }.map_err(|error| self.queue.blame(error))
+        if self.is_reached()? { self.synchronize().map(|()| true) } else { Ok(false) }
     }
 
     /// Waits for both events, and gives the device's time from `start` to this one.
@@ -102,7 +131,7 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: nothing else has the handle.
-        _ = unsafe { self.queue.device.driver().destroy_event(self.handle) };
+        _ = self.queue.device.ready().and_then(|()| unsafe { self.queue.device.driver().destroy_event(self.handle) });
     }
 }
 
@@ -116,6 +145,7 @@ impl fmt::Debug for Event {
 #[derive(Debug)]
 #[must_use = "a future does nothing unless it is awaited"]
 pub struct Finished {
+    device: Device,
     /// Until the first poll.
     event: Option<Result<Event>>,
     state: Arc<Mutex<Waiting>>,
@@ -128,19 +158,21 @@ impl Future for Finished {
     type Output = Result<()>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        self.device.ready()?;
         if let Some(event) = self.event.take().transpose()? {
-            if event.is_done()? {
-                return Poll::Ready(event.synchronize());
+            if event.is_reached()? {
+                return Poll::Ready(event.finish());
             }
             // A driver's callback is not called after a fault, so a thread does the waiting.
             let state = self.state.clone();
             let wait = move || {
-                let result = event.synchronize();
+                // This drops the event. That calls the driver, so it must be over before the caller can exit.
+                let result = event.finish();
                 let waker = std::mem::replace(&mut *lock(&state), (Some(result), None)).1;
                 waker.into_iter().for_each(Waker::wake);
             };
             let thread = thread::Builder::new().name("hipkern-await".into()).spawn(wait);
-            thread.map_err(|why| error!(OutOfMemory, "cannot start a thread to wait for a stream: {why}"))?;
+            thread.map_err(|why| error!(OutOfMemory, "cannot start a thread to wait for a stream").because(why))?;
         }
         let mut state = lock(&self.state);
         state.1 = Some(context.waker().clone());

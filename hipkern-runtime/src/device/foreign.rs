@@ -2,9 +2,13 @@
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
+use super::access::{Gates, Mode, OwnedAccess};
 use super::allocation::{Allocation, Kind};
+use super::capture::{Action, Step};
 use super::open::{Devices, Opened};
+use super::queue::report;
 use super::{Buffer, Device, Region, Stream, transfer};
 use crate::driver::Handle;
 use crate::driver::gpu::Gpu;
@@ -57,6 +61,9 @@ impl Stream {
     /// - `stream` is a stream of `device`, and stays live until the result is dropped. Buffers that
     ///   were used on it may outlive it.
     ///
+    /// Dropping the result never waits. A fault that nobody waited for is then printed once its kernel has
+    /// ended, when some stream of the device is next dropped.
+    ///
     /// # Errors
     ///
     /// On the CPU device, which has no foreign streams.
@@ -64,6 +71,7 @@ impl Stream {
         if device.vendor() == Vendor::Cpu {
             bail!(Unsupported, "the CPU device has no foreign streams; use `Device::stream`");
         }
+        device.ready()?;
         Ok(Self::new(*device, Handle(stream), false))
     }
 
@@ -75,7 +83,7 @@ impl Stream {
     pub fn as_raw(&self) -> Result<*mut c_void> {
         if self.device().vendor() == Vendor::Cpu {
             bail!(Unsupported, "a stream of the CPU device has no handle that other libraries know");
-        } else if self.recording.is_some() {
+        } else if self.recording()?.is_some() {
             bail!(Unsupported, "work put on the raw stream would not be captured; use `Stream::enqueue_raw`");
         }
         Ok(self.handle.0)
@@ -83,6 +91,7 @@ impl Stream {
 
     /// Calls `work` with a raw stream on which another library is to put its work: this stream at
     /// once, or inside a capture, the stream that the driver captures once the closure has returned.
+    /// Before ROCm 5.6, and where the kernels of a graph pass variables between modules, each replay calls it instead.
     ///
     /// # Safety
     ///
@@ -97,16 +106,38 @@ impl Stream {
         if self.device().vendor() == Vendor::Cpu {
             return self.as_raw().map(drop);
         }
-        self.submit(move |_, stream| {
+        let work = move |stream: Handle| {
             // A panic must not leave the driver's capture open.
             let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(stream.0)));
             done.map_err(|_| crate::error::error!(InvalidInput, "the closure given to `enqueue_raw` panicked"))
-        })
+        };
+        match self.recording()? {
+            Some(recording) => {
+                recording.add([Step::new(Action::Foreign(Arc::new(work)), std::iter::empty(), &[], false)])
+            }
+            None => work(self.handle)?,
+        }
+        Ok(())
     }
 
-    pub(super) fn lend<T>(&self, region: Region, write: bool) -> Result<DevicePtr<T>> {
+    pub(super) fn lend<T>(&self, region: Region, mode: Mode) -> Result<DevicePtr<T>> {
         self.owns(&region, || "the buffer".into())?;
-        self.touch(region, write)?;
+        let access = std::iter::once(region.access(mode));
+        if let Some(recording) = self.recording()? {
+            let others = recording.loans.add(region.access(mode));
+            recording.add([Step::new(Action::Commands(Vec::new()), access, &others, true)]);
+        } else {
+            self.not_overtaking(access.clone())?;
+            if mode == Mode::Read {
+                let mut known = region.allocation.provenance.of(&region.range());
+                known.keep_reported();
+                report(known, &[], &[])?;
+            }
+            let others = self.queue.loans.add(region.access(mode));
+            let _gates = Gates::of(access.clone());
+            self.queue.order(self.handle, access.clone())?;
+            self.queue.trace(access.chain(others.iter().map(OwnedAccess::get)), true);
+        }
         Ok(DevicePtr::new(region.address))
     }
 }

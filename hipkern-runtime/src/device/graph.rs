@@ -1,120 +1,183 @@
-//! Work that is recorded once and replayed cheaply.
-//!
-//! The user's closure only fills a list. The driver captures that list afterwards, on a stream of
-//! its own, so compiling, allocating, dropping and panicking in the closure cannot spoil a capture.
+//! Work that was recorded once, and is replayed cheaply.
 
-use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use super::access::{Access, Gates, Mode, OwnedAccess};
 use super::allocation::{Allocation, Kind};
-use super::fault::Watch;
-use super::{Device, Region, Stream};
-use crate::driver::Step;
+use super::capture::{Action, Step};
+use super::fault::{Records, Visit};
+use super::recorded::RecordedLaunch;
+use super::{Device, Stream};
+use crate::driver::Handle;
 use crate::error::{Result, bail};
 use crate::sync::lock;
-
-#[derive(Default)]
-pub(super) struct Recording {
-    pub steps: Vec<Step>,
-    /// By the allocation's address in the host, so that all graphs lock them in one order.
-    uses: BTreeMap<usize, Use>,
-    pub faults: Watch,
-    /// The labels of its kernels, in order.
-    pub kernels: Vec<u32>,
-}
-
-thread_local!(static CAPTURING: Cell<bool> = const { Cell::new(false) });
-
-/// Marks this thread as inside a capture's closure, and holds whether it was before.
-struct Capturing(bool);
-
-impl Drop for Capturing {
-    fn drop(&mut self) {
-        CAPTURING.set(self.0);
-    }
-}
-
-/// Refuses a read that has no stream to tell that its data would be stale.
-pub(super) fn not_capturing() -> Result<()> {
-    if CAPTURING.get() {
-        bail!(Unsupported, "cannot read a buffer inside a capture, where nothing runs yet; do it after a replay");
-    }
-    Ok(())
-}
-
-/// The span of one allocation that a graph uses.
-struct Use {
-    allocation: Arc<Allocation>,
-    start: u64,
-    end: u64,
-    write: bool,
-}
-
-impl Recording {
-    pub fn add_use(&mut self, region: Region, write: bool) {
-        let (allocation, std::ops::Range { start, end }) = (region.allocation, region.range());
-        let new = || Use { allocation: allocation.clone(), start, end, write };
-        let all = self.uses.entry(Arc::as_ptr(allocation).addr()).or_insert_with(new);
-        (all.start, all.end, all.write) = (all.start.min(start), all.end.max(end), all.write || write);
-    }
-}
 
 /// Launches and copies that [`Stream::capture`] recorded, for [`Stream::replay`].
 ///
 /// It keeps their arguments, and keeps their buffers alive. Dropping it waits for its replays.
 pub struct Graph {
-    /// First, so that its drop has waited for the replays before the rest goes.
-    executable: Option<Arc<Allocation>>,
+    /// First, so that their drop has waited for the replays before the rest goes.
+    executables: Mutex<Vec<Executable>>,
     device: Device,
-    recording: Recording,
-    /// A driver's graph must not be launched from two threads at once.
-    launching: Mutex<()>,
+    steps: Vec<Step>,
+    /// What the steps use, in the order of the gates, with ranges joined that touch.
+    uses: Vec<OwnedAccess>,
+    /// The launches that can fail, in order. Each has its index for a ticket.
+    fallible: Vec<Arc<RecordedLaunch>>,
+    /// One launch of each module that has variables.
+    with_variables: Vec<Arc<RecordedLaunch>>,
+    /// The labels of its last kernels.
+    recent: Vec<u32>,
+}
+
+/// The steps, with the records that their kernels report to. Streams that replay a graph at the same
+/// time each have their own, so that a fault is known to be one stream's.
+struct Executable {
+    /// The driver's graph. Without one, the steps are queued one by one.
+    graph: Option<Arc<Allocation>>,
+    records: Option<Arc<Records>>,
+    /// The id of the queue that replayed it last.
+    queue: usize,
+}
+
+impl Step {
+    fn launch(&self) -> Option<&Arc<RecordedLaunch>> {
+        if let Action::Launch(launch) = &self.action { Some(launch) } else { None }
+    }
+
+    fn is_foreign(&self) -> bool {
+        matches!(self.action, Action::Foreign(_))
+    }
+}
+
+impl Graph {
+    pub(super) fn new(device: Device, steps: Vec<Step>) -> Result<Self> {
+        let mut uses: Vec<_> = steps.iter().flat_map(Step::uses).map(Access::to_owned).collect();
+        uses.sort_by_key(|used| (Arc::as_ptr(&used.allocation), used.mode, used.range.start));
+        uses.dedup_by(|next, kept| {
+            let is_alike = Arc::ptr_eq(&next.allocation, &kept.allocation) && next.mode == kept.mode;
+            let joins = is_alike && next.range.start <= kept.range.end;
+            kept.range.end = if joins { kept.range.end.max(next.range.end) } else { kept.range.end };
+            joins
+        });
+        let launches = steps.iter().filter_map(Step::launch);
+        let mut with_variables: Vec<_> =
+            launches.clone().filter(|launch| launch.variables().is_some()).cloned().collect();
+        with_variables.sort_by_key(|launch| launch.image_id());
+        with_variables.dedup_by_key(|launch| launch.image_id());
+        let mut recent: Vec<_> = launches.clone().rev().take(8).map(|launch| launch.label).collect();
+        recent.reverse();
+
+        let fallible = launches.filter(|launch| launch.can_fail()).cloned().collect();
+        let graph = Self { executables: Mutex::default(), device, steps, uses, fallible, with_variables, recent };
+        let first = graph.make_executable()?;
+        lock(&graph.executables).push(first);
+        Ok(graph)
+    }
+
+    fn make_executable(&self) -> Result<Executable> {
+        let has_sink = self.fallible.iter().any(|launch| launch.has_sink);
+        let records = has_sink.then(|| Records::new(self.device, self.fallible.len())).transpose()?.map(Arc::new);
+        let nodes = |step: &Step| match &step.action {
+            Action::Commands(commands) => commands.len(),
+            Action::Launch(_) => 1,
+            Action::Foreign(_) => 0,
+        };
+        let nodes: usize = self.steps.iter().map(nodes).sum();
+        let create = |with_foreign: bool| -> Result<_> {
+            let steps = self.steps.iter().filter(|step| with_foreign || !step.is_foreign());
+            let record = |stream: Handle| self.queue_steps(steps.clone(), records.as_deref(), stream, |_| Ok(()));
+            // SAFETY: the steps only put work on their stream, with memory that this graph owns.
+            let graph = unsafe { self.device.driver().create_graph(&record, nodes)? };
+            Ok(graph.map(|graph| Allocation::of_handle(self.device, Kind::Graph(graph))))
+        };
+        let has_foreign = self.steps.iter().any(Step::is_foreign);
+        let graph = match (nodes, has_foreign) {
+            (0, false) => None,
+            _ if self.passes_variables() => None,
+            // Another library's nodes could make up for those of ours that the driver left out.
+            (1.., true) if create(false)?.is_none() => None,
+            _ => create(true)?,
+        };
+        Ok(Executable { graph, records, queue: 0 })
+    }
+
+    /// Whether one of its modules may write a variable that another one has a copy of. Which copies that
+    /// takes between two launches is only known at a replay.
+    fn passes_variables(&self) -> bool {
+        let all: Vec<_> = self.with_variables.iter().filter_map(|launch| launch.variables()).collect();
+        let is_alone =
+            |one: &Access| all.iter().filter(|other| Arc::ptr_eq(other.allocation, one.allocation)).count() == 1;
+        all.iter().any(|variables| variables.writes() && !is_alone(variables))
+    }
+
+    /// Puts `steps` on `stream`. `before` is called ahead of each launch.
+    fn queue_steps<'a>(
+        &self,
+        steps: impl Iterator<Item = &'a Step>,
+        records: Option<&Records>,
+        stream: Handle,
+        before: impl Fn(&RecordedLaunch) -> Result<()>,
+    ) -> Result<()> {
+        let mut ticket = 0;
+        for step in steps {
+            // SAFETY: the steps own their memory and modules, and the stream is only theirs or has been ordered for them.
+            unsafe {
+                match &step.action {
+                    Action::Commands(all) => all.iter().try_for_each(|one| one.run(self.device.driver(), stream))?,
+                    Action::Foreign(work) => work(stream)?,
+                    Action::Launch(launch) => {
+                        before(launch)?;
+                        launch.run(records, ticket, stream)?;
+                        ticket += u64::from(launch.can_fail());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The executable for a replay on `stream`, with records that can take a fault.
+    fn choose<'a>(&self, executables: &'a mut Vec<Executable>, stream: &Stream) -> Result<&'a Executable> {
+        // A stream holds the records until it knows that its replays have ended.
+        let is_idle = |records: &Arc<Records>| Arc::strong_count(records) == 1;
+        let serves = |executable: &Executable| {
+            let is_continued = |records: &Arc<Records>| executable.queue == stream.queue.id() && !records.is_spent();
+            executable.records.as_ref().is_none_or(|records| is_idle(records) || is_continued(records))
+        };
+        let index = match executables.iter().position(serves) {
+            Some(index) => index,
+            // Another library's closure is called only when it expects to be, so the driver's graph has to do.
+            None if executables[0].graph.is_some() && self.steps.iter().any(Step::is_foreign) => {
+                let is_spent = executables[0].records.as_ref().is_some_and(|records| records.is_spent());
+                let users = executables[0].graph.iter().filter(|_| is_spent).flat_map(|graph| graph.tracker.users());
+                users.into_iter().try_for_each(|queue| queue.drain())?;
+                0
+            }
+            None => {
+                executables.push(self.make_executable()?);
+                executables.len() - 1
+            }
+        };
+        let executable = &mut executables[index];
+        executable.queue = stream.queue.id();
+        executable
+            .records
+            .iter()
+            .filter(|records| records.is_spent() && is_idle(records))
+            .try_for_each(|records| records.clear())?;
+        Ok(executable)
+    }
 }
 
 impl Stream {
-    /// Records the launches, fills and copies that `record` puts on the stream that it is given.
-    /// None of them runs until a [`replay`](Self::replay).
-    ///
-    /// ```
-    /// # use hipkern_runtime::Device;
-    /// let stream = Device::open("cpu")?.stream()?;
-    /// let mut x = stream.zeros::<u32>(3)?;
-    /// let graph = stream.capture(|stream| stream.fill(&mut x, 7))?;
-    /// assert_eq!(x.to_vec()?, [0; 3]);
-    /// stream.replay(&graph)?;
-    /// assert_eq!(x.to_vec()?, [7; 3]);
-    /// # Ok::<(), hipkern_runtime::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// That of `record`, or the driver's. This stream is not harmed by either, nor by a panic.
-    pub fn capture(&self, record: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
-        self.not_recording("start another capture")?;
-        let recorder = Stream { queue: self.queue.clone(), handle: self.handle, recording: Some(Mutex::default()) };
-        let _capturing = Capturing(CAPTURING.replace(true));
-        record(&recorder)?;
-        let recording =
-            recorder.recording.as_ref().map(|recording| std::mem::take(&mut *lock(recording))).unwrap_or_default();
-        let device = *self.device();
-        if recording.steps.is_empty() {
-            log::warn!("a capture recorded nothing; only work on the stream that its closure is given counts");
-        }
-        // SAFETY: the steps only put work on their stream, with memory that the recording owns.
-        let executable =
-            (!recording.steps.is_empty()).then(|| unsafe { device.driver().create_graph(&recording.steps) });
-        let executable = executable.transpose()?.map(|graph| Allocation::of_handle(device, Kind::Graph(graph)));
-        Ok(Graph { executable, device, recording, launching: Mutex::new(()) })
-    }
-
     /// Runs `graph`, in order with every other use of its buffers.
     ///
     /// # Errors
     ///
     /// If the graph is of another device, if the host is borrowing one of its pinned buffers, or if
-    /// the device has failed.
+    /// the device has failed. A check that fails in it is reported as after a launch.
     pub fn replay(&self, graph: &Graph) -> Result<()> {
         if graph.device != *self.device() {
             bail!(
@@ -124,40 +187,62 @@ impl Stream {
                 self.device().id()
             );
         }
-        let Recording { steps, uses, faults, kernels } = &graph.recording;
-        let _launching = lock(&graph.launching);
-        let pinned = uses.values().filter(|used| used.allocation.kind == Kind::Pinned);
-        let borrows: Vec<_> = pinned.map(|used| lock(&used.allocation.host_borrows)).collect();
-        if borrows.iter().any(|count| **count > 0) {
+        if let Some(outer) = self.recording()? {
+            outer.add(graph.steps.iter().cloned());
+            return Ok(());
+        }
+        let uses = graph.uses.iter().map(OwnedAccess::get);
+        self.not_overtaking(uses.clone())?;
+        // A driver's graph must not be launched from two threads at once.
+        let mut executables = lock(&graph.executables);
+        let executable = graph.choose(&mut executables, self)?;
+
+        let each_once = graph.uses.chunk_by(|one, next| Arc::ptr_eq(&one.allocation, &next.allocation));
+        let gates = Gates::in_order(each_once.map(|same| &same[0].allocation));
+        if gates.has_host_borrows() {
             bail!(
                 InvalidLaunch,
                 "the graph uses a pinned buffer that the host is reading or writing; drop that guard first"
             );
         }
-        for Use { allocation, start, end, write } in uses.values() {
-            self.touch(Region { allocation, address: *start, len: 0, bytes: (end - start) as usize }, *write)?;
+        let own = executable.graph.iter().map(|own| own.whole().access(Mode::Write));
+        self.queue.order(self.handle, uses.clone().chain(own))?;
+        graph.with_variables.iter().try_for_each(|launch| launch.bring_variables(self))?;
+        graph.recent.iter().for_each(|label| self.queue.note_launch(*label));
+        let run = || match executable.graph.as_ref().map(|own| own.kind) {
+            // SAFETY: the graph and all of its memory were ordered, and outlive the work.
+            Some(Kind::Graph(handle)) => unsafe { self.device().driver().launch_graph(handle, self.handle) },
+            _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, |launch| {
+                launch.bring_variables(self)
+            }),
+        };
+        if graph.fallible.is_empty() && !uses.clone().any(|used| used.allocation.provenance.is_marked()) {
+            return run().map_err(|error| self.queue.blame(error));
         }
-        if let Some(outer) = &self.recording {
-            let mut outer = lock(outer);
-            outer.steps.extend(steps.iter().cloned());
-            outer.kernels.extend(kernels);
-            outer.faults.add_all(faults);
-        } else if let Some(executable) = &graph.executable
-            && let Kind::Graph(handle) = executable.kind
-        {
-            self.touch(executable.whole(), true)?;
-            self.queue.faults.add_all(faults);
-            kernels[kernels.len().saturating_sub(8)..].iter().for_each(|kernel| self.queue.note_launch(*kernel));
-            // SAFETY: the graph and all of its memory were touched.
-            unsafe { self.device().driver().launch_graph(handle, self.handle) }
-                .map_err(|error| self.queue.blame(error))?;
+
+        let mut watch = lock(&self.queue.watch);
+        let mut tick = 0;
+        if let count @ 1.. = graph.fallible.len() as u64 {
+            let (first, timeline, _) = watch.advance(*self.device(), self.queue.id(), count)?;
+            if let Some(records) = &executable.records {
+                timeline.host(&Visit { records, first, last: first + count - 1, suspect: None });
+            }
+            (first..).zip(&graph.fallible).try_for_each(|(tick, launch)| launch.bind(self, timeline, tick))?;
+            tick = first;
         }
-        Ok(())
+        // Steps that were queued ahead of an error can fail all the same.
+        let result = run();
+        for step in &graph.steps {
+            let can_fail = step.launch().is_some_and(|launch| launch.can_fail());
+            watch.trace(step.accesses.iter().map(OwnedAccess::get), can_fail.then_some(tick), step.is_loose);
+            tick += u64::from(can_fail);
+        }
+        result.map_err(|error| self.queue.blame(error))
     }
 }
 
 impl fmt::Debug for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Graph").field("device", &self.device.id()).field("steps", &self.recording.steps.len()).finish()
+        f.debug_struct("Graph").field("device", &self.device.id()).field("steps", &self.steps.len()).finish()
     }
 }

@@ -1,37 +1,48 @@
 //! Devices, streams and memory, owned safely.
 
+mod access;
 mod allocation;
+pub(crate) mod arg;
 mod buffer;
+mod capture;
+mod command;
 mod event;
 pub(crate) mod fault;
 mod foreign;
-pub(crate) mod function;
+mod global;
 mod graph;
+mod host;
+pub(crate) mod launchable;
+mod loans;
 pub(crate) mod module;
 mod open;
 mod pinned;
 mod queue;
+mod recorded;
 pub(crate) mod slice;
 mod stream;
 mod tracker;
 mod transfer;
+mod variables;
 
 use std::fmt;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
 pub(crate) use allocation::Region;
 pub use buffer::{Buffer, View, ViewMut};
 pub use event::{Event, Finished};
+pub use global::Global;
 pub use graph::Graph;
-pub use module::Global;
 pub use pinned::{PinnedBuffer, PinnedRead, PinnedWrite};
 pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut};
 pub use stream::Stream;
 
 use crate::driver::{Driver, Handle, Limits, Properties};
 use crate::error::Result;
+use crate::runtime::{Runtime, inherited};
+use crate::sync::Memo;
 use crate::target::{Target, Vendor};
 
 /// A GPU, or the CPU. It is a cheap handle: a device is opened once, and stays open.
@@ -47,7 +58,12 @@ struct State {
     service: OnceCell<Handle>,
     /// The stream that takes the place of borrowed ones when they are given back.
     heir: OnceCell<Handle>,
-    spare_records: Mutex<Vec<fault::Spare>>,
+    runtime: &'static Runtime,
+    spare_records: fault::SpareRecords,
+    labels: fault::Labels,
+    orphans: Mutex<Vec<queue::Orphan>>,
+    /// The variables of each file and function, by the name of its scope.
+    scopes: Memo<String, Arc<variables::Scope>>,
 }
 
 /// A device's memory, in bytes.
@@ -62,8 +78,18 @@ pub struct MemoryInfo {
 
 impl Device {
     fn new(id: String, (driver, properties): (impl Driver + 'static, Properties)) -> Self {
-        let (service, heir, spare_records) = Default::default();
-        Self(Box::leak(Box::new(State { id, driver: Box::new(driver), properties, service, heir, spare_records })))
+        Self(Box::leak(Box::new(State {
+            id,
+            driver: Box::new(driver),
+            properties,
+            service: OnceCell::new(),
+            heir: OnceCell::new(),
+            runtime: Runtime::current(),
+            spare_records: fault::SpareRecords::default(),
+            labels: fault::Labels::default(),
+            orphans: Mutex::default(),
+            scopes: Memo::default(),
+        })))
     }
 
     /// The name by which [`open`](Self::open) finds it, such as `amd:0`.
@@ -102,6 +128,7 @@ impl Device {
     ///
     /// If the driver fails.
     pub fn memory(&self) -> Result<MemoryInfo> {
+        self.ready()?;
         self.driver().memory().map(|(free, total)| MemoryInfo { free: free.min(total), total })
     }
 
@@ -111,7 +138,16 @@ impl Device {
     ///
     /// If the driver fails.
     pub fn stream(&self) -> Result<Stream> {
+        self.ready()?;
         Ok(Stream::new(*self, self.driver().create_stream()?, true))
+    }
+
+    /// Refuses a device that a parent process opened. Nothing of such a one may be locked, used or released.
+    pub(crate) fn ready(&self) -> Result<()> {
+        if self.0.runtime.is_inherited() {
+            return Err(inherited(self.id(), "open the device again, and make new streams, buffers and modules"));
+        }
+        Ok(())
     }
 
     #[inline]

@@ -1,37 +1,68 @@
-//! Code that is loaded on a device, and its variables.
+//! Code that is loaded on a device.
+//!
+//! A kernel in a file has no parameter to say where a failed `assert` reports to, so its module has a
+//! variable for that. A module with `assert`s is therefore loaded once for each stream that uses it.
 
-use std::fmt;
-use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 
-use hipkern_source::is_identifier;
-
-use super::allocation::{Allocation, Kind};
-use super::fault::{Sink, Slot};
-use super::{Device, Stream, transfer};
-use crate::driver::Handle;
-use crate::error::{Result, bail};
+use super::access::{Access, Mode};
+use super::allocation::{Allocation, Kind, Share};
+use super::fault::{Records, Suspect, Timeline, Visit};
+use super::queue::Queue;
+use super::variables::{Scope, Variables};
+use super::{Device, Stream};
+use crate::driver::{Handle, Pattern, RawFunction};
+use crate::error::{Result, bail, error};
 use crate::object::{CodeObject, elf};
 use crate::program::SourceMap;
-use crate::types::Plain;
+use crate::sync::{GrowingMap, lock};
 
 /// The variable through which C++ `assert` reports.
 const MODULE_SINK: &str = "hipkern_module_sink";
 
-/// Dropping the last reference to its allocation waits for its kernels, and unloads it.
+/// Streams beyond this many share images, and so take turns.
+const MOST_IMAGES: usize = 32;
+
+/// Dropping it waits for its kernels, and unloads it.
 pub(crate) struct Loaded {
-    pub(super) allocation: Arc<Allocation>,
-    pub(super) handle: Handle,
+    pub device: Device,
     pub code: CodeObject,
-    /// The record of its `assert`s, if it has any.
-    pub(super) faults: Option<Arc<Slot>>,
-    /// Whether launches must be noted: to unload after them, or to order them against its variables.
-    pub(super) tracked: bool,
+    wave_size: u32,
+    map: Arc<SourceMap>,
+    /// Whether it is never dropped.
+    is_permanent: bool,
+    has_asserts: bool,
+    /// Ahead of the images, so that its drop has waited for any copy between them.
+    pub(super) variables: Option<Variables>,
+    /// By their indices.
+    images: GrowingMap<usize, Image>,
+    /// The queue that each image is kept for.
+    owners: Mutex<Vec<Weak<Queue>>>,
+    /// Which image the next stream shares, once there are no more.
+    turn: AtomicUsize,
+}
+
+/// One copy of a module's code and variables on the device.
+pub(super) struct Image {
+    pub index: usize,
+    allocation: Arc<Allocation>,
+    handle: Handle,
+    /// The address of [`MODULE_SINK`], and what makes launches take the gate.
+    sink: Option<(u64, Share)>,
+    /// The record that the sink points to, and the timeline that looks at it.
+    bound: Mutex<Option<(Weak<Timeline>, Arc<Records>)>>,
+}
+
+/// How a module's variables relate to those of other modules.
+pub(crate) enum Sharing {
+    /// It has its own, and may be unloaded.
+    Alone,
+    /// It shares them within the scope of this name, as [`Variables::class`] says, and is never dropped.
+    Within { scope: String, class: String },
 }
 
 impl Loaded {
-    /// `permanent` promises that it is never dropped.
-    ///
     /// # Safety
     ///
     /// `code` must be what a compiler or an assembler made.
@@ -40,8 +71,9 @@ impl Loaded {
         code: CodeObject,
         wave_size: u32,
         map: &SourceMap,
-        permanent: bool,
+        sharing: Sharing,
     ) -> Result<Arc<Self>> {
+        device.ready()?;
         if !code.target().runs_on(device.target()) {
             bail!(
                 InvalidCodeObject,
@@ -49,125 +81,152 @@ impl Loaded {
                 code.target()
             );
         }
-        // SAFETY: the caller's duty, and the target fits.
-        let handle = unsafe { device.driver().load(&code, wave_size)? };
-        let allocation = Allocation::of_handle(device, Kind::Module(handle));
-        let tracked = !permanent || code.has_variables();
-        let mut loaded = Self { allocation, handle, code, faults: None, tracked };
-        // Asking the driver for a name that is absent makes HIP log an error.
-        if elf::has_symbol(loaded.code.bytes(), MODULE_SINK)
-            && let Some((address, size)) = loaded.variable(MODULE_SINK)?
-        {
-            let slot = Slot::new(device, Some(map.clone()))?;
-            let (sink, bytes) = (slot.sink(0), size.min(size_of::<Sink>()));
-            // SAFETY: both have that size, and `serve` waits for the copy.
-            device.serve(|driver, stream| unsafe { driver.copy(address, &raw const sink as u64, bytes, stream) })?;
-            loaded.faults = Some(slot);
-        }
+        let is_permanent = matches!(sharing, Sharing::Within { .. });
+        let symbols = code.variables();
+        let variables = match sharing {
+            _ if symbols.is_empty() => None,
+            Sharing::Alone => Some(Variables::new(Arc::new(Scope::new(device)), String::new(), symbols)),
+            Sharing::Within { scope, class } => {
+                let scope = device.0.scopes.get_or_make(scope, || Ok(Arc::new(Scope::new(device))))?;
+                Some(Variables::new(scope, class, symbols))
+            }
+        };
+        let loaded = Self {
+            device,
+            // Asking the driver for a name that is absent makes HIP log an error.
+            has_asserts: elf::has_symbol(code.bytes(), MODULE_SINK),
+            code,
+            wave_size,
+            map: Arc::new(map.clone()),
+            is_permanent,
+            images: GrowingMap::new(),
+            owners: Mutex::new(vec![Weak::new()]),
+            turn: AtomicUsize::new(0),
+            variables,
+        };
+        loaded.load_image(0)?;
         Ok(Arc::new(loaded))
     }
 
-    pub fn device(&self) -> &Device {
-        &self.allocation.device
-    }
-
-    fn variable(&self, symbol: &str) -> Result<Option<(u64, usize)>> {
-        // SAFETY: the module is loaded.
-        unsafe { self.device().driver().variable(self.handle, symbol) }
-    }
-
-    /// The variable `name`, such as `ns::table`. Only its size is checked here.
-    pub fn global<T: Plain>(self: &Arc<Self>, name: &str) -> Result<Global<T>> {
-        let path: Vec<_> = name.trim().trim_start_matches("::").split("::").collect();
-        let symbol = match path[..] {
-            [name] => name.to_owned(),
-            _ => format!("_ZN{}E", path.iter().map(|part| format!("{}{part}", part.len())).collect::<String>()),
-        };
-        let found = if path.iter().all(|part| is_identifier(part)) && symbol != MODULE_SINK {
-            self.variable(&symbol)?
-        } else {
-            None
-        };
-        let Some((address, bytes)) = found else {
-            bail!(
-                InvalidInput,
-                "the module has no variable `{name}`; check the name, and declare it `__device__` or `__constant__`, and not `static` or `const`"
-            );
-        };
-        if !bytes.is_multiple_of(size_of::<T>()) {
-            bail!(SignatureMismatch, "`{name}` has {bytes} bytes, which is no whole number of `{}`", T::describe());
+    fn load_image(&self, index: usize) -> Result<&Image> {
+        // SAFETY: the duty of the caller of `new`, and the target fits.
+        let handle = unsafe { self.device.driver().load(&self.code, self.wave_size)? };
+        let allocation = Allocation::of_handle(self.device, Kind::Module(handle));
+        let mut image = Image { index, allocation, handle, sink: None, bound: Mutex::new(None) };
+        if self.has_asserts {
+            let found = image.variable(MODULE_SINK)?.filter(|(_, bytes)| *bytes >= size_of::<u64>());
+            let (address, _) = found.ok_or_else(|| error!(InvalidCodeObject, "the code hides `{MODULE_SINK}`"))?;
+            image.sink = Some((address, Share::new(&image.allocation)));
         }
-        Ok(Global { module: self.clone(), address, len: bytes / size_of::<T>(), element: PhantomData })
+        Ok(self.images.get_or_insert(&index, || image))
+    }
+
+    pub(super) fn first_image(&self) -> &Image {
+        self.image(0)
+    }
+
+    pub(super) fn image(&self, index: usize) -> &Image {
+        self.images.get(&index).expect("an index is given out only for an image that is loaded")
+    }
+
+    #[inline]
+    pub(super) fn has_asserts(&self) -> bool {
+        self.has_asserts
+    }
+
+    pub(super) fn is_used_by_launches(&self) -> bool {
+        !self.is_permanent || self.has_asserts || self.variables.as_ref().is_some_and(Variables::has_names)
+    }
+
+    /// The image that launches on `stream` use.
+    pub(super) fn image_for(&self, stream: &Stream) -> Result<&Image> {
+        if !self.has_asserts {
+            return Ok(self.first_image());
+        }
+        let mut owners = lock(&self.owners);
+        if let Some(index) = owners.iter().position(|owner| owner.as_ptr() == Arc::as_ptr(&stream.queue)) {
+            return Ok(self.image(index));
+        }
+        let is_free = |owner: &Weak<Queue>| owner.upgrade().is_none_or(|queue| queue.is_closed());
+        // Kernels that share a variable which they can write have to be in one image.
+        let can_copy = || self.variables.as_ref().is_none_or(|variables| variables.are_constant(&self.code));
+        let index = match owners.iter().position(is_free) {
+            Some(index) => index,
+            None if owners.len() < MOST_IMAGES && can_copy() => {
+                self.load_image(owners.len())?;
+                owners.push(Weak::new());
+                owners.len() - 1
+            }
+            None => self.turn.fetch_add(1, Ordering::Relaxed) % owners.len(),
+        };
+        owners[index] = Arc::downgrade(&stream.queue);
+        Ok(self.image(index))
+    }
+
+    /// What a launch does to `image`. Pointing the sink elsewhere is a write.
+    pub(super) fn access_to<'a>(&self, image: &'a Image) -> Option<Access<'a>> {
+        let mode = if self.has_asserts { Mode::Write } else { Mode::Read };
+        (self.has_asserts || !self.is_permanent).then(|| image.allocation.whole().access(mode))
+    }
+
+    pub(super) fn access_to_variables(&self, stream: &Stream, is_recorded: bool) -> Option<Access<'_>> {
+        self.variables.as_ref()?.access(&self.code, stream, is_recorded)
+    }
+
+    /// Gives `image` the current values of the variables that it shares. The caller holds their gate.
+    pub(super) fn bring_variables(&self, image: &Image, stream: &Stream) -> Result<()> {
+        self.variables.as_ref().map_or(Ok(()), |variables| variables.bring_all(&self.code, image, stream))
+    }
+
+    /// Makes an `assert` that fails in the next launch on `stream` that of the kernel `label` at `tick`.
+    /// The caller holds the image's gate, and has ordered the stream for it.
+    pub(super) fn bind(
+        &self,
+        image: &Image,
+        stream: &Stream,
+        timeline: &Arc<Timeline>,
+        tick: u64,
+        label: u32,
+    ) -> Result<()> {
+        let Some((sink, _)) = image.sink else { return Ok(()) };
+        let mut bound = lock(&image.bound);
+        if bound.as_ref().is_none_or(|(other, _)| other.as_ptr() != Arc::as_ptr(timeline)) {
+            *bound = None;
+            let records = Records::new(self.device, 1)?;
+            let address = records.sink(0, label, 0).record;
+            for (offset, word) in [(0, address as u32), (4, (address >> 32) as u32)] {
+                // SAFETY: the sink starts with the record's address, and the image outlives the work on this stream.
+                unsafe { self.device.driver().fill(sink + offset, Pattern::U32(word), 4, stream.handle)? };
+            }
+            *bound = Some((Arc::downgrade(timeline), Arc::new(records)));
+        }
+        if let Some((_, records)) = &*bound {
+            timeline.host(&Visit {
+                records,
+                first: tick,
+                last: tick,
+                suspect: Some(Suspect { label, map: &self.map }),
+            });
+        }
+        Ok(())
     }
 }
 
-/// A `__device__` or `__constant__` variable, as one or more elements of `T`.
-///
-/// Reads and writes are ordered against the launches of its module's kernels, on every stream.
-pub struct Global<T> {
-    module: Arc<Loaded>,
-    address: u64,
-    len: usize,
-    element: PhantomData<T>,
-}
-
-impl<T: Plain> Global<T> {
-    /// The number of elements: 1, unless the variable is an array.
-    #[expect(clippy::len_without_is_empty, reason = "a variable is never empty")]
-    pub fn len(&self) -> usize {
-        self.len
+impl Image {
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
-    /// Sets all of its elements, and waits until that is done.
-    ///
-    /// # Errors
-    ///
-    /// If `data` has another length, the stream is of another device or is capturing, or the
-    /// device has failed.
-    pub fn write(&self, stream: &Stream, data: &[T]) -> Result<()> {
-        if data.len() != self.len {
-            bail!(
-                InvalidInput,
-                "the variable has {} elements, and {} were given; write all of them",
-                self.len,
-                data.len()
-            );
-        }
-        // SAFETY: `data` has the variable's size.
-        unsafe { self.copy(stream, self.address, data.as_ptr() as u64) }
+    /// The kernel `symbol`, which messages call `name`.
+    pub fn function(&self, symbol: &str, name: &str) -> Result<RawFunction> {
+        // SAFETY: the image is loaded.
+        let found = unsafe { self.allocation.device.driver().function(self.handle, symbol)? };
+        found.ok_or_else(|| error!(InvalidInput, "`{name}` is not a kernel of the module; declare it `__global__`"))
     }
 
-    /// Waits for the kernels that may write it, and gives its elements.
-    ///
-    /// # Errors
-    ///
-    /// If the stream is of another device or is capturing, or as [`Stream::synchronize`].
-    pub fn read(&self, stream: &Stream) -> Result<Vec<T>> {
-        let mut data = Vec::<T>::with_capacity(self.len);
-        // SAFETY: the vector has room for the variable, and any bytes are valid `T`s.
-        unsafe {
-            self.copy(stream, data.as_mut_ptr() as u64, self.address)?;
-            data.set_len(self.len);
-        }
-        stream.queue.faults.check().map(|()| data)
-    }
-
-    /// # Safety
-    ///
-    /// One address must be the variable's, and the other valid for as many bytes.
-    unsafe fn copy(&self, stream: &Stream, to: u64, from: u64) -> Result<()> {
-        let module = self.module.allocation.whole();
-        stream.not_recording("read or write a module's variable")?;
-        stream.owns(&module, || "the variable".into())?;
-        // Launches count as reads of the module, so that they do not wait for each other.
-        stream.touch(module, true)?;
-        // SAFETY: the caller's duty.
-        unsafe { transfer::copy_and_drain(&stream.queue, stream.handle, to, from, self.len * size_of::<T>()) }
-    }
-}
-
-impl<T: Plain> fmt::Debug for Global<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Global<{}>({} elements on {})", T::describe(), self.len, self.module.device().id())
+    /// The address and the size of a variable.
+    pub fn variable(&self, symbol: &str) -> Result<Option<(u64, usize)>> {
+        // SAFETY: the image is loaded.
+        unsafe { self.allocation.device.driver().variable(self.handle, symbol) }
     }
 }

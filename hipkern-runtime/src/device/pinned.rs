@@ -3,10 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 
+use super::access::Mode;
 use super::allocation::{Allocation, Kind};
-use super::{Buffer, Device, Region, transfer};
+use super::queue::report_read;
+use super::{Buffer, Device, Region, capture, transfer};
 use crate::error::Result;
 use crate::sync::lock;
 use crate::types::Plain;
@@ -25,6 +26,7 @@ impl Device {
     ///
     /// If there is not enough memory.
     pub fn pinned<T: Plain>(&self, len: usize) -> Result<PinnedBuffer<T>> {
+        self.ready()?;
         let bytes = transfer::size_in_bytes::<T>(len)?;
         let address = self.driver().allocate_host(bytes.max(1));
         let address =
@@ -48,18 +50,18 @@ impl<T: Plain> PinnedBuffer<T> {
     ///
     /// # Errors
     ///
-    /// As [`Stream::synchronize`](super::Stream::synchronize), for the streams that it waits for.
+    /// As [`to_vec`](Self::to_vec).
     pub fn read(&self) -> Result<PinnedRead<'_, T>> {
-        PinnedRead::new(self.whole(), false)
+        PinnedRead::new(self.whole(), Mode::Read)
     }
 
     /// Waits for all work that uses it, and gives its elements to change.
     ///
     /// # Errors
     ///
-    /// As for [`read`](Self::read).
+    /// As for [`read`](Self::read), unless the fault has been reported. The elements then count as written anew.
     pub fn write(&mut self) -> Result<PinnedWrite<'_, T>> {
-        PinnedRead::new(self.whole(), true).map(PinnedWrite)
+        PinnedRead::new(self.whole(), Mode::Write).map(PinnedWrite)
     }
 }
 
@@ -73,21 +75,29 @@ pub struct PinnedRead<'a, T> {
 pub struct PinnedWrite<'a, T>(PinnedRead<'a, T>);
 
 impl<'a, T> PinnedRead<'a, T> {
-    pub(super) fn new(region: Region<'a>, write: bool) -> Result<Self> {
+    pub(super) fn new(region: Region<'a>, mode: Mode) -> Result<Self> {
+        let allocation = region.allocation;
+        let access = region.access(mode);
+        allocation.device.ready()?;
+        capture::not_recorded(std::iter::once(access))?;
         // Borrowing keeps other work away. A graph owns its buffers, so this count keeps it away.
-        *lock(&region.allocation.host_borrows) += 1;
+        *lock(&allocation.gate) += 1;
         let guard = Self { region, element: PhantomData };
-        // A replay can race with another use, and then the tracker's order cannot be trusted.
-        let (tracker, in_graph) = (&region.allocation.tracker, Arc::strong_count(region.allocation) > 1);
-        let queues = if in_graph { tracker.users() } else { tracker.conflicting(&region.range(), write) };
-        queues.iter().try_for_each(|queue| queue.wait())?;
+        let queues = allocation.tracker.conflicting(&access.range(), access.writes());
+        queues.iter().try_for_each(|queue| queue.drain())?;
+        report_read(access, allocation.provenance.of(&access.range()), &queues)?;
+        if access.writes() {
+            allocation.provenance.clear(&access.range());
+        }
         Ok(guard)
     }
 }
 
 impl<T> Drop for PinnedRead<'_, T> {
     fn drop(&mut self) {
-        *lock(&self.region.allocation.host_borrows) -= 1;
+        if self.region.allocation.device.ready().is_ok() {
+            *lock(&self.region.allocation.gate) -= 1;
+        }
     }
 }
 

@@ -1,31 +1,58 @@
 //! The part of a stream that buffers keep alive, so that they can wait for it later.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use super::Device;
-use super::fault::{self, Watch};
+use super::access::{Access, Mode};
+use super::fault::{self, Marks, Taint, Watch};
+use super::loans::Loans;
 use crate::driver::Handle;
 use crate::error::{Error, ErrorKind, Result};
+use crate::runtime::Runtime;
+use crate::sync::lock;
 use crate::target::Vendor;
 
+/// What a launch reads comes first.
+#[repr(C)]
 pub(crate) struct Queue {
     pub device: Device,
+    /// The device's.
+    pub(super) runtime: &'static Runtime,
+    launches: AtomicUsize,
+    /// The labels of the last kernels launched, in a ring. Racing launches may lose one.
+    recent: [AtomicU32; 8],
+    pub(super) watch: Mutex<Watch>,
+    pub(super) loans: Loans,
     /// It changes only when a borrowed stream is given back.
     handle: RwLock<Handle>,
     owned: bool,
     /// Whether the user's `Stream` is gone.
     closed: AtomicBool,
-    /// The labels of the last kernels launched, in a ring. Racing launches may lose one.
-    recent: [AtomicU32; 8],
-    launches: AtomicUsize,
-    pub faults: Watch,
 }
+
+/// A borrowed stream that was given back with launches in flight that can fail, and an event behind them.
+pub(super) struct Orphan(Arc<Queue>, Marks, Handle);
 
 impl Queue {
     pub fn new(device: Device, handle: Handle, owned: bool) -> Arc<Self> {
-        let (closed, recent, launches, faults) = Default::default();
-        Arc::new(Self { device, handle: RwLock::new(handle), owned, closed, recent, launches, faults })
+        Arc::new(Self {
+            device,
+            runtime: device.0.runtime,
+            launches: AtomicUsize::new(0),
+            recent: Default::default(),
+            watch: Mutex::default(),
+            loans: Loans::default(),
+            handle: RwLock::new(handle),
+            owned,
+            closed: AtomicBool::new(false),
+        })
+    }
+
+    #[inline]
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     /// The handle, which is live while the guard is.
@@ -50,16 +77,58 @@ impl Queue {
         }
     }
 
-    /// Waits for its work, and leaves any failed check for a later wait to report.
+    /// Makes the next work on `stream`, which is this queue's, wait for the uses that conflict with `accesses`.
+    /// The caller holds their gates until it has queued that work.
+    #[inline]
+    pub(super) fn order<'a>(
+        self: &Arc<Self>,
+        stream: Handle,
+        mut accesses: impl Iterator<Item = Access<'a>>,
+    ) -> Result<()> {
+        accesses.try_for_each(|access| access.allocation.tracker.order(self, stream, access.range(), access.writes()))
+    }
+
+    /// Lets faults flow through work that cannot fail itself. See [`Watch::trace`].
+    pub(super) fn trace<'a>(&self, accesses: impl Iterator<Item = Access<'a>> + Clone, is_loose: bool) {
+        if accesses.clone().any(|access| access.allocation.provenance.is_marked()) {
+            lock(&self.watch).trace(accesses, None, is_loose);
+        }
+    }
+
+    /// Waits for its work, and leaves any failed check for a later call to report.
     pub fn drain(&self) -> Result<()> {
-        // SAFETY: the guard keeps the handle live.
-        unsafe { self.device.driver().wait_stream(*self.handle()) }.map_err(|error| self.blame(error))
+        let marks = lock(&self.watch).marks();
+        self.drain_to(*self.handle(), &marks)
+    }
+
+    /// `stream` is its handle, and `marks` were taken before.
+    pub(super) fn drain_to(&self, stream: Handle, marks: &Marks) -> Result<()> {
+        // SAFETY: the caller keeps the handle live.
+        unsafe { self.device.driver().wait_stream(stream) }.map_err(|error| self.blame(error))?;
+        marks.settle();
+        Ok(())
+    }
+
+    /// Where its work has come to, and what that has run or read since the last wait.
+    pub(super) fn snapshot(&self) -> (Marks, Taint) {
+        let mut watch = lock(&self.watch);
+        (watch.marks(), watch.seen())
     }
 
     /// Waits for its work, and reports a failed check.
-    pub fn wait(&self) -> Result<()> {
-        self.drain()?;
-        self.faults.check()
+    pub fn wait(self: &Arc<Self>) -> Result<()> {
+        let (marks, seen) = self.snapshot();
+        self.drain_to(*self.handle(), &marks)?;
+        self.report_wait(seen)
+    }
+
+    /// The result of a wait for the work that `seen` is of. Another stream's failure is left to the reads of
+    /// what it spoilt, unless that is memory which hipkern does not track.
+    pub(super) fn report_wait(self: &Arc<Self>, mut seen: Taint) -> Result<()> {
+        seen.resolve();
+        lock(&self.watch).forget(&seen);
+        seen.keep_own(self.id());
+        report(seen, std::slice::from_ref(self), std::slice::from_ref(self))
     }
 
     pub fn is_idle(&self) -> Result<bool> {
@@ -67,29 +136,63 @@ impl Queue {
         unsafe { self.device.driver().stream_is_idle(*self.handle()) }.map_err(|error| self.blame(error))
     }
 
-    /// Whether it has no work and can get none.
-    pub fn is_finished(&self) -> bool {
-        self.closed.load(Ordering::Acquire) && self.is_idle().unwrap_or(false)
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Acquire)
     }
 
-    /// Called when the user's `Stream` goes. A borrowed handle must not be used after that, so
-    /// one of the device's streams takes its place, behind the work that it has now.
-    pub fn close(&self) {
+    /// Whether it has no work and can get none.
+    pub fn is_finished(&self) -> bool {
+        self.is_closed() && self.is_idle().unwrap_or(false)
+    }
+
+    /// Called when the user's `Stream` goes. Nobody can wait for it after that, so a fault that
+    /// nobody has heard of is printed.
+    pub fn close(self: &Arc<Self>) {
+        let marks = lock(&self.watch).marks();
         if !self.owned {
-            let heir = self.device.0.heir.get_or_try_init(|| self.device.driver().create_stream());
-            let heir = heir.map_or(Handle::NULL, |heir| *heir);
-            // The lock keeps a buffer from being freed on the handle after the heir has followed it.
-            let mut handle = self.handle.write().unwrap_or_else(PoisonError::into_inner);
-            // SAFETY: the handle is live until this returns, and the heir comes after its work.
-            unsafe {
-                if self.follow_stream(heir, self.device, *handle).is_err() {
-                    _ = self.device.driver().wait_stream(*handle);
-                }
-                self.device.driver().hand_over(*handle, heir);
-            }
-            *handle = heir;
+            self.give_back();
         }
         self.closed.store(true, Ordering::Release);
+        // A library may lend its stream for each call, and must not be made to wait each time.
+        let event = (!self.owned && !marks.are_settled()).then(|| {
+            // SAFETY: the guard keeps the handle live.
+            unsafe { self.device.driver().record_event(*self.handle(), false) }
+        });
+        match event {
+            Some(Ok(event)) => lock(&self.device.0.orphans).push(Orphan(self.clone(), marks, event)),
+            _ if marks.are_settled() => self.print_unreported(&marks),
+            _ => drop(self.drain_to(*self.handle(), &marks).map(|()| self.print_unreported(&marks))),
+        }
+        self.device.close_orphans();
+    }
+
+    /// A borrowed handle must not be used any more, so one of the device's streams takes its place,
+    /// behind the work that it has now.
+    fn give_back(&self) {
+        let heir = self.device.0.heir.get_or_try_init(|| self.device.driver().create_stream());
+        let heir = heir.map_or(Handle::NULL, |heir| *heir);
+        // The lock keeps a buffer from being freed on the handle after the heir has followed it.
+        let mut handle = self.handle.write().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the handle is live until this returns, and the heir comes after its work.
+        unsafe {
+            if self.follow_stream(heir, self.device, *handle).is_err() {
+                _ = self.device.driver().wait_stream(*handle);
+            }
+            self.device.driver().hand_over(*handle, heir);
+        }
+        *handle = heir;
+    }
+
+    /// The work up to `marks` has ended.
+    fn print_unreported(&self, marks: &Marks) {
+        marks.settle();
+        let unreported = lock(&self.watch).close(self.id());
+        if let Some(error) = unreported {
+            _ = writeln!(
+                std::io::stderr(),
+                "hipkern: a stream was dropped with a fault that nobody waited for: {error}"
+            );
+        }
     }
 
     #[inline]
@@ -105,7 +208,7 @@ impl Queue {
         let count = self.launches.load(Ordering::Relaxed);
         let labels = (count.saturating_sub(self.recent.len())..count)
             .map(|at| self.recent[at % self.recent.len()].load(Ordering::Relaxed));
-        let mut names: Vec<_> = labels.map(|label| format!("`{}`", fault::label(label).name)).collect();
+        let mut names: Vec<_> = labels.map(|label| format!("`{}`", self.device.0.labels.name(label))).collect();
         names.dedup();
         if names.is_empty() || error.kind() != ErrorKind::Driver {
             return error;
@@ -121,17 +224,55 @@ impl Queue {
     }
 }
 
+/// The error for the failures in `taint`, which is resolved, and for the loose ones of `waited`.
+/// The next waits on `told` do not report them again.
+pub(super) fn report(mut taint: Taint, waited: &[Arc<Queue>], told: &[Arc<Queue>]) -> Result<()> {
+    waited.iter().for_each(|queue| lock(&queue.watch).add_loose(&mut taint));
+    fault::report(&taint).inspect_err(|_| {
+        for queue in told {
+            lock(&queue.watch).forget(&taint);
+            queue.loans.clear();
+        }
+    })
+}
+
+/// As [`report`], for a read of `access` on the host. Its `taint` was taken before `waited` were.
+pub(super) fn report_read(access: Access, mut taint: Taint, waited: &[Arc<Queue>]) -> Result<()> {
+    taint.resolve();
+    if access.mode == Mode::Write {
+        taint.forget_reported();
+    }
+    report(taint, waited, &access.allocation.tracker.users())
+}
+
+impl Device {
+    /// Prints the faults of the orphans whose work has ended, and lets them go.
+    fn close_orphans(&self) {
+        let mut orphans = lock(&self.0.orphans);
+        // SAFETY: the events are live until they are destroyed here.
+        let is_done = |orphan: &&Orphan| unsafe { self.driver().event_is_done(orphan.2) }.unwrap_or(false);
+        // Their events are all on the heir, so they are reached in order.
+        let count = orphans.iter().take_while(is_done).count();
+        let ended: Vec<_> = orphans.drain(..count).collect();
+        drop(orphans);
+        for Orphan(queue, marks, event) in ended {
+            queue.print_unreported(&marks);
+            // SAFETY: as above.
+            _ = unsafe { self.driver().destroy_event(event) };
+        }
+    }
+}
+
 impl Drop for Queue {
     fn drop(&mut self) {
-        let handle = *self.handle();
+        if !self.owned || self.runtime.is_inherited() {
+            return;
+        }
         // An event of HIP 6.2 to 6.4 reads its stream even once that is destroyed, so none may outlive it.
-        let has_ended = self.owned && self.device.vendor() == Vendor::Amd && self.drain().is_ok();
-        if !has_ended {
-            self.faults.retire(handle);
+        if self.device.vendor() == Vendor::Amd {
+            _ = self.drain();
         }
-        if self.owned {
-            // SAFETY: nothing else has the handle. Work that is still on it goes on.
-            _ = unsafe { self.device.driver().destroy_stream(handle) };
-        }
+        // SAFETY: nothing else has the handle. Work that is still on it goes on.
+        _ = unsafe { self.device.driver().destroy_stream(*self.handle()) };
     }
 }

@@ -1,30 +1,34 @@
 //! Streams, and how work gets onto them.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::graph::Recording;
+use super::access::{Access, Gates};
+use super::capture::{Action, Recording, Step};
+use super::command::Command;
 use super::queue::Queue;
 use super::{Device, Region};
-use crate::driver::{Driver, Handle};
+use crate::driver::Handle;
 use crate::error::{Result, bail, cold};
-use crate::sync::lock;
 
 /// A queue of work on one device. Its work runs in order, after the calls that put it there return.
 ///
 /// Buffers may be used on any streams of their device: hipkern makes each use wait for those that
-/// it conflicts with. Dropping a stream does not cancel its work. On AMD, dropping the last of a
-/// stream and the buffers that were used on it waits for that work.
+/// it conflicts with.
+///
+/// Dropping a stream does not cancel its work. It waits for any kernel in flight that has a check, and
+/// prints a fault that no call has returned. On AMD, dropping the last of a stream and the buffers that
+/// were used on it waits for all of its work.
 pub struct Stream {
     pub(super) queue: Arc<Queue>,
     pub(super) handle: Handle,
     /// Set for the stream that a capture's closure gets, which records work instead of running it.
-    pub(super) recording: Option<Mutex<Recording>>,
+    pub(super) recorder: Option<Arc<Recording>>,
 }
 
 impl Stream {
     pub(super) fn new(device: Device, handle: Handle, owned: bool) -> Self {
-        Self { queue: Queue::new(device, handle, owned), handle, recording: None }
+        Self { queue: Queue::new(device, handle, owned), handle, recorder: None }
     }
 
     /// Its device.
@@ -37,7 +41,8 @@ impl Stream {
     ///
     /// # Errors
     ///
-    /// If a check in one of its kernels failed, or the device did.
+    /// If the device has failed. Or, once, if one of its kernels failed a check, unless a read of
+    /// that kernel's outputs has reported it.
     pub fn synchronize(&self) -> Result<()> {
         self.not_recording("wait for a stream")?;
         self.queue.wait()
@@ -53,60 +58,54 @@ impl Stream {
         self.queue.is_idle()
     }
 
-    pub(super) fn not_recording(&self, action: &str) -> Result<()> {
-        if self.recording.is_some() {
-            bail!(Unsupported, "cannot {action} inside a capture, where nothing runs yet; do it after a replay");
-        }
-        Ok(())
-    }
-
-    /// Announces that the next work on this stream uses `region`, which is of the same vendor.
-    #[inline]
-    pub(super) fn touch(&self, region: Region, write: bool) -> Result<()> {
-        match &self.recording {
-            None => region.allocation.tracker.order(&self.queue, self.handle, region.range(), write),
-            Some(recording) => {
-                cold(|| lock(recording).add_use(region, write));
-                Ok(())
-            }
-        }
-    }
-
     /// Checks that `region` is on this device. `role` says what it is to the caller.
     #[inline]
     pub(super) fn owns(&self, region: &Region, role: impl FnOnce() -> String) -> Result<()> {
-        let (theirs, ours) = (region.allocation.device, self.device());
-        if theirs != *ours {
-            return cold(|| {
-                let (role, theirs, ours) = (role(), theirs.id(), ours.id());
-                bail!(
-                    WrongDevice,
-                    "{role} is on {theirs}, and the stream is on {ours}; `Stream::copy` moves data between devices"
-                )
-            });
-        }
-        Ok(())
+        self.is_on(region.allocation.device, role)
     }
 
-    /// Runs or records `work`, whose memory has been [`touch`](Self::touch)ed.
-    pub(super) fn submit(
-        &self,
-        work: impl Fn(&dyn Driver, Handle) -> Result<()> + Send + Sync + 'static,
-    ) -> Result<()> {
-        let driver = self.device().driver();
-        match &self.recording {
-            None => work(driver, self.handle).map_err(|error| self.queue.blame(error)),
-            Some(recording) => {
-                lock(recording).steps.push(Arc::new(move |stream| work(driver, stream)));
-                Ok(())
-            }
+    #[inline]
+    pub(super) fn is_on(&self, device: Device, role: impl FnOnce() -> String) -> Result<()> {
+        if device == *self.device() {
+            return Ok(());
         }
+        cold(|| {
+            device.ready()?;
+            bail!(
+                WrongDevice,
+                "{} is on {}, and the stream is on {}; `Stream::copy` moves data between devices",
+                role(),
+                device.id(),
+                self.device().id()
+            )
+        })
+    }
+
+    /// Runs or records `commands` as one piece of work.
+    ///
+    /// # Safety
+    ///
+    /// They must use only the memory of `accesses`, which is of this stream's vendor.
+    pub(super) unsafe fn submit(&self, accesses: &[Access], commands: &[Command]) -> Result<()> {
+        let accesses = accesses.iter().copied();
+        if let Some(recording) = self.recording()? {
+            recording.add([Step::new(Action::Commands(commands.to_vec()), accesses, &[], false)]);
+            return Ok(());
+        }
+        self.not_overtaking(accesses.clone())?;
+        let _gates = Gates::of(accesses.clone());
+        self.queue.order(self.handle, accesses.clone())?;
+        // SAFETY: the caller's duty, and the memory was ordered, so it outlives the work.
+        let run = |command: &Command| unsafe { command.run(self.device().driver(), self.handle) };
+        commands.iter().try_for_each(run).map_err(|error| self.queue.blame(error))?;
+        self.queue.trace(accesses, false);
+        Ok(())
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if self.recording.is_none() {
+        if self.recorder.is_none() && !self.queue.runtime.is_inherited() {
             self.queue.close();
         }
     }

@@ -1,8 +1,8 @@
 //! Orders the uses of one allocation on several streams.
 //!
 //! It remembers which stream read or wrote which bytes. Only when another stream touches those is
-//! an event made, at that moment, on the earlier stream. Borrowing guarantees that the earlier
-//! work has been put on its stream by then.
+//! an event made, at that moment, on the earlier stream. Borrowing, or else the gate,
+//! guarantees that the earlier work has been put on its stream by then.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,20 +13,20 @@ use crate::driver::Handle;
 use crate::error::Result;
 use crate::sync::lock;
 
+#[repr(C)]
 pub(super) struct Tracker {
-    whole: Range<u64>,
     /// The addresses of a queue that may write, and of one that may read, all of it with no more
     /// ado. Either may be 0.
     writer: AtomicUsize,
     reader: AtomicUsize,
+    whole: Range<u64>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     uses: Vec<Use>,
-    /// Every queue that may still touch the memory, the latest last. Freeing waits for all of
-    /// them, so it is safe even if a graph's replay races with another use.
+    /// Every queue that may still touch the memory, the latest last. Freeing waits for all of them.
     users: Vec<Arc<Queue>>,
 }
 
@@ -64,11 +64,14 @@ impl Tracker {
     /// Makes `stream`, which is `queue`'s, wait for the uses that conflict with this one.
     #[inline]
     pub fn order(&self, queue: &Arc<Queue>, stream: Handle, range: Range<u64>, write: bool) -> Result<()> {
-        let me = Arc::as_ptr(queue).addr();
-        if self.writer.load(Ordering::Acquire) == me || (!write && self.reader.load(Ordering::Acquire) == me) {
-            return Ok(());
-        }
-        self.order_slowly(queue, stream, range, write)
+        if self.permits_all(queue, write) { Ok(()) } else { self.order_slowly(queue, stream, range, write) }
+    }
+
+    /// Whether `queue` may use all of it with no more ado.
+    #[inline]
+    pub fn permits_all(&self, queue: &Queue, write: bool) -> bool {
+        self.writer.load(Ordering::Acquire) == queue.id()
+            || (!write && self.reader.load(Ordering::Acquire) == queue.id())
     }
 
     #[inline(never)]

@@ -1,13 +1,13 @@
 //! Allocating, filling and copying.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 
+use super::access::Mode;
 use super::allocation::{Allocation, Kind};
-use super::queue::Queue;
+use super::command::Command;
 use super::slice::sealed::Slice;
-use super::{Buffer, DeviceSlice, DeviceSliceMut, PinnedRead, Region, Stream};
-use crate::driver::{Handle, Pattern};
+use super::{Buffer, DeviceSlice, DeviceSliceMut, Region, Stream, host};
+use crate::driver::Pattern;
 use crate::error::{ErrorKind, Result, bail, error};
 use crate::types::Plain;
 
@@ -62,6 +62,7 @@ impl Stream {
 
     fn allocate<T: Plain>(&self, len: usize) -> Result<Buffer<T>> {
         let (device, bytes) = (*self.device(), size_in_bytes::<T>(len)?);
+        let is_recorded = self.recording()?.is_some();
         if bytes == 0 {
             return Ok(Buffer {
                 allocation: Allocation::new(device, Kind::Borrowed, Allocation::NOWHERE, 0, None),
@@ -83,7 +84,7 @@ impl Stream {
             }
         })?;
         let allocation = Allocation::new(device, Kind::Device, address, bytes, Some(&self.queue));
-        if self.recording.is_some() {
+        if is_recorded {
             // What would fill it is only recorded, and the buffer can be read before any replay.
             // SAFETY: the memory was just allocated on this stream.
             unsafe { device.driver().fill(address, Pattern::U8(0), bytes, self.handle)? };
@@ -102,28 +103,29 @@ impl Stream {
         if let Some(pattern) = pattern_of(&value, to.address) {
             return self.fill_pattern(to, pattern);
         }
+        if to.bytes == 0 {
+            return Ok(());
+        }
         // Some elements come from the host, and copies then double them.
-        let first = vec![value; to.len.min(4096 / size_of::<T>() + 1)];
-        let mut done = size_of_val(&first[..]);
-        self.write(&first, Region { len: first.len(), bytes: done, ..to })?;
-        self.touch(to, true)?;
+        let first = self.upload(&vec![value; to.len.min(4096 / size_of::<T>() + 1)])?;
+        let first = first.whole();
+        let mut commands = vec![Command::Copy { to: to.address, from: first.address, bytes: first.bytes }];
+        let mut done = first.bytes;
         while done < to.bytes {
-            let (address, bytes) = (to.address, done.min(to.bytes - done));
-            // SAFETY: both ranges are inside `to`, which was touched.
-            self.submit(move |driver, stream| unsafe { driver.copy(address + done as u64, address, bytes, stream) })?;
+            let bytes = done.min(to.bytes - done);
+            commands.push(Command::Copy { to: to.address + done as u64, from: to.address, bytes });
             done += bytes;
         }
-        Ok(())
+        // SAFETY: every range is inside one of the two.
+        unsafe { self.submit(&[first.access(Mode::Read), to.access(Mode::Write)], &commands) }
     }
 
     fn fill_pattern(&self, to: Region, pattern: Pattern) -> Result<()> {
-        let Region { address, bytes, .. } = to;
-        if bytes == 0 {
+        if to.bytes == 0 {
             return Ok(());
         }
-        self.touch(to, true)?;
-        // SAFETY: the memory was touched, and the pattern divides it.
-        self.submit(move |driver, stream| unsafe { driver.fill(address, pattern, bytes, stream) })
+        // SAFETY: it fills the region, which the pattern divides.
+        unsafe { self.submit(&[to.access(Mode::Write)], &[Command::Fill { to: to.address, pattern, bytes: to.bytes }]) }
     }
 
     /// Copies between buffers, views or pinned buffers of one length, also between devices.
@@ -137,6 +139,7 @@ impl Stream {
     pub fn copy<T: Plain>(&self, from: &impl DeviceSlice<T>, to: &mut impl DeviceSliceMut<T>) -> Result<()> {
         let (from, to) = (from.region(), to.region());
         same_length(from.len, to.len)?;
+        from.allocation.device.ready().and(to.allocation.device.ready())?;
         if from.allocation.device != *self.device() {
             self.owns(&to, || format!("the source is on {}, the destination", from.allocation.device.id()))?;
         }
@@ -144,7 +147,7 @@ impl Stream {
             return self.copy_regions(from, to);
         }
         self.not_recording("copy between vendors")?;
-        let data = to_vec::<T>(from)?;
+        let data = host::to_vec::<T>(from)?;
         match to.allocation.device == *self.device() {
             true => self.write(&data, to),
             false => to.allocation.device.stream()?.write(&data, to),
@@ -152,26 +155,19 @@ impl Stream {
     }
 
     fn copy_regions(&self, from: Region, to: Region) -> Result<()> {
-        let (source, destination, bytes) = (from.address, to.address, to.bytes);
+        let bytes = to.bytes;
         if bytes == 0 {
             return Ok(());
         }
         let allocations = [to.allocation, from.allocation];
-        let peers =
-            to.allocation.device != from.allocation.device && allocations.iter().all(|one| one.kind != Kind::Pinned);
-        let contexts = peers.then(|| allocations.map(|one| one.device.driver().context()));
-        if peers {
+        let mut command = Command::Copy { to: to.address, from: from.address, bytes };
+        if to.allocation.device != from.allocation.device && allocations.iter().all(|one| one.kind != Kind::Pinned) {
             self.not_recording("copy between devices")?;
+            let contexts = allocations.map(|one| one.device.driver().context());
+            command = Command::CopyBetween { to: to.address, from: from.address, bytes, contexts };
         }
-        self.touch(from, false)?;
-        self.touch(to, true)?;
-        // SAFETY: both were touched, have that size, and are of this stream's vendor.
-        self.submit(move |driver, stream| unsafe {
-            match contexts {
-                None => driver.copy(destination, source, bytes, stream),
-                Some(contexts) => driver.copy_between(destination, source, bytes, contexts, stream),
-            }
-        })
+        // SAFETY: both have that size, and are of this stream's vendor.
+        unsafe { self.submit(&[from.access(Mode::Read), to.access(Mode::Write)], &[command]) }
     }
 
     /// Copies `from` into `to`, and waits until it has been read. A capture keeps a copy of it.
@@ -188,14 +184,14 @@ impl Stream {
         self.owns(&to, || "the destination".into())?;
         if from.is_empty() {
             return Ok(());
-        } else if self.recording.is_some() {
+        } else if self.recording()?.is_some() {
             let mut kept = self.device().pinned(from.len())?;
             kept.write()?.copy_from_slice(from);
             return self.copy_regions(kept.region(), to);
         }
-        self.touch(to, true)?;
-        // SAFETY: `to` was touched, and `from` is borrowed until the copy has ended.
-        unsafe { copy_and_drain(&self.queue, self.handle, to.address, from.as_ptr() as u64, to.bytes) }
+        // SAFETY: both have that size, and are borrowed until the copy has ended.
+        let copy = || unsafe { self.device().driver().copy(to.address, from.as_ptr() as u64, to.bytes, self.handle) };
+        host::write(&self.queue, to.access(Mode::Write), copy)
     }
 
     /// Copies `from` into `to`, and waits for that and all earlier work on this stream.
@@ -203,14 +199,14 @@ impl Stream {
     /// # Errors
     ///
     /// If the lengths differ, if `from` is on another device, inside a capture, or as
-    /// [`synchronize`](Self::synchronize).
+    /// [`Buffer::to_vec`].
     pub fn copy_to_host<T: Plain>(&self, from: &impl DeviceSlice<T>, to: &mut [T]) -> Result<()> {
         let from = from.region();
         self.not_recording("copy to ordinary host memory (a `PinnedBuffer` works)")?;
         same_length(from.len, to.len())?;
         self.owns(&from, || "the source".into())?;
         // SAFETY: `to` has that size, and any bytes are a valid `T`.
-        unsafe { read(&self.queue, from, to.as_mut_ptr().cast()) }
+        unsafe { host::read_region(&self.queue, from, to.as_mut_ptr().cast()) }
     }
 }
 
@@ -230,58 +226,4 @@ fn pattern_of<T: Plain>(value: &T, address: u64) -> Option<Pattern> {
         [a, b, ..] if repeats(2) => Some(Pattern::U16(u16::from_ne_bytes([a, b]))),
         _ => None,
     }
-}
-
-/// Whether a copy with ordinary host memory waits is up to the driver, so this always does.
-///
-/// # Safety
-///
-/// Both addresses must be valid for `bytes`, and `stream` must be `queue`'s.
-pub(super) unsafe fn copy_and_drain(queue: &Queue, stream: Handle, to: u64, from: u64, bytes: usize) -> Result<()> {
-    let driver = queue.device.driver();
-    // SAFETY: the caller's duty. A wait that fails is repeated, since the copy may still be running.
-    let done = unsafe {
-        let copied = if bytes == 0 { Ok(()) } else { driver.copy(to, from, bytes, stream) };
-        copied.and(driver.wait_stream(stream).inspect_err(|_| drop(driver.wait_stream(stream))))
-    };
-    done.map_err(|error| queue.blame(error))
-}
-
-/// Copies `from` to the host on `queue`, and reports a failed check of any stream that wrote it.
-///
-/// # Safety
-///
-/// `to` must be valid for the region's bytes.
-unsafe fn read(queue: &Arc<Queue>, from: Region, to: *mut u8) -> Result<()> {
-    let (stream, tracker) = (queue.handle(), &from.allocation.tracker);
-    let writers = tracker.conflicting(&from.range(), false);
-    tracker.order(queue, *stream, from.range(), false)?;
-    // SAFETY: the caller's duty, and the region is borrowed until the copy has ended.
-    unsafe { copy_and_drain(queue, *stream, to as u64, from.address, from.bytes)? };
-    writers.iter().chain([queue]).try_for_each(|queue| queue.faults.check())
-}
-
-pub(super) fn to_vec<T: Plain>(from: Region) -> Result<Vec<T>> {
-    super::graph::not_capturing()?;
-    let mut data = Vec::<T>::new();
-    data.try_reserve_exact(from.len)
-        .map_err(|_| error!(OutOfMemory, "the host has no room for {} bytes; copy a view", from.bytes))?;
-    if from.allocation.kind == Kind::Pinned {
-        data.extend_from_slice(&PinnedRead::new(from, false)?);
-        return Ok(data);
-    }
-    let (device, tracker) = (from.allocation.device, &from.allocation.tracker);
-    // The last writer's stream needs no event.
-    let mut queues = tracker.users().into_iter().chain(tracker.conflicting(&from.range(), false));
-    let queue = match queues.rfind(|queue| queue.device == device) {
-        Some(queue) => queue,
-        None if from.len == 0 => return Ok(data),
-        None => device.stream()?.queue.clone(),
-    };
-    // SAFETY: the vector has room for the region, all of which is then written with valid `T`s.
-    unsafe {
-        read(&queue, from, data.as_mut_ptr().cast())?;
-        data.set_len(from.len);
-    }
-    Ok(data)
 }

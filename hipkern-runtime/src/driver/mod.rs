@@ -4,10 +4,9 @@ pub(crate) mod cpu;
 pub(crate) mod gpu;
 
 use std::ffi::c_void;
-use std::sync::Arc;
 use std::time::Duration;
 
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::object::CodeObject;
 use crate::target::Target;
 
@@ -80,9 +79,6 @@ pub(crate) enum Pattern {
     U32(u32),
 }
 
-/// Work that can be put on a stream any number of times.
-pub(crate) type Step = Arc<dyn Fn(Handle) -> Result<()> + Send + Sync>;
-
 /// One device.
 ///
 /// Every `unsafe` method has the same duties: its handles are live and of this device, and the
@@ -150,10 +146,17 @@ pub(crate) trait Driver: Send + Sync {
         stream: Handle,
     ) -> Result<()>;
 
-    /// The steps must only put work on the stream that they are given.
-    unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle>;
-    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()>;
-    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()>;
+    /// A graph of the work that `record` puts on the stream that it is given, which is all that it may do.
+    /// `None` if the driver has no graphs, or made one with fewer than `nodes` nodes.
+    unsafe fn create_graph(&self, _record: &dyn Fn(Handle) -> Result<()>, _nodes: usize) -> Result<Option<Handle>> {
+        Ok(None)
+    }
+    unsafe fn launch_graph(&self, _graph: Handle, _stream: Handle) -> Result<()> {
+        Err(error!(Unsupported, "this driver has no graphs"))
+    }
+    unsafe fn destroy_graph(&self, _graph: Handle) -> Result<()> {
+        Err(error!(Unsupported, "this driver has no graphs"))
+    }
 }
 
 /// A copy of a launch's arguments.

@@ -179,6 +179,12 @@ pub(crate) fn missing_header(message: &str) -> Option<&str> {
     clang().or_else(|| message.strip_suffix(": No such file or directory")).or_else(nvrtc)
 }
 
+/// For a source file that could not be read.
+pub(crate) fn unreadable(why: hipkern_source::Unreadable) -> Error {
+    let error = Error::new(ErrorKind::InvalidInput, why.to_string());
+    why.cause.into_iter().fold(error, Error::with_source)
+}
+
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         let mut error = Self::new(ErrorKind::Fault, fault.to_string());

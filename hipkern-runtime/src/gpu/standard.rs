@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use super::{Int, Number};
 use crate::rust::function::{Called, Callee, Hole, builtin};
 use crate::rust::rivals::ByRef;
-use crate::types::{Value, constant_of};
+use crate::types::Value;
 
 /// Holds the twins of `mem::swap` and its like. The macro has their paths.
 pub struct Standard {}
@@ -25,14 +25,19 @@ impl Standard {
 pub trait DefaultTwins: Default + Value {
     #[doc(hidden)]
     fn default_needs_hip_device() -> Called<Self, impl Fn() -> Callee + Copy, ()> {
-        Called::new(|| match [Self::default(), Self::default()].each_ref().map(constant_of) {
-            [first, second] if first == second => Callee::Constant(Hole::constant(&Self::default())),
-            _ => Callee::Refused("this `default` differs from call to call; pass the value to the kernel"),
-        })
+        Called::new(|| Callee::Constant(Hole::constant(&Self::default()), is_default::<Self>))
     }
 }
 
 impl<T: Default + Value> DefaultTwins for T {}
+
+/// Each launch calls this, so it allocates nothing.
+fn is_default<T: Default + Value>(words: &[u128]) -> bool {
+    let mut rest = words.iter();
+    let mut is_same = true;
+    T::__words(&T::default(), &mut |word| is_same &= rest.next() == Some(&word));
+    is_same && rest.len() == 0
+}
 
 /// The twins of the methods of ranges.
 pub trait RangeTwins<T> {

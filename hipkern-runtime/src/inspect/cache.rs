@@ -50,7 +50,7 @@ fn visit(action: impl Fn(PathBuf) -> io::Result<()>) -> Result<CacheUsage> {
             match action(entry.path()) {
                 Ok(()) => usage = CacheUsage { entries: usage.entries + 1, bytes: usage.bytes + size },
                 Err(why) if why.kind() == ErrorKind::NotFound => {}
-                Err(why) => return Err(failed(&entry.path(), &why)),
+                Err(why) => return Err(failed(&entry.path(), why)),
             }
         }
     }
@@ -61,10 +61,11 @@ fn list(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<DirEntry>> {
     match fs::read_dir(folder) {
         Ok(found) => Ok(found.flatten().filter(|found| found.file_name().to_str().is_some_and(&wanted)).collect()),
         Err(why) if why.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        Err(why) => Err(failed(folder, &why)),
+        Err(why) => Err(failed(folder, why)),
     }
 }
 
-fn failed(path: &Path, why: &io::Error) -> Error {
+fn failed(path: &Path, why: io::Error) -> Error {
     error!(InvalidInput, "cannot use {}: {}; set HIPKERN_CACHE_DIR to a folder of yours", path.display(), why.kind())
+        .with_source(why)
 }

@@ -36,7 +36,8 @@ pub fn code_in(bytes: &[u8]) -> Result<Vec<Found>> {
         if rest.starts_with(BUNDLE) {
             found.extend(prebuilt(rest).unwrap_or_default());
         }
-        found.extend(embedded::read(rest).map(|(name, _, code)| Found { name: Some(name), code }));
+        found
+            .extend(embedded::read(rest).into_iter().flatten().map(|(name, _, code)| Found { name: Some(name), code }));
     }
     if found.is_empty() {
         bail!(

@@ -4,26 +4,21 @@ use std::path::{Path, PathBuf};
 
 use hipkern_source::{decode, join};
 
+use super::recipe::{Body, Recipe, Site, Values};
 use super::{inline, translated};
-use crate::abi::{Convention, Literal, Param, Printer, Setting, Ty};
+use crate::abi::{Convention, Param, Printer, Setting, Ty};
 use crate::error::{Location, Result, bail};
-use crate::object::resources::budget::Budget;
-use crate::program::{Entry, EntryKind, Program};
-use crate::rust;
+use crate::program::{Entry, Program};
+use crate::reading::Readings;
 use crate::target::Target;
-
-/// A place in a Rust file: path, line and column.
-pub type Site = (&'static str, u32, u32);
-
-/// C++ text, and where it starts if it is a literal.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Text(pub &'static str, pub Option<Site>);
 
 /// One instance of a kernel.
 pub struct Definition {
     /// The function's name.
     pub name: &'static str,
-    /// Where that stands.
+    /// The path of its module.
+    pub module: &'static str,
+    /// Where it stands.
     pub site: Site,
     /// Its generic parameters, with this instance's arguments.
     pub generics: Vec<(&'static str, Generic)>,
@@ -41,86 +36,30 @@ pub enum Generic {
     Const(Ty, String),
 }
 
-/// Where a kernel's code is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Body {
-    /// In a `hip!`.
-    Inline(Text),
-    /// In this one of the recipe's files.
-    File(&'static str),
-    /// In the function, as Rust.
-    Rust(RustBody),
-}
-
-/// Describes a Rust body.
-#[derive(Clone, Copy)]
-pub struct RustBody(pub fn() -> rust::function::Routine);
-
-impl PartialEq for RustBody {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::fn_addr_eq(self.0, other.0)
-    }
-}
-
-/// The attribute's options, for some targets.
-#[derive(Clone, PartialEq)]
-#[expect(missing_docs, reason = "each field is the option of that name")]
-pub struct Recipe {
-    pub body: Body,
-    pub name: Option<&'static str>,
-    /// The embedded files, named from the crate's root.
-    pub files: &'static [(&'static str, &'static [u8])],
-    pub include_dirs: &'static [&'static str],
-    pub includes: &'static [&'static str],
-    pub preamble: Option<Text>,
-    pub defines: Vec<(&'static str, Literal)>,
-    pub std: Option<&'static str>,
-    pub fast_math: bool,
-    pub fast_atomics: bool,
-    pub flags: &'static [&'static str],
-    pub wave: Option<u32>,
-    pub block: Option<[i64; 3]>,
-    pub budget: Budget,
-}
-
-impl Recipe {
-    /// A recipe with no options.
-    pub fn new(body: Body) -> Self {
-        let (name, files, include_dirs, includes, preamble, defines, std, flags, wave, block) = Default::default();
-        Self {
-            body,
-            name,
-            files,
-            include_dirs,
-            includes,
-            preamble,
-            defines,
-            std,
-            fast_math: false,
-            fast_atomics: false,
-            flags,
-            wave,
-            block,
-            budget: Budget::default(),
-        }
-    }
-
-    /// Whether kernels of these two recipes are in one file, compiled one way.
-    pub(super) fn shares_program_with(&self, other: &Self) -> bool {
-        matches!(self.body, Body::File(_))
-            && self.body == other.body
-            && *self == Self { name: self.name, block: self.block, budget: self.budget, ..other.clone() }
-    }
-}
-
 /// How to make one kernel for one target.
+#[derive(Clone)]
 pub(crate) struct Plan {
     /// Its only entry is the kernel.
     pub program: Program,
+    pub source_id: String,
     pub convention: Convention,
     pub block: Option<[u32; 3]>,
     /// The places of its checks, by the numbers that its code has for them.
     pub sites: Vec<Location>,
+    pub(super) values: Values,
+    pub readings: Readings,
+}
+
+impl Plan {
+    pub fn entry(&self) -> &Entry {
+        &self.program.entries[0]
+    }
+
+    /// As `HIPKERN_CHECK=1` has it.
+    pub fn checked(&self) -> Self {
+        let program = self.program.clone().checked();
+        Self { source_id: program.source_id(), program, ..self.clone() }
+    }
 }
 
 pub(super) fn location((file, line, column): Site) -> Location {
@@ -156,7 +95,8 @@ impl Definition {
                 known.join(", ")
             );
         };
-        if let Some(lanes) = recipe.wave.filter(|lanes| matches!(lanes, 32 | 64) && !target.supports_wave(*lanes)) {
+        let wave = recipe.wave(&mut Readings::default());
+        if let Some(lanes) = wave.filter(|lanes| matches!(lanes, 32 | 64) && !target.supports_wave(*lanes)) {
             let has = target.wave_size();
             bail!(
                 Unsupported,
@@ -169,7 +109,10 @@ impl Definition {
 
     pub(super) fn plan(&self, target: &Target) -> Result<Plan> {
         let recipe = self.recipe(target)?;
-        let block = recipe.block.map(|block| block.map(|size| u32::try_from(size).unwrap_or(0)));
+        let mut readings = Readings::default();
+        let values = recipe.values(&mut readings);
+        let block = recipe.block.as_ref().map(|block| readings.read("its `block`", block));
+        let block = block.map(|block| block.map(|size| u32::try_from(size).unwrap_or(0)));
         if block.is_some_and(|block| !(1..=1024).contains(&block.iter().fold(1, |all, size| size.saturating_mul(all))))
         {
             bail!(
@@ -182,10 +125,10 @@ impl Definition {
 
         let mut program = Program::new(self.full_name(), "");
         program.location = Some(location(self.site));
-        program.options.defines.extend(recipe.defines.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
+        program.options.defines.extend(values.defines.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
         program = recipe.flags.iter().fold(program, |program, flag| program.flag(*flag));
         program = program.fast_math(recipe.fast_math).fast_atomics(recipe.fast_atomics);
-        program.options.wave = recipe.wave;
+        program.options.wave = values.wave;
         program.options.std = recipe.std.map_or(program.options.std, String::from);
         let (absolute, local): (Vec<&str>, _) =
             recipe.include_dirs.iter().partition(|folder| Path::new(folder).has_root());
@@ -195,22 +138,35 @@ impl Definition {
         // The text that hipkern writes includes files as if it stood in the crate's root.
         program.header_dirs.extend(Some(root.clone()).filter(|root| !root.is_empty()));
 
-        if let Body::Rust(body) = recipe.body {
-            return translated::plan(self, recipe, &body.0(), program, block, target);
-        }
-        let mut text = inline::Writer::new(&mut program.map, recipe.includes);
-        let (entry, convention) = match recipe.body {
-            Body::Inline(body) => (text.kernel(self, recipe.preamble, body, block), Convention::Spans),
-            Body::File(file) => {
-                text.file(recipe.preamble, &join(&root, file));
-                program.name = file.to_owned();
-                (self.file_entry(recipe), Convention::Bare)
-            }
-            Body::Rust(_) => unreachable!("it was planned above"),
+        let preamble = values.preamble;
+        let mut plan = Plan {
+            program,
+            source_id: String::new(),
+            convention: Convention::Spans,
+            block,
+            sites: Vec::new(),
+            values,
+            readings,
         };
-        program.text = text.finish().into();
-        program.entries = vec![entry];
-        Ok(Plan { program, convention, block, sites: Vec::new() })
+        let program = &mut plan.program;
+        match recipe.body {
+            Body::Rust(describe) => translated::write(&mut plan, recipe, &self.params, &describe(), target)?,
+            Body::Inline(body) => {
+                let mut text = inline::Writer::new(&mut program.map, recipe.includes);
+                program.entries = vec![text.kernel(self, preamble, body, block)];
+                program.text = text.finish().into();
+            }
+            Body::File { name, .. } => {
+                let mut text = inline::Writer::new(&mut program.map, recipe.includes);
+                text.file(preamble, &join(&root, name));
+                program.text = text.finish().into();
+                program.name = name.to_owned();
+                program.entries = vec![self.file_entry(recipe)];
+                plan.convention = Convention::Bare;
+            }
+        }
+        plan.source_id = plan.program.source_id();
+        Ok(plan)
     }
 
     /// The entry of a kernel in a file.
@@ -229,9 +185,6 @@ impl Definition {
                 Generic::Const(_, value) => name.replace(&hole, value),
             };
         }
-        Entry {
-            location: Some(location(self.site)),
-            ..Entry::new(EntryKind::Kernel, &name, self.params.clone(), printer)
-        }
+        Entry { location: Some(location(self.site)), ..Entry::kernel(&name, self.params.clone(), printer) }
     }
 }

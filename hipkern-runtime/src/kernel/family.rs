@@ -1,109 +1,125 @@
-//! Finds the code for a kernel. Kernels of one file share one compile, and one module.
+//! Finds the code for a kernel. Kernels of one file share one compile.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use once_cell::sync::OnceCell;
+
+use super::definition::Plan;
 use super::{Kernel, registry};
 use crate::compile::{self, Batch, compile_batch, embedded};
-use crate::error::{Error, Result, error};
+use crate::error::{Error, ErrorKind, Result, error};
 use crate::object::CodeObject;
 use crate::program::{Entry, Program};
+use crate::reading::Readings;
 use crate::runtime::Part;
 use crate::settings::Settings;
 use crate::sync::Memo;
 use crate::target::Target;
 
-#[derive(Default)]
-pub(super) struct Families {
-    entries: Memo<(String, Target), Arc<[Entry]>>,
-    compiled: Memo<(String, Target, Vec<String>), Arc<Batch>>,
-    pub modules: Memo<(crate::Device, blake3::Hash), Arc<crate::device::module::Loaded>>,
+/// The registered kernels of one file that have the same options.
+struct Family {
+    entries: Vec<Entry>,
+    compiled: OnceCell<Batch>,
 }
 
-impl crate::runtime::Part for Families {}
+/// By their source ids and targets.
+#[derive(Default)]
+struct Families(Memo<(String, Target), Arc<Family>>);
+
+impl Part for Families {}
 
 /// `entries` in the order of their ids, which does not depend on the linker, and each once.
 pub(crate) fn sorted(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
     entries.into_iter().map(|entry| (entry.id(), entry)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-/// The entries that `program`, which is `kernel`'s, is compiled with: those of all registered
-/// kernels of its file, or only its own if it is inline or an instance that was not listed.
-fn entries(kernel: Kernel, program: &Program, target: &Target) -> Result<Arc<[Entry]>> {
+/// The family that `kernel` is compiled with by `plan`. An inline kernel has none, nor has an instance that was not listed.
+fn family(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<Arc<Family>>> {
     let recipe = kernel.definition().recipe(target)?;
-    if !recipe.shares_program_with(recipe) {
-        return Ok(program.entries.clone().into());
-    }
-    let family = Families::get().entries.get_or_make((program.source_id(), target.clone()), || {
-        let entry = |other: Kernel| {
-            let theirs = other.definition().recipe(target).ok().filter(|theirs| theirs.shares_program_with(recipe))?;
-            Some(other.definition().file_entry(theirs)).filter(|entry| entry.check().is_ok())
-        };
-        Ok(sorted(registry::kernels().into_iter().filter_map(entry)).into())
-    })?;
-    let own = program.entries[0].id();
-    Ok(if family.iter().any(|entry| entry.id() == own) { family } else { program.entries.clone().into() })
-}
-
-/// Embedded code for `kernel`, whose program is `program`, if there is some that will do.
-pub(super) fn embedded(kernel: Kernel, program: &Program, target: &Target) -> Result<Option<CodeObject>> {
-    let Some(code) = embedded::find(program, &program.entries, target) else { return Ok(None) };
-    // If build.rs saw only some kernels of a file, the others would get their own variables.
-    let whole = !code.has_variables()
-        || entries(kernel, program, target)?.iter().all(|entry| code.symbol(&entry.id()).is_some());
-    let settings = Settings::shared()?;
-    if !whole && settings.jit {
+    if !recipe.is_alike(recipe) {
         return Ok(None);
     }
-    let code = CodeObject { program: Some(Arc::new(program.clone())), ..code };
+    let entry = |other: Kernel| {
+        let (_, theirs) = other.definition().variant(target)?;
+        let belongs = theirs.is_alike(recipe) && theirs.values(&mut Readings::default()) == plan.values;
+        belongs.then(|| other.definition().file_entry(theirs)).filter(|entry| entry.check().is_ok())
+    };
+    let gather = || {
+        let entries = sorted(registry::kernels().into_iter().filter_map(entry));
+        Ok(Arc::new(Family { entries, compiled: OnceCell::new() }))
+    };
+    let family = Families::get().0.get_or_make((plan.source_id.clone(), target.clone()), gather)?;
+    let own = plan.entry().id();
+    Ok((family.entries.len() > 1 && family.entries.iter().any(|entry| entry.id() == own)).then_some(family))
+}
+
+/// Embedded code for `kernel`, if there is some that will do.
+pub(super) fn embedded(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<CodeObject>> {
+    let settings = Settings::shared()?;
+    let found = embedded::find(&plan.source_id, plan.entry(), target);
+    let Some(code) = found.filter(|code| embedded::changed_header(code).is_none()) else {
+        if found.is_some() || embedded::has_name(&plan.program.name, target) {
+            log::warn!("{}", not_embedded(kernel, plan, target));
+        }
+        return Ok(None);
+    };
+    // If build.rs saw only some kernels of a file, the others would get `static` variables of their own.
+    let lacks_some = |family: Arc<Family>| family.entries.iter().any(|entry| code.symbol(&entry.id()).is_none());
+    if settings.jit && !code.variables().is_empty() && family(kernel, plan, target)?.is_some_and(lacks_some) {
+        return Ok(None);
+    }
+    let code = CodeObject { program: Some(Arc::new(plan.program.clone())), ..code.clone() };
     compile::dump(&code, &settings).map(|()| Some(code))
 }
 
 /// Code for `kernel` from the cache or the compiler.
-pub(super) fn compiled(kernel: Kernel, program: &Program, target: &Target) -> Result<CodeObject> {
+pub(super) fn compiled(kernel: Kernel, plan: &Plan, target: &Target) -> Result<CodeObject> {
     let settings = Settings::shared()?;
     if !settings.jit {
-        return Err(error!(NoCompiler, "{}, and HIPKERN_JIT=0 forbids compiling it", not_embedded(kernel, target)));
+        return Err(error!(
+            NoCompiler,
+            "{}, and HIPKERN_JIT=0 forbids compiling it",
+            not_embedded(kernel, plan, target)
+        ));
     }
-    let entries = entries(kernel, program, target)?;
-    let compiled = match entries.len() {
-        1 => compile::compile(program, target, &settings).map_err(Error::from),
-        _ => {
-            let key = (program.source_id(), target.clone(), entries.iter().map(Entry::id).collect());
+    let compile = || {
+        if let Some(family) = family(kernel, plan, target)? {
             let all = || {
-                compile_batch(&Program { entries: entries.to_vec(), ..program.clone() }, target, &settings)
-                    .map(Arc::new)
+                compile_batch(&Program { entries: family.entries.clone(), ..plan.program.clone() }, target, &settings)
             };
-            Families::get().compiled.get_or_make(key, all).and_then(|shared| {
-                match (shared.errors.get(&program.entries[0].id()), &shared.code) {
-                    (None, Some(code)) => Ok(code.clone()),
-                    // Compiled alone, the error points at this kernel even if a twin has the same fault.
-                    _ => Ok(compile::compile(program, target, &settings)?),
-                }
-            })
+            let batch = family.compiled.get_or_try_init(all)?;
+            if let (None, Some(code)) = (batch.errors.get(&plan.entry().id()), &batch.code) {
+                return Ok(code.clone());
+            }
         }
+        // Compiled alone, an error points at this kernel even if another has the same fault.
+        compile::compile(&plan.program, target, &settings).map_err(Error::from)
     };
-    compiled.map_err(|error| match error.kind() {
-        crate::ErrorKind::NoCompiler if !embedded::targets().is_empty() => {
-            error.reword(|why| format!("{why}. {}", not_embedded(kernel, target)))
+    compile().map_err(|error| match error.kind() {
+        ErrorKind::NoCompiler if !embedded::targets().is_empty() => {
+            error.reword(|why| format!("{why}. {}", not_embedded(kernel, plan, target)))
         }
         _ => error,
     })
 }
 
-fn not_embedded(kernel: Kernel, target: &Target) -> String {
-    let (name, targets) = (kernel.name(), embedded::targets());
+fn not_embedded(kernel: Kernel, plan: &Plan, target: &Target) -> String {
+    let name = kernel.name();
+    let targets = embedded::targets();
     let list = targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    let this_arch = targets.iter().any(|other| other.runs_on(target));
-    if targets.is_empty() {
+    if let Some(header) = embedded::find(&plan.source_id, plan.entry(), target).and_then(embedded::changed_header) {
+        format!("the embedded code of `{name}` is older than {header} (build the program again)")
+    } else if targets.is_empty() {
         format!("`{name}` is not embedded, nor is any other kernel (`Precompile` in build.rs embeds them)")
-    } else if !this_arch {
+    } else if !targets.iter().any(|other| other.runs_on(target)) {
         format!(
             "`{name}` is not embedded for {target}; this program has code for {list} (add {target} to the archs in build.rs, or to HIPKERN_ARCHS)"
         )
     } else {
         format!(
-            "`{name}` is not embedded for {target}, though other kernels are for {list} (build.rs must include its module, and `instances(..)` must list a generic one)"
+            "`{name}` is not embedded for {target}, though other kernels are for {list} (build.rs must include its module and get the same \
+             values for its options and constants, and `instances(..)` must list a generic one)"
         )
     }
 }

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use hipkern_source::{cpp_identifier, decode};
 
-use super::definition::{Definition, Generic, Text, location};
+use super::definition::{Definition, Generic, location};
+use super::recipe::Text;
 use crate::abi::{Printer, Scalar, Setting};
 use crate::error::Location;
 use crate::program::{Entry, GENERATED, SourceMap, line_directive};

@@ -66,7 +66,7 @@ impl Kernel {
 
     /// Its own among the resources of `code`.
     fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Resources> {
-        let (name, symbol) = (self.name(), code.symbol(&self.plan(code.target())?.program.entries[0].id()));
+        let (name, symbol) = (self.name(), code.symbol(&self.build(code.target())?.plan.entry().id()));
         match all.into_iter().find(|kernel| Some(kernel.symbol.as_str()) == symbol) {
             Some(found) => Ok(Resources { name, ..found }),
             None => Err(error!(InvalidCodeObject, "the code lacks `{name}`")),

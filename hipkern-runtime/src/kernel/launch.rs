@@ -2,7 +2,8 @@
 
 use super::Size;
 use crate::device::Stream;
-use crate::device::function::{Arg, Function};
+use crate::device::arg::Arg;
+use crate::device::launchable::Launchable;
 use crate::driver::Geometry;
 use crate::error::{Error, Result, cold, error};
 
@@ -65,7 +66,7 @@ impl Launch<'_> {
     /// The function must be of the stream's device, and sound to run with `args`, which must be of
     /// its parameters' types.
     #[inline]
-    pub(super) unsafe fn run(&self, function: &Function, args: &[Arg]) -> Result<()> {
+    pub(super) unsafe fn run(&self, function: &Launchable, args: &[Arg]) -> Result<()> {
         let geometry = self.geometry(function).map_err(|why| refusal(function, &why))?;
         if let Some(geometry) = geometry.as_ref().filter(|geometry| geometry.cooperative) {
             check_cooperative(function, geometry)?;
@@ -76,7 +77,7 @@ impl Launch<'_> {
 
     /// `None` if there are no threads.
     #[inline]
-    fn geometry(&self, function: &Function) -> Result<Option<Geometry>, String> {
+    fn geometry(&self, function: &Launchable) -> Result<Option<Geometry>, String> {
         let block = match (self.block, function.block) {
             (Some(block), _) => check_block(function, block)?,
             (None, Some(stated)) => check_block(function, stated.map(i64::from))?,
@@ -115,7 +116,7 @@ impl Launch<'_> {
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
 #[cold]
-pub(super) fn refusal(function: &Function, why: &str) -> Error {
+pub(super) fn refusal(function: &Launchable, why: &str) -> Error {
     error!(InvalidLaunch, "cannot launch `{}` on {}: {why}", function.name, function.device().id())
 }
 
@@ -139,7 +140,7 @@ fn default_block(axes: usize, most_threads: u32) -> Option<[u32; 3]> {
 }
 
 #[inline]
-pub(super) fn check_block(function: &Function, block: [i64; 3]) -> Result<[u32; 3], String> {
+pub(super) fn check_block(function: &Launchable, block: [i64; 3]) -> Result<[u32; 3], String> {
     let limits = function.device().limits();
     if let Some(stated) = function.block.map(|stated| stated.map(i64::from)).filter(|stated| *stated != block) {
         return Err(cold(move || {
@@ -165,7 +166,7 @@ pub(super) fn check_block(function: &Function, block: [i64; 3]) -> Result<[u32; 
 
 /// HIP checks the dynamic amount alone, without the kernel's static one.
 #[inline]
-pub(super) fn check_shared(function: &Function, bytes: usize) -> Result<u32, String> {
+pub(super) fn check_shared(function: &Launchable, bytes: usize) -> Result<u32, String> {
     let (fixed, most) = (function.raw.static_shared_bytes, function.device().limits().shared_bytes_per_block);
     if bytes.saturating_add(fixed as usize) > most as usize {
         return Err(cold(move || {
@@ -178,7 +179,7 @@ pub(super) fn check_shared(function: &Function, bytes: usize) -> Result<u32, Str
 }
 
 #[cold]
-fn check_cooperative(function: &Function, geometry: &Geometry) -> Result<()> {
+fn check_cooperative(function: &Launchable, geometry: &Geometry) -> Result<()> {
     let limits = function.device().limits();
     if !limits.cooperative_launch {
         return Err(error!(

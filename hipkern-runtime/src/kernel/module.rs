@@ -7,16 +7,16 @@ use std::sync::Arc;
 use super::{Arguments, Launch, Occupancy, Signature, Size, occupancy};
 use crate::abi::{Convention, Param, Printer, Setting, Slot, Ty};
 use crate::device::fault::Label;
-use crate::device::function;
-use crate::device::module::Loaded;
+use crate::device::launchable::Launchable;
+use crate::device::module::{Loaded, Sharing};
 use crate::device::{Device, Global};
 use crate::error::{Result, bail};
 use crate::object::CodeObject;
 use crate::object::resources::Argument;
-use crate::program::{Entry, EntryKind, Language, Program, SourceMap};
+use crate::program::{Entry, Language, Program, SourceMap};
 use crate::settings::Settings;
-use crate::target::{Target, Vendor};
-use crate::types::{Plain, value_param};
+use crate::target::Vendor;
+use crate::types::Plain;
 
 /// A [`Program`] or a [`CodeObject`], loaded on a device.
 ///
@@ -45,7 +45,7 @@ pub struct Module {
 }
 
 fn entry(name: &str, params: Vec<Param>) -> Entry {
-    Entry::new(EntryKind::Kernel, name, params, Printer::new(Setting::File))
+    Entry::kernel(name, params, Printer::new(Setting::File))
 }
 
 impl Program {
@@ -57,12 +57,6 @@ impl Program {
         self.entries = super::family::sorted(self.entries);
         self
     }
-}
-
-/// Has the compiler check that the variable `name` of `program` consists of `T`s.
-pub(super) fn check_variable<T: Plain>(program: &Program, name: &str, target: &Target) -> Result<()> {
-    let entry = Entry::new(EntryKind::Variable, name, vec![value_param::<T>("")], Printer::new(Setting::File));
-    Program { entries: vec![entry], ..program.clone() }.compile(target).map(drop)
 }
 
 impl Module {
@@ -78,7 +72,7 @@ impl Module {
         let code = checked.as_ref().unwrap_or(program).compile(device.target())?;
         let wave_size = program.options.wave_size(device.target());
         // SAFETY: a compiler or an assembler made the code.
-        let loaded = unsafe { Loaded::new(*device, code, wave_size, &program.map, false) };
+        let loaded = unsafe { Loaded::new(*device, code, wave_size, &program.map, Sharing::Alone) };
         let loaded =
             loaded.map_err(|error| error.reword(|why| format!("cannot load `{}` on {device}: {why}", program.name)))?;
         Ok(Self { loaded, program: (program.language != Language::Assembly).then(|| Arc::new(program.clone())) })
@@ -99,7 +93,8 @@ impl Module {
             bail!(Unsupported, "code for the CPU does not record its kernels' parameters; use `Module::new`");
         }
         // SAFETY: the caller's duty.
-        let loaded = unsafe { Loaded::new(*device, code.clone(), device.wave_size(), &SourceMap::default(), false)? };
+        let loaded =
+            unsafe { Loaded::new(*device, code.clone(), device.wave_size(), &SourceMap::default(), Sharing::Alone)? };
         Ok(Self { loaded, program: None })
     }
 
@@ -125,7 +120,7 @@ impl Module {
             (None, _) => check_layout(self.code(), name, &wanted.params).map(|()| name.to_owned())?,
         };
         let label = Label { name: name.to_owned(), sites: Vec::new() };
-        let function = function::Function::new(&self.loaded, &symbol, label, &wanted.params, Convention::Bare)?;
+        let function = Launchable::new(&self.loaded, &symbol, label, &wanted.params, Convention::Bare)?;
         Ok(Function { function, signature: PhantomData })
     }
 
@@ -151,11 +146,7 @@ impl Module {
     /// If there is none, or it is not a `T` or an array of them. Without C++ source, only its size
     /// is checked.
     pub fn global<T: Plain>(&self, name: &str) -> Result<Global<T>> {
-        let global = self.loaded.global(name)?;
-        self.program
-            .iter()
-            .try_for_each(|program| check_variable::<T>(program, name, self.loaded.device().target()))?;
-        Ok(global)
+        self.loaded.global(name)
     }
 }
 
@@ -189,13 +180,13 @@ fn check_layout(code: &CodeObject, name: &str, params: &[Param]) -> Result<()> {
 
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Module").field("device", &self.loaded.device().id()).field("code", self.code()).finish()
+        f.debug_struct("Module").field("device", &self.loaded.device.id()).field("code", self.code()).finish()
     }
 }
 
 /// A kernel of a [`Module`], with the parameters `S`. It keeps the module loaded.
 pub struct Function<S> {
-    function: function::Function,
+    function: Launchable,
     signature: PhantomData<fn(S)>,
 }
 

@@ -1,7 +1,7 @@
 //! How much of a device a kernel can fill.
 
 use super::launch::{check_block, check_shared, refusal};
-use crate::device::function::Function;
+use crate::device::launchable::Launchable;
 use crate::error::Result;
 
 /// How many blocks of one size a device runs at a time.
@@ -18,7 +18,7 @@ pub struct Occupancy {
     pub fraction: f32,
 }
 
-pub(super) fn of(function: &Function, threads: u32, shared_bytes: usize) -> Result<Occupancy> {
+pub(super) fn of(function: &Launchable, threads: u32, shared_bytes: usize) -> Result<Occupancy> {
     let stated = function.block.filter(|block| block.iter().product::<u32>() == threads);
     let checked = check_block(function, stated.unwrap_or([threads, 1, 1]).map(i64::from))
         .and(check_shared(function, shared_bytes));
@@ -29,7 +29,7 @@ pub(super) fn of(function: &Function, threads: u32, shared_bytes: usize) -> Resu
 }
 
 /// The block that fills the device best, and among equals the one nearest to 256 threads.
-pub(super) fn best(function: &Function, shared_bytes: usize) -> Result<Occupancy> {
+pub(super) fn best(function: &Launchable, shared_bytes: usize) -> Result<Occupancy> {
     if let Some(block) = function.block {
         return of(function, block.iter().product(), shared_bytes);
     }

@@ -51,3 +51,16 @@ impl Device {
         results.into_iter().collect()
     }
 }
+
+/// Keeps a static library's kernels and archive together.
+///
+/// A C linker takes only those of a library's object files that something refers to, and nothing refers
+/// to a registry's entries. rustc puts a method in the object file of its `Self` type. So each kernel has a
+/// method of this one type that refers to its entries, and a use of any kernel brings in them all.
+pub struct Anchor;
+
+/// See [`Anchor`]. `Handle` is a kernel's.
+pub trait Anchors<Handle> {
+    /// Refers to that kernel's entries.
+    fn hold();
+}

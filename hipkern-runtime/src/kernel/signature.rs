@@ -1,7 +1,7 @@
 //! Signatures written as tuple types, for kernels that are found at run time.
 
 use crate::abi::{Param, Passing};
-use crate::device::function::Arg;
+use crate::device::arg::Arg;
 use crate::device::{AsDevicePtr, AsDevicePtrMut};
 use crate::types::{DeviceType, Plain, memory_param, value_param};
 

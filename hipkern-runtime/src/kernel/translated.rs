@@ -1,26 +1,21 @@
 //! The plan of a kernel that has a Rust body.
 
-use super::definition::{Definition, Plan, Recipe};
+use super::definition::Plan;
 use super::inline::Writer;
-use crate::abi::Convention;
+use super::recipe::Recipe;
+use crate::abi::{Convention, Param};
 use crate::error::Result;
-use crate::program::{Entry, Language, Program};
+use crate::program::{Entry, Language};
 use crate::rust::{self, function::Routine};
 use crate::target::{Target, Vendor};
 
-/// `program` has the recipe's options, and no text yet.
-pub(super) fn plan(
-    definition: &Definition,
-    recipe: &Recipe,
-    body: &Routine,
-    mut program: Program,
-    block: Option<[u32; 3]>,
-    target: &Target,
-) -> Result<Plan> {
+/// Gives `plan`, whose program has the recipe's options, its text.
+pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &Routine, target: &Target) -> Result<()> {
+    let program = &mut plan.program;
     let mut opening = Writer::new(&mut program.map, recipe.includes);
-    opening.preamble(recipe.preamble);
+    opening.preamble(plan.values.preamble);
     let opening = opening.finish();
-    let translation = rust::translate(body, &definition.params, block, &mut program.map)?;
+    let translation = rust::translate(body, params, plan.block, &mut program.map, &mut plan.readings)?;
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
     }
@@ -41,7 +36,8 @@ pub(super) fn plan(
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 
     program.text = (opening + &translation.text).into();
-    let entry = Entry::generated(&translation.symbol, definition.params.clone());
-    program.entries = vec![entry];
-    Ok(Plan { program, convention: Convention::SpansAndSink, block, sites: translation.sites })
+    program.entries = vec![Entry::generated(&translation.symbol, params.to_vec())];
+    plan.convention = Convention::SpansAndSink;
+    plan.sites = translation.sites;
+    Ok(())
 }

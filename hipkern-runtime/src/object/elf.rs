@@ -58,20 +58,9 @@ pub(crate) fn pointee(bytes: &[u8], pointer: &str) -> Option<String> {
     Some(function?.name().ok()?.to_owned())
 }
 
-pub(super) fn has_variables(file: &File) -> bool {
-    file.symbols().any(|symbol| {
-        let name = symbol.name().unwrap_or_default();
-        let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
-        let section = section.and_then(|section| section.name().ok()).unwrap_or_default();
-        let writable = [".data", ".bss", ".nv.global", ".nv.constant3"].iter().any(|start| section.starts_with(start));
-        // AMD keeps `__constant__` variables beside the kernels' descriptors.
-        let constant = section == ".rodata" && symbol.is_global() && !name.ends_with(".kd");
-        let ours = name.starts_with("hipkern_") || name.starts_with("__hip_cuid") || name.starts_with("__nv_");
-        symbol.kind() == SymbolKind::Data && symbol.size() > 0 && (writable || constant) && !ours && !is_startup(name)
-    })
-}
-
-/// Whether the host's linker added this variable to a shared library.
-fn is_startup(name: &str) -> bool {
-    name.starts_with("completed.") || name == "__dso_handle"
+/// The bytes that the variable `symbol` starts out with.
+pub(crate) fn data_of<'a>(bytes: &'a [u8], symbol: &str) -> Option<&'a [u8]> {
+    let file = parse(bytes).ok()?;
+    let symbol = file.symbol_by_name(symbol)?;
+    file.section_by_index(symbol.section_index()?).ok()?.data_range(symbol.address(), symbol.size()).ok()?
 }

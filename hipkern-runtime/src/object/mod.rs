@@ -5,12 +5,15 @@ pub(crate) mod bundle;
 mod cubin;
 pub(crate) mod elf;
 pub(crate) mod resources;
+mod variables;
 
 use std::fmt;
 use std::sync::Arc;
 
 use resources::Resources;
+pub(crate) use variables::Variable;
 
+use crate::abi::Declared;
 use crate::error::{Diagnostic, Result, bail, error};
 use crate::program::Program;
 use crate::target::{Target, Vendor};
@@ -28,6 +31,8 @@ pub struct CodeObject {
     pub(crate) dependencies: Vec<Dependency>,
     /// Whether it was compiled from other files on disk too.
     pub(crate) has_unknown_dependencies: bool,
+    /// For embedded code, what build.rs learnt of its variables.
+    pub(crate) declared: Option<Vec<Declared>>,
     /// What it was compiled from, if that is known.
     pub(crate) program: Option<Arc<Program>>,
 }
@@ -77,6 +82,7 @@ impl CodeObject {
             warnings: Vec::new(),
             dependencies: Vec::new(),
             has_unknown_dependencies: false,
+            declared: None,
             program: None,
         }
     }
@@ -152,11 +158,6 @@ impl CodeObject {
             texts.find(|text| text.windows(sign.len()).any(|part| part == sign))
         };
         signs.into_iter().find_map(find).map(|text| String::from_utf8_lossy(text).trim().to_owned())
-    }
-
-    /// Whether it has `__device__` or `__constant__` variables, which each loaded copy owns.
-    pub(crate) fn has_variables(&self) -> bool {
-        elf::parse(&self.bytes).is_ok_and(|file| elf::has_variables(&file))
     }
 }
 

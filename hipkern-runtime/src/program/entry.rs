@@ -12,7 +12,6 @@ pub(crate) struct Entry {
     /// A C++ expression that names it, such as `ns::fill<float, 4>`.
     pub name: String,
     pub kind: EntryKind,
-    /// For a variable, one parameter of its element type.
     pub params: Vec<Param>,
     /// The types that `name` and `patterns` mention.
     pub declarations: String,
@@ -28,16 +27,16 @@ pub(crate) enum EntryKind {
     Generated,
     /// A kernel that the user wrote, which the compiler compares with the Rust signature.
     Kernel,
-    /// A `__device__` or `__constant__` variable, compared likewise.
+    /// A `__device__` or `__constant__` variable, whose type the compiler describes.
     Variable,
 }
 
 impl Entry {
-    /// `printer` holds the types that `name` mentions.
-    pub fn new(kind: EntryKind, name: &str, params: Vec<Param>, mut printer: Printer) -> Self {
+    /// The entry of a kernel that the user wrote. `printer` holds the types that `name` mentions.
+    pub fn kernel(name: &str, params: Vec<Param>, mut printer: Printer) -> Self {
         let patterns = params.iter().map(|param| printer.parameter_pattern(param)).collect::<Vec<_>>().join(", ");
         let declarations = printer.early + &printer.late;
-        Self { name: name.trim().to_owned(), kind, params, declarations, patterns, location: None }
+        Self { name: name.trim().to_owned(), kind: EntryKind::Kernel, params, declarations, patterns, location: None }
     }
 
     /// The entry of a kernel that hipkern wrote, which needs no check.
@@ -51,6 +50,11 @@ impl Entry {
             patterns: String::new(),
             location: None,
         }
+    }
+
+    /// Its program's appendix must declare `hipkern_vocabulary`.
+    pub fn variable(name: &str) -> Self {
+        Self { kind: EntryKind::Variable, ..Self::generated(name, Vec::new()) }
     }
 
     /// Identifies the name together with the signature that it was checked against.
@@ -72,7 +76,7 @@ impl Entry {
     }
 
     /// The symbol that hipkern may define for the entry at `index`: on the CPU the function that runs
-    /// one block of the kernel, and on AMD a pointer to the kernel.
+    /// one block of the kernel, on AMD a pointer to the kernel, and for a variable its description.
     pub fn label(index: usize) -> String {
         format!("{ENTRY_PREFIX}{index}")
     }
@@ -82,14 +86,20 @@ impl Entry {
         format!("hipkern-entry-{index}")
     }
 
-    /// The assertion that compares it with the real thing.
-    pub fn assertion(&self, index: usize) -> String {
-        let Self { name, patterns, .. } = self;
-        let check = match self.kind {
-            EntryKind::Generated => return String::new(),
-            EntryKind::Kernel => format!("hipkern::check_kernel<{index}, hipkern::like::list<{patterns}>>(&{name})"),
-            EntryKind::Variable => format!("hipkern::check_variable<{index}, {patterns}, decltype({name})>"),
-        };
-        format!("{}static_assert(sizeof({check}), \"\");\n", self.declarations)
+    /// The text that compares a kernel with the real thing, or describes a variable.
+    pub fn question(&self, index: usize) -> String {
+        let Self { name, patterns, declarations, .. } = self;
+        match self.kind {
+            EntryKind::Generated => String::new(),
+            EntryKind::Kernel => {
+                let check = format!("hipkern::check_kernel<{index}, hipkern::like::list<{patterns}>>(&{name})");
+                format!("{declarations}static_assert(sizeof({check}), \"\");\n")
+            }
+            EntryKind::Variable => {
+                let variable =
+                    format!("hipkern::describe::variable<hipkern_vocabulary, decltype({name}), __alignof__({name})>");
+                format!("extern \"C\" {{ HIPKERN_DEVICE auto {} = {variable}::hipkern_text(); }}\n", Self::label(index))
+            }
+        }
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use source_map::{SourceMap, line_directive};
 pub(crate) use unit::GENERATED;
 
 use crate::abi::Literal;
-use crate::error::{Location, Result, error};
+use crate::error::{Location, Result, error, unreadable};
 use crate::wire::Digest;
 
 /// Source code made or read at run time, with everything needed to compile it.
@@ -34,6 +34,8 @@ pub struct Program {
     /// The main text. It is empty as long as there is a generator.
     pub(crate) text: Arc<str>,
     pub(crate) generator: Option<Generator>,
+    /// Text of hipkern's that follows the main one, and asks for no part of the prelude.
+    pub(crate) appendix: String,
     pub(crate) language: Language,
     /// Files that the source can include, by their paths in an imaginary folder.
     pub(crate) headers: Vec<(String, Arc<str>)>,
@@ -70,6 +72,7 @@ impl Program {
             name,
             text: decode(source.as_ref()).into(),
             generator: None,
+            appendix: String::new(),
             language: Language::Hip,
             headers: Vec::new(),
             header_dirs: Vec::new(),
@@ -108,7 +111,7 @@ impl Program {
         let path = path.as_ref();
         let (folder, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy());
         let mut gatherer = Gatherer::new(folder, &[]);
-        gatherer.add_file(&name).map_err(|why| error!(InvalidInput, "{why}"))?;
+        gatherer.add_file(&name).map_err(unreadable)?;
         let mut program = Self::new(path.display().to_string(), "");
         let files = gatherer.files.into_iter().map(|(name, text)| (name, text.into())).collect();
         let root = program.add_tree(files, &[], folder);
@@ -223,7 +226,7 @@ impl Program {
     pub(crate) fn source_id(&self) -> String {
         let mut digest = Digest::default();
         digest.add(LIBRARY_ID).add([self.language as u8]);
-        digest.add(&*self.text);
+        digest.add(&*self.text).add(&self.appendix);
         for (name, text) in &self.headers {
             digest.add("header").add(name).add(&**text);
         }

@@ -12,9 +12,29 @@ use crate::target::Target;
 pub(crate) const GENERATED: &str = "hipkern-generated";
 
 /// The words in the text that follows the user's, which a macro of theirs could change.
-const OUR_WORDS: [&str; 17] = [
-    "array", "b", "block", "compare", "cpu", "entry", "integer", "like", "list", "number", "of", "pointer", "record",
-    "run", "sized", "value", "verdict",
+const OUR_WORDS: [&str; 22] = [
+    "array",
+    "b",
+    "block",
+    "compare",
+    "cpu",
+    "describe",
+    "entry",
+    "field",
+    "integer",
+    "like",
+    "list",
+    "names",
+    "number",
+    "of",
+    "pointer",
+    "record",
+    "run",
+    "sized",
+    "value",
+    "variable",
+    "verdict",
+    "vocabulary",
 ];
 
 /// The macro that is defined in a checked program.
@@ -76,24 +96,34 @@ impl Program {
     pub(crate) fn define_lines(&self) -> String {
         let late = self.options.defines.iter().filter(|(name, _)| !Options::is_early(name));
         // The header that checks entries goes first, where no macro of the user's can change it.
-        let checks = self.entries.iter().any(|entry| entry.kind != EntryKind::Generated);
-        let start = line_directive(GENERATED) + if checks { "#include <hipkern/signature.h>\n" } else { "" };
+        let has = |kind: EntryKind| self.entries.iter().any(|entry| entry.kind == kind);
+        let header = match (has(EntryKind::Variable), has(EntryKind::Kernel)) {
+            (true, _) => "#include <hipkern/describe.h>\n",
+            (_, true) => "#include <hipkern/signature.h>\n",
+            _ => "",
+        };
+        let start = line_directive(GENERATED) + header;
         late.fold(start, |text, (name, value)| text + &format!("#define {name} {value}\n"))
     }
 
-    /// The main text, and what checks the entries. `export` is given each kernel and its label, and
-    /// may have a line to add.
-    pub(crate) fn body(&self, mut export: impl FnMut(&Entry, &str) -> Option<String>) -> String {
+    /// The main text, with an end that undoes its macros.
+    pub(crate) fn main_text(&self) -> String {
         // The blank line ends a last line that has a backslash.
-        let mut body = format!("{}{}\n\n", line_directive(MAIN), self.text);
-        body.extend(OUR_WORDS.map(|word| format!("#undef {word}\n")));
+        let mut text = format!("{}{}\n\n", line_directive(MAIN), self.text);
+        text.extend(OUR_WORDS.map(|word| format!("#undef {word}\n")));
+        text
+    }
+
+    /// What checks the entries. `export` is given each kernel and its label, and may have a line to add.
+    pub(crate) fn entry_lines(&self, mut export: impl FnMut(&Entry, &str) -> Option<String>) -> String {
+        let mut text = String::new();
         for (index, entry) in self.entries.iter().enumerate() {
-            body += &line_directive(&Entry::file(index));
-            body += &entry.assertion(index);
+            text += &line_directive(&Entry::file(index));
+            text += &entry.question(index);
             if let Some(line) = entry.is_kernel().then(|| export(entry, &Entry::label(index))).flatten() {
-                _ = writeln!(body, "{line}");
+                _ = writeln!(text, "{line}");
             }
         }
-        body + &line_directive(GENERATED)
+        text + &line_directive(GENERATED)
     }
 }

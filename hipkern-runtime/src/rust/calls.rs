@@ -79,8 +79,13 @@ impl Unit<'_> {
         }
         match used.callee()? {
             Callee::Builtin(builtin) => Ok(self.call_builtin(used, &builtin, arguments)),
-            Callee::Constant(Hole { types, constant: Some(value), .. }) => {
-                self.printer.constant(&types[0], &value).ok_or_else(|| used.refuse("this value cannot be a constant"))
+            Callee::Constant(Hole { types, constant: Some(value), .. }, holds) => {
+                let text = self.printer.constant(&types[0], &value);
+                // Only a type of the user's can have a `default` that is not the standard library's.
+                if types[0].holds_users_type() {
+                    self.readings.add(format!("the `default` at {}", used.at), move || holds(&value));
+                }
+                text.ok_or_else(|| used.refuse("this value cannot be a constant"))
             }
             Callee::Helper(helper) => {
                 let coerced = helper.params.iter().zip(arguments).map(|((_, ty), argument)| self.coerce(ty, argument));

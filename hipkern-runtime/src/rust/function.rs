@@ -76,8 +76,8 @@ pub enum Callee {
     Builtin(Builtin),
     /// A `#[hip_device]` function.
     Helper(Box<Routine>),
-    /// A function whose result the host has worked out.
-    Constant(Hole),
+    /// A function whose result the host has worked out, and what says whether it would give those words again.
+    Constant(Hole, fn(&[u128]) -> bool),
     /// Something that cannot be translated, for this reason.
     Refused(&'static str),
 }

@@ -10,6 +10,7 @@ use super::template::{Template, Use};
 use crate::abi::{Param, Printer, Setting};
 use crate::error::{Location, Result};
 use crate::program::{SourceMap, line_directive};
+use crate::reading::Readings;
 
 /// The invented file of the translated functions.
 const FILE: &str = "hipkern-rust";
@@ -28,6 +29,7 @@ pub(crate) struct Translation {
 
 pub(super) struct Unit<'a> {
     pub map: &'a mut SourceMap,
+    pub readings: &'a mut Readings,
     pub printer: Printer,
     pub sites: Vec<Location>,
     /// The C++ of the `hip!` helpers.
@@ -37,15 +39,17 @@ pub(super) struct Unit<'a> {
     lines: Vec<Line>,
 }
 
-/// The C++ of `kernel`. `map` learns where each line came from.
+/// The C++ of `kernel`. `map` learns where each line came from, and `readings` what the host worked out.
 pub(crate) fn translate(
     kernel: &Routine,
     params: &[Param],
     block: Option<[u32; 3]>,
     map: &mut SourceMap,
+    readings: &mut Readings,
 ) -> Result<Translation> {
     let mut unit = Unit {
         map,
+        readings,
         printer: Printer::new(Setting::Translation),
         sites: Vec::new(),
         foreign: String::new(),

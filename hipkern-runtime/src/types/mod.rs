@@ -9,7 +9,7 @@ pub use pointer::DevicePtr;
 pub use value::Value;
 pub(crate) use value::constant_of;
 
-use crate::abi::{Param, Passing};
+use crate::abi::{Param, Passing, Scalar, Ty};
 
 /// A type that a kernel can take by value.
 ///
@@ -32,7 +32,7 @@ pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
 
     /// The type's description. Unlike `Value`'s, it refuses what only a Rust body can have.
     #[doc(hidden)]
-    fn describe() -> crate::abi::Ty {
+    fn describe() -> Ty {
         const { assert!(size_of::<Self>() > 0, "C++ has no empty arrays") };
         Self::__ty()
     }
@@ -62,4 +62,9 @@ pub fn value_param<T: DeviceType>(name: &'static str) -> Param {
 /// A parameter that refers to elements of `T` in device memory.
 pub fn memory_param<T: Plain>(name: &'static str, passing: Passing, mutable: bool) -> Param {
     Param { name, ty: T::describe(), passing, mutable }
+}
+
+/// The numbers, `bool` and the vectors: every type that has a counterpart in HIP already.
+pub(crate) fn leaves() -> Vec<Ty> {
+    Scalar::ALL.iter().map(|scalar| Ty::Scalar(*scalar)).chain(vector::all()).collect()
 }

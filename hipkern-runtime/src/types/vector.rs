@@ -13,7 +13,13 @@ fn vector(name: &'static str, hip_name: &'static str, align: usize, element: Ty,
 }
 
 macro_rules! vectors {
-    ($($element:ty: $($name:ident $cpp:literal $align:literal [$($field:ident)+]),+;)+) => {$($(
+    ($($element:ty: $($name:ident $cpp:literal $align:literal [$($field:ident)+]),+;)+) => {
+        /// The type of each.
+        pub(super) fn all() -> Vec<Ty> {
+            vec![$($($name::__ty(),)+)+]
+        }
+
+        $($(
         #[doc = concat!("`", $cpp, "`, aligned to ", $align, " bytes.")]
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         #[repr(C, align($align))]

@@ -54,8 +54,9 @@ impl Worker {
             Ok((command.spawn()?, socket))
         };
         let advice = "set HIPKERN_WORKERS=0 to compile in this process";
-        let (child, socket) =
-            start().map_err(|why| error!(CompilerFailed, "cannot start a compiler process: {why}; {advice}"))?;
+        let (child, socket) = start().map_err(|why| {
+            error!(CompilerFailed, "cannot start a compiler process: {why}; {advice}").with_source(why)
+        })?;
         Ok(Self { toolchain, child, socket, folder })
     }
 

@@ -117,7 +117,8 @@ impl Launch {
                     barrier.leave();
                 };
                 if let Err(why) = thread::Builder::new().spawn_scoped(scope, run) {
-                    report(Err(error!(OutOfMemory, "cannot start a thread for a block: {why}; use a smaller grid")));
+                    report(Err(error!(OutOfMemory, "cannot start a thread for a block: {why}; use a smaller grid")
+                        .with_source(why)));
                     barrier.leave();
                 }
             }

@@ -17,7 +17,7 @@ use grid::{Cores, Launch};
 use library::{Entry, Library};
 use queue::{Event, Queue};
 
-use super::{Driver, Geometry, Handle, Limits, OwnedArgs, Pattern, Properties, RawFunction, Step};
+use super::{Driver, Geometry, Handle, Limits, OwnedArgs, Pattern, Properties, RawFunction};
 use crate::error::Result;
 use crate::object::CodeObject;
 use crate::runtime::Part;
@@ -26,8 +26,8 @@ use crate::target::cpu::SHARED_BYTES;
 
 const THREADS_PER_BLOCK: u32 = 1024;
 
-/// Each of its handles points to a box: of a [`Queue`], an [`Event`], a [`Library`] or the steps
-/// of a graph. A function's points into its library.
+/// Each of its handles points to a box: of a [`Queue`], an [`Event`] or a [`Library`].
+/// A function's points into its library.
 pub(crate) struct Cpu;
 
 impl Cpu {
@@ -119,24 +119,20 @@ impl Driver for Cpu {
     }
 
     unsafe fn wait_event(&self, event: Handle) -> Result<()> {
-        behind!(event, Event).wait();
-        Ok(())
+        behind!(event, Event).wait().clone().map(drop)
     }
 
     unsafe fn event_is_done(&self, event: Handle) -> Result<bool> {
-        Ok(behind!(event, Event).get().is_some())
+        Ok(behind!(event, Event).get().cloned().transpose()?.is_some())
     }
 
     unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()> {
         let event = behind!(event, Event).clone();
-        behind!(stream, Queue).push(move || {
-            event.wait();
-            Ok(())
-        })
+        behind!(stream, Queue).push(move || event.wait().clone().map(drop))
     }
 
     unsafe fn elapsed(&self, start: Handle, end: Handle) -> Result<Option<Duration>> {
-        Ok(behind!(end, Event).wait().checked_duration_since(*behind!(start, Event).wait()))
+        Ok(behind!(end, Event).wait().clone()?.checked_duration_since(behind!(start, Event).wait().clone()?))
     }
 
     unsafe fn allocate(&self, bytes: usize, _: Handle) -> Result<u64> {
@@ -216,18 +212,5 @@ impl Driver for Cpu {
         let args = unsafe { OwnedArgs::new(args, sizes) };
         let launch = Launch { entry: run, wave_size, checked, geometry: *geometry, args };
         behind!(stream, Queue).push(move || launch.run())
-    }
-
-    unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle> {
-        Ok(boxed(steps.to_vec()))
-    }
-
-    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()> {
-        behind!(graph, Vec<Step>).iter().try_for_each(|step| step(stream))
-    }
-
-    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
-        // SAFETY: `create_graph` made it.
-        unsafe { destroy::<Vec<Step>>(graph) }
     }
 }

@@ -1,23 +1,22 @@
 //! A stream on the CPU: a thread that runs tasks in order.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Instant;
 
 use once_cell::sync::OnceCell;
 
 use crate::error::{Error, Result, error};
-use crate::sync::lock;
 
 enum Task {
     Work(Box<dyn FnOnce() -> Result<()> + Send>),
     Reach(Event),
 }
 
-/// Set to the time at which its stream reached it.
-pub(super) type Event = Arc<OnceCell<Instant>>;
+/// Set to the time at which its stream reached it, or to the stream's failure.
+pub(super) type Event = Arc<OnceCell<Result<Instant>>>;
 
 /// As on a GPU, a caller that runs this far ahead is made to wait.
 const DEPTH: usize = 1024;
@@ -31,7 +30,15 @@ pub(super) struct Queue {
 #[derive(Default)]
 struct State {
     unfinished: AtomicUsize,
-    failure: Mutex<Option<Error>>,
+    /// A launch that could not run, for want of memory or threads. As a GPU's failure does, it stays, and
+    /// passes to the streams that wait for this one: nobody knows what its outputs went into.
+    failure: OnceCell<Error>,
+}
+
+impl State {
+    fn result(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
 }
 
 impl Queue {
@@ -41,10 +48,10 @@ impl Queue {
         let serve = move || {
             for task in received {
                 match task {
-                    Task::Reach(event) => drop(event.set(Instant::now())),
+                    Task::Reach(event) => drop(event.set(shared.result().map(|()| Instant::now()))),
                     Task::Work(work) => {
                         if let Err(error) = work() {
-                            lock(&shared.failure).get_or_insert(error);
+                            _ = shared.failure.set(error);
                         }
                         shared.unfinished.fetch_sub(1, Ordering::Release);
                     }
@@ -52,7 +59,9 @@ impl Queue {
             }
         };
         let thread = thread::Builder::new().name("hipkern-stream".into()).spawn(serve);
-        thread.map_err(|why| error!(OutOfMemory, "cannot start a thread for a stream: {why}; use fewer streams"))?;
+        thread.map_err(|why| {
+            error!(OutOfMemory, "cannot start a thread for a stream: {why}; use fewer streams").with_source(why)
+        })?;
         Ok(Self { tasks, state })
     }
 
@@ -79,6 +88,6 @@ impl Queue {
         if !self.is_idle() {
             self.record()?.wait();
         }
-        lock(&self.state.failure).take().map_or(Ok(()), Err)
+        self.state.result()
     }
 }

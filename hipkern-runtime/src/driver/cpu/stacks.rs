@@ -29,6 +29,7 @@ impl Stacks {
         let stack = self.0.pop().or_else(|| lock(&AllStacks::get().spare).pop()).map_or_else(new, Ok);
         stack.map_err(|why| {
             error!(OutOfMemory, "no memory for the stack of a kernel's thread: {why}; use smaller blocks")
+                .with_source(why)
         })
     }
 

@@ -13,7 +13,7 @@ use memory::Pool;
 pub(crate) use open::count;
 use table::{Table, call, get};
 
-use super::{Driver, Geometry, Handle, Pattern, RawFunction, Step};
+use super::{Driver, Geometry, Handle, Pattern, RawFunction};
 use crate::error::{Result, cold};
 use crate::object::CodeObject;
 use crate::target::Vendor;
@@ -28,8 +28,11 @@ pub(crate) struct Gpu {
 /// Handles up to this one stand for a default stream of whatever context is current.
 const CUDA_LAST_DEFAULT_STREAM: usize = 2;
 
+/// ROCm 5.6, the first release in whose source `hipModuleLaunchKernel` was seen to be captured. In 5.2 it is not.
+const FIRST_HIP_TO_CAPTURE: c_int = 50_600_000;
+
 /// What a module's [`Handle`] points to.
-struct Loaded {
+struct Held {
     module: Handle,
     /// HIP keeps reading the image. It is on the heap, because HIP reopens the file behind a
     /// mapped image by a path that it cuts at the first space.
@@ -105,7 +108,7 @@ fn unless<T>(code: c_int, result: Result<T>) -> Result<Option<T>> {
 /// `module` must come from [`Driver::load`], and not be unloaded.
 unsafe fn module_of(module: Handle) -> Handle {
     // SAFETY: the caller's duty.
-    unsafe { (*module.0.cast::<Loaded>()).module }
+    unsafe { (*module.0.cast::<Held>()).module }
 }
 
 impl Driver for Gpu {
@@ -225,13 +228,13 @@ impl Driver for Gpu {
         // SAFETY: the image has at least that many bytes.
         unsafe { image.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(code.bytes().as_ptr(), code.bytes().len()) };
         let module = ask!(self, module_load(image.as_ptr()))?;
-        Ok(Handle(Box::into_raw(Box::new(Loaded { module, _image: image })).cast()))
+        Ok(Handle(Box::into_raw(Box::new(Held { module, _image: image })).cast()))
     }
 
     unsafe fn unload(&self, module: Handle) -> Result<()> {
         on!(self, module_unload(module_of(module)))?;
         // SAFETY: `load` made the box, and the driver has let go of the image.
-        drop(unsafe { Box::from_raw(module.0.cast::<Loaded>()) });
+        drop(unsafe { Box::from_raw(module.0.cast::<Held>()) });
         Ok(())
     }
 
@@ -288,14 +291,29 @@ impl Driver for Gpu {
         }
     }
 
-    unsafe fn create_graph(&self, steps: &[Step]) -> Result<Handle> {
+    unsafe fn create_graph(&self, record: &dyn Fn(Handle) -> Result<()>, nodes: usize) -> Result<Option<Handle>> {
+        // An old HIP would run the kernels there and then, and leave them out of the graph.
+        let version = self.table.hip_version.pointer.map(|_| ask!(self, hip_version())).transpose()?;
+        if self.table.graph_nodes.pointer.is_none() || version.is_some_and(|version| version < FIRST_HIP_TO_CAPTURE) {
+            return Ok(None);
+        }
         // The capture has a stream to itself and forbids nothing, so no other thread can spoil it.
-        let stream = self.create_stream()?;
+        let stream = ask!(self, stream_create(table::STREAM_NON_BLOCKING))?;
+        let instantiate = |graph: Handle| {
+            let mut held = 0;
+            on!(self, graph_nodes(graph, std::ptr::null_mut(), &mut held))?;
+            if held >= nodes {
+                return ask!(self, graph_instantiate(graph, 0)).map(Some);
+            }
+            log::warn!("the driver captured {held} of a graph's {nodes} steps, so they are replayed one by one");
+            on!(self, stream_wait(stream)).map(|()| None)
+        };
         let capture = || {
             on!(self, capture_begin(stream, table::CAPTURE_RELAXED))?;
-            let (ran, mut graph) = (steps.iter().try_for_each(|step| step(stream)), Handle::NULL);
+            let recorded = record(stream);
+            let mut graph = Handle::NULL;
             let ended = on!(self, capture_end(stream, &mut graph));
-            let executable = ran.and(ended).and_then(|()| ask!(self, graph_instantiate(graph, 0)));
+            let executable = recorded.and(ended).and_then(|()| instantiate(graph));
             if graph != Handle::NULL {
                 _ = on!(self, graph_destroy(graph));
             }

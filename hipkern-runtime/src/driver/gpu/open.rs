@@ -77,7 +77,7 @@ fn driver(vendor: Vendor) -> Result<&'static (Table, usize)> {
         match unsafe { call!(table, init(0)).and_then(|()| get!(table, device_count())) } {
             Ok(count @ 1..) => Ok((table, count as usize)),
             Err(error) if !matches!(error.driver_code(), Some(table::NO_DEVICE | table::INVALID_DEVICE)) => {
-                bail!(NoDevice, "the driver did not start: {error}")
+                Err(error!(NoDevice, "the driver did not start").because(error))
             }
             _ => bail!(NoDevice, "the driver is installed, and finds no GPU{}", kfd_advice(vendor)),
         }

@@ -61,6 +61,7 @@ table! {
 
     hip_properties(*mut u8, c_int) = "hipGetDeviceProperties", "";
     hip_properties_6(*mut u8, c_int) = "?hipGetDevicePropertiesR0600", "";
+    hip_version(*mut c_int) = "?hipRuntimeGetVersion", "";
     hip_get_device(*mut c_int) = "hipGetDevice", "";
     hip_set_device(c_int) = "hipSetDevice", "";
     hip_copy(u64, u64, usize, c_int, Handle) = "hipMemcpyAsync", "";
@@ -114,6 +115,7 @@ table! {
     capture_begin(Handle, c_int) = "hipStreamBeginCapture", "cuStreamBeginCapture_v2";
     capture_end(Handle, *mut Handle) = "hipStreamEndCapture", "cuStreamEndCapture";
     graph_instantiate(*mut Handle, Handle, u64) = "hipGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags";
+    graph_nodes(Handle, *mut Handle, *mut usize) = "?hipGraphGetNodes", "?cuGraphGetNodes";
     graph_destroy(Handle) = "hipGraphDestroy", "cuGraphDestroy";
     graph_launch(Handle, Handle) = "hipGraphLaunch", "cuGraphLaunch";
     graph_destroy_executable(Handle) = "hipGraphExecDestroy", "cuGraphExecDestroy";

@@ -1,0 +1,75 @@
+//! The arguments of a launch.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+use super::access::{Access, Mode};
+use super::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut, Region};
+
+/// One argument of a launch.
+pub struct Arg<'a> {
+    /// Null for memory.
+    pub(super) value: *const c_void,
+    pub(super) address: u64,
+    pub(super) len: usize,
+    pub(super) region: Option<Region<'a>>,
+    pub(super) write: bool,
+    borrow: PhantomData<&'a ()>,
+}
+
+#[expect(missing_docs, reason = "each is named for the parameter that it serves")]
+impl<'a> Arg<'a> {
+    #[inline]
+    pub fn value<T>(value: &'a T) -> Self {
+        Self { value: std::ptr::from_ref(value).cast(), ..Self::memory((0, None), false) }
+    }
+
+    #[inline]
+    pub fn slice<T>(slice: &'a (impl DeviceSlice<T> + ?Sized)) -> Self {
+        Self::memory((slice.region().address, Some(slice.region())), false)
+    }
+
+    #[inline]
+    pub fn slice_mut<T>(slice: &'a mut (impl DeviceSliceMut<T> + ?Sized)) -> Self {
+        Self { write: true, ..Self::slice(slice) }
+    }
+
+    #[inline]
+    pub fn optional<T>(slice: Option<&'a (dyn DeviceSlice<T> + '_)>) -> Self {
+        slice.map_or(Self::memory((0, None), false), Self::slice)
+    }
+
+    #[inline]
+    pub fn optional_mut<T>(slice: Option<&'a mut (dyn DeviceSliceMut<T> + '_)>) -> Self {
+        slice.map_or(Self::memory((0, None), true), Self::slice_mut)
+    }
+
+    #[inline]
+    pub fn pointer<T>(pointer: &'a impl AsDevicePtr<T>) -> Self {
+        Self::memory(pointer.target(), false)
+    }
+
+    #[inline]
+    pub fn pointer_mut<T>(pointer: &'a mut impl AsDevicePtrMut<T>) -> Self {
+        Self { write: true, ..Self::pointer(pointer) }
+    }
+
+    #[inline]
+    fn memory((address, region): (u64, Option<Region<'a>>), write: bool) -> Self {
+        let len = region.map_or(0, |region| region.len);
+        Self { value: std::ptr::null(), address, len, region, write, borrow: PhantomData }
+    }
+}
+
+impl<'a> Arg<'a> {
+    #[inline]
+    pub(super) fn access(&self) -> Option<Access<'a>> {
+        Some(self.region?.access(if self.write { Mode::Write } else { Mode::Read }))
+    }
+
+    /// Whether it points to memory that hipkern does not track.
+    #[inline]
+    pub(super) fn is_untracked(&self) -> bool {
+        self.region.is_none() && self.address != 0
+    }
+}

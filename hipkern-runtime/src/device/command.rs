@@ -1,0 +1,43 @@
+//! Copies and fills, as data that can be recorded.
+
+use crate::driver::{Driver, Handle, Pattern};
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+pub(super) enum Command {
+    Copy {
+        to: u64,
+        from: u64,
+        bytes: usize,
+    },
+    /// Between two devices, whose `contexts` are those of `to` and of `from`.
+    CopyBetween {
+        to: u64,
+        from: u64,
+        bytes: usize,
+        contexts: [Handle; 2],
+    },
+    Fill {
+        to: u64,
+        pattern: Pattern,
+        bytes: usize,
+    },
+}
+
+impl Command {
+    /// # Safety
+    ///
+    /// The stream must be the driver's, and the memory valid until the work has ended.
+    pub unsafe fn run(self, driver: &dyn Driver, stream: Handle) -> Result<()> {
+        // SAFETY: the caller's duty.
+        unsafe {
+            match self {
+                Self::Copy { to, from, bytes } => driver.copy(to, from, bytes, stream),
+                Self::CopyBetween { to, from, bytes, contexts } => {
+                    driver.copy_between(to, from, bytes, contexts, stream)
+                }
+                Self::Fill { to, pattern, bytes } => driver.fill(to, pattern, bytes, stream),
+            }
+        }
+    }
+}

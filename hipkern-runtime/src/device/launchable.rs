@@ -1,0 +1,372 @@
+//! A kernel that is ready to launch, and the launch itself. This is the hot path: it allocates
+//! nothing while a buffer stays on one stream, and takes no lock unless a check can fail.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::access::{Access, Gates, Mode, OwnedAccess};
+use super::arg::Arg;
+use super::capture::{Action, Recording, Step};
+use super::fault::{Label, Sink};
+use super::loans::Lent;
+use super::module::{Image, Loaded};
+use super::recorded::RecordedLaunch;
+use super::{Device, Stream};
+use crate::abi::{Convention, Param, Slot};
+use crate::driver::{Geometry, Handle, OwnedArgs, RawFunction};
+use crate::error::{Error, Result, bail, cold};
+use crate::object::elf;
+use crate::sync::{GrowingMap, lock};
+use crate::target::Vendor;
+use crate::target::cpu::CHECK_REPORT;
+
+/// The most parameters of a kernel. The macro has the same number.
+const MOST_PARAMS: usize = 128;
+
+/// What every launch reads comes first.
+#[repr(C)]
+pub(crate) struct Launchable {
+    /// The module's, kept here to spare a launch two reads.
+    device: Device,
+    /// In the module's first image.
+    pub raw: RawFunction,
+    /// The only block size that it may be launched with, if it has one.
+    pub block: Option<[u32; 3]>,
+    label: u32,
+    has_sink: bool,
+    /// Whether its launches use the module itself: its variables, its `assert`s or its life.
+    uses_module: bool,
+    /// Whether a parameter's type holds a `DevicePtr`.
+    has_addresses: bool,
+    /// Set once it may use more shared memory than kernels have by default.
+    has_more_shared: AtomicBool,
+    /// Whether a length follows each Rust parameter.
+    has_length: Box<[bool]>,
+    /// The size of each C++ parameter.
+    sizes: Arc<[usize]>,
+    pub module: Arc<Loaded>,
+    pub name: String,
+    symbol: String,
+    param_names: Vec<&'static str>,
+    /// Its handle in each further image, by that one's index.
+    copies: GrowingMap<usize, Handle>,
+}
+
+/// What a launch uses of its module.
+#[derive(Clone, Copy)]
+struct ModuleUse<'a> {
+    image: &'a Image,
+    function: Handle,
+    /// That of the image, and that of the variables.
+    accesses: [Option<Access<'a>>; 2],
+}
+
+impl Launchable {
+    /// The kernel `symbol` of `module`, whose parameters have been checked against `params`.
+    pub fn new(
+        module: &Arc<Loaded>,
+        symbol: &str,
+        label: Label,
+        params: &[Param],
+        convention: Convention,
+    ) -> Result<Self> {
+        let device = module.device;
+        let name = label.name.clone();
+        device.ready()?;
+        let raw = module.first_image().function(symbol, &name)?;
+        if params.len() > MOST_PARAMS {
+            bail!(InvalidInput, "`{name}` has more than {MOST_PARAMS} parameters; pass some in a struct");
+        }
+        let mut sizes = Vec::new();
+        for param in params {
+            sizes.extend(param.slots(convention).iter().map(|slot| param.size_of(*slot)));
+        }
+        // The checker reports to a sink too, which the kernel itself does not see.
+        let is_checked = device.vendor() == Vendor::Cpu && elf::has_symbol(module.code.bytes(), CHECK_REPORT);
+        let has_sink = convention == Convention::SpansAndSink || is_checked;
+        sizes.extend(has_sink.then_some(size_of::<Sink>()));
+        Ok(Self {
+            device,
+            raw,
+            block: None,
+            label: device.0.labels.intern(label),
+            has_sink,
+            uses_module: module.is_used_by_launches(),
+            has_addresses: params.iter().any(|param| param.ty.holds_address()),
+            has_more_shared: AtomicBool::new(false),
+            has_length: params.iter().map(|param| param.slots(convention).contains(&Slot::Length)).collect(),
+            sizes: sizes.into(),
+            module: module.clone(),
+            name,
+            symbol: symbol.to_owned(),
+            param_names: params.iter().map(|param| param.name).collect(),
+            copies: GrowingMap::new(),
+        })
+    }
+
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The most dynamic shared memory that a launch can have.
+    #[inline]
+    pub fn most_shared_bytes(&self) -> u32 {
+        self.device().limits().shared_bytes_per_block.saturating_sub(self.raw.static_shared_bytes)
+    }
+
+    /// NVIDIA gives a kernel more than 48 KiB only when asked.
+    #[inline]
+    fn allow_shared(&self, function: Handle, bytes: u32) -> Result<()> {
+        let default = self.device().0.properties.default_shared_bytes;
+        if bytes <= default.saturating_sub(self.raw.static_shared_bytes) {
+            return Ok(());
+        }
+        cold(|| {
+            let is_first = function == self.raw.handle;
+            if !is_first || !self.has_more_shared.load(Ordering::Acquire) {
+                // SAFETY: the function's module is loaded.
+                unsafe { self.device().driver().allow_shared(function, self.most_shared_bytes())? };
+                self.has_more_shared.fetch_or(is_first, Ordering::Release);
+            }
+            Ok(())
+        })
+    }
+
+    /// How many such blocks one multiprocessor holds. They must be within its limits.
+    pub fn blocks_per_multiprocessor(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
+        self.device.ready()?;
+        self.allow_shared(self.raw.handle, shared_bytes)?;
+        // SAFETY: the function's module is loaded.
+        unsafe { self.device().driver().occupancy(self.raw.handle, threads, shared_bytes) }
+    }
+
+    /// Launches it, or only checks the arguments if there is no `geometry`.
+    ///
+    /// # Safety
+    ///
+    /// The stream must be of its device, the geometry within its limits, and the arguments of its
+    /// parameters' types. The kernel must be sound to run with them.
+    #[inline]
+    pub unsafe fn launch(&self, stream: &Stream, geometry: Option<&Geometry>, args: &[Arg]) -> Result<()> {
+        let mut pointers = [MaybeUninit::<*const c_void>::uninit(); 2 * MOST_PARAMS + 1];
+        let mut count = 0;
+        let mut push = |pointer: *const c_void| {
+            pointers[count].write(pointer);
+            count += 1;
+        };
+        // Whether it needs no event, no gate and no recording, and whether no fault can flow through it.
+        let mut is_ordered = !self.uses_module && !stream.queue.runtime.needs_attention();
+        let mut is_clean = !self.has_sink;
+        let mut is_loose = self.has_addresses;
+        for (index, (arg, has_length)) in args.iter().zip(&self.has_length).enumerate() {
+            push(if arg.value.is_null() { (&raw const arg.address).cast() } else { arg.value });
+            if *has_length {
+                push((&raw const arg.len).cast());
+            }
+            is_loose |= arg.is_untracked();
+            if let Some(region) = &arg.region {
+                stream.owns(region, || self.describe_argument(index))?;
+                is_ordered &= region.allocation.is_ready_for(&stream.queue, arg.write);
+                is_clean &= !region.allocation.provenance.is_marked();
+            }
+        }
+        let Some(geometry) = geometry else { return Ok(()) };
+        // SAFETY: the first `count` pointers were written, and there is room for one more.
+        let pointers = unsafe {
+            pointers[count].write(std::ptr::null());
+            std::slice::from_raw_parts_mut(pointers.as_mut_ptr().cast(), count + usize::from(self.has_sink))
+        };
+        // SAFETY: the caller's duties.
+        unsafe {
+            match (is_ordered && !is_loose, is_clean) {
+                (true, true) => self.put(stream, self.raw.handle, geometry, pointers),
+                (true, false) => self.put_checked(stream, geometry, args, pointers),
+                (false, _) => self.launch_slowly(stream, geometry, args, pointers, is_loose),
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::launch`], with `pointers` to the C++ arguments. All memory has been ordered, so it outlives the kernel.
+    #[inline(always)]
+    unsafe fn put(
+        &self,
+        stream: &Stream,
+        function: Handle,
+        geometry: &Geometry,
+        pointers: &[*const c_void],
+    ) -> Result<()> {
+        self.allow_shared(function, geometry.shared_bytes)?;
+        // SAFETY: the caller's duties.
+        match unsafe { self.device().driver().launch(function, geometry, pointers, &self.sizes, stream.handle) } {
+            Ok(()) => {
+                stream.queue.note_launch(self.label);
+                Ok(())
+            }
+            Err(error) => Err(self.refused(stream, error)),
+        }
+    }
+
+    /// A launch that needs nothing but for its faults to flow.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::put`]. The last of `pointers` is free for the sink, if it has one.
+    #[inline(never)]
+    unsafe fn put_checked(
+        &self,
+        stream: &Stream,
+        geometry: &Geometry,
+        args: &[Arg],
+        pointers: &mut [*const c_void],
+    ) -> Result<()> {
+        // SAFETY: the caller's duties.
+        unsafe { self.put_traced(stream, geometry, args.iter().filter_map(Arg::access), pointers, None, false) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::put_checked`].
+    #[inline(always)]
+    unsafe fn put_traced<'a>(
+        &self,
+        stream: &Stream,
+        geometry: &Geometry,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        pointers: &mut [*const c_void],
+        module: Option<ModuleUse>,
+        is_loose: bool,
+    ) -> Result<()> {
+        let asserting = module.filter(|_| self.module.has_asserts());
+        let mut watch = lock(&stream.queue.watch);
+        let mut own_tick = None;
+        let sink: Sink;
+        if self.has_sink || asserting.is_some() {
+            let (tick, timeline, records) = watch.advance(self.device, stream.queue.id(), 1)?;
+            own_tick = Some(tick);
+            sink = records.sink(tick, self.label, geometry.shared_bytes);
+            if let Some(last) = pointers.last_mut().filter(|_| self.has_sink) {
+                *last = (&raw const sink).cast();
+            }
+            if let Some(used) = asserting {
+                self.module.bind(used.image, stream, timeline, tick, self.label)?;
+            }
+        }
+        // SAFETY: the caller's duties.
+        unsafe { self.put(stream, module.map_or(self.raw.handle, |used| used.function), geometry, pointers)? };
+        watch.trace(accesses.clone(), own_tick, is_loose || has_no_output(accesses));
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::launch`], with `pointers` as for [`Self::put_checked`].
+    #[inline(never)]
+    unsafe fn launch_slowly(
+        &self,
+        stream: &Stream,
+        geometry: &Geometry,
+        args: &[Arg],
+        pointers: &mut [*const c_void],
+        is_loose: bool,
+    ) -> Result<()> {
+        let recording = stream.recording()?;
+        let module = self.use_module(stream, recording.is_some())?;
+        let accesses = args.iter().filter_map(Arg::access).chain(module.accesses.into_iter().flatten());
+        if let Some(recording) = recording {
+            // SAFETY: the caller's duties.
+            return unsafe { self.record(&recording, *geometry, accesses, pointers, module, is_loose) };
+        }
+        stream.not_overtaking(accesses.clone())?;
+        let lent = if is_loose { stream.queue.loans.all() } else { Lent::new() };
+        let _gates = Gates::of(accesses.clone());
+        stream.queue.order(stream.handle, accesses.clone())?;
+        self.module.bring_variables(module.image, stream).map_err(|error| self.refused(stream, error))?;
+
+        let traced = accesses.map(|access| Access { ..access }).chain(lent.iter().map(OwnedAccess::get));
+        let is_marked = traced.clone().any(|access| access.allocation.provenance.is_marked());
+        // SAFETY: the caller's duties, and all memory was ordered.
+        unsafe {
+            match is_marked || self.has_sink || self.module.has_asserts() {
+                true => self.put_traced(stream, geometry, traced, pointers, Some(module), is_loose),
+                false => self.put(stream, module.function, geometry, pointers),
+            }
+        }
+    }
+
+    fn use_module(&self, stream: &Stream, is_recorded: bool) -> Result<ModuleUse<'_>> {
+        let image = self.module.image_for(stream)?;
+        let function = match (image.index, self.copies.get(&image.index)) {
+            (0, _) => self.raw.handle,
+            (_, Some(function)) => *function,
+            (index, None) => {
+                let function = image.function(&self.symbol, &self.name)?.handle;
+                *self.copies.get_or_insert(&index, || function)
+            }
+        };
+        let accesses = [self.module.access_to(image), self.module.access_to_variables(stream, is_recorded)];
+        Ok(ModuleUse { image, function, accesses })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::launch_slowly`].
+    #[cold]
+    unsafe fn record<'a>(
+        &self,
+        recording: &Recording,
+        geometry: Geometry,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        pointers: &[*const c_void],
+        module: ModuleUse,
+        is_loose: bool,
+    ) -> Result<()> {
+        if geometry.cooperative && self.device().vendor() == Vendor::Amd {
+            bail!(
+                Unsupported,
+                "HIP cannot capture the cooperative launch of `{}`; launch it between replays",
+                self.name
+            );
+        }
+        self.allow_shared(module.function, geometry.shared_bytes)?;
+        let count = pointers.len() - usize::from(self.has_sink);
+        let launch = RecordedLaunch {
+            module: self.module.clone(),
+            image: module.image.index,
+            variables: module.accesses[1].map(Access::to_owned),
+            function: module.function,
+            geometry,
+            // SAFETY: `sizes` are those of the arguments.
+            args: unsafe { OwnedArgs::new(&pointers[..count], &self.sizes[..count]) },
+            sizes: self.sizes.clone(),
+            label: self.label,
+            has_sink: self.has_sink,
+        };
+        let lent = if is_loose { recording.loans.all() } else { Lent::new() };
+        let is_loose = is_loose || has_no_output(accesses.clone());
+        recording.add([Step::new(Action::Launch(Arc::new(launch)), accesses, &lent, is_loose)]);
+        Ok(())
+    }
+
+    #[cold]
+    fn refused(&self, stream: &Stream, error: Error) -> Error {
+        stream.queue.blame(error).reword(|why| format!("cannot launch `{}`: {why}", self.name))
+    }
+
+    #[cold]
+    fn describe_argument(&self, index: usize) -> String {
+        let name = self.param_names[index];
+        let name = if name.is_empty() { (index + 1).to_string() } else { format!("`{name}`") };
+        format!("cannot launch `{}`: argument {name}", self.name)
+    }
+}
+
+/// Whether nothing that a fault would spoil can be read, so that no read would report it.
+#[inline]
+fn has_no_output<'a>(mut accesses: impl Iterator<Item = Access<'a>>) -> bool {
+    !accesses.any(|access| access.mode == Mode::Write && access.allocation.is_buffer() && access.start < access.end)
+}

@@ -1,0 +1,189 @@
+//! One instance of a kernel, from its definition to what is launched on each device.
+//!
+//! It lives in a static of the user's crate, so nothing in it has a lock that a `fork` could leave held.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use once_cell::race::OnceBox;
+
+use super::definition::{Definition, Plan};
+use super::{Kernel, Launch, family};
+use crate::abi::Convention;
+use crate::device::Device;
+use crate::device::arg::Arg;
+use crate::device::fault::Label;
+use crate::device::launchable::Launchable;
+use crate::device::module::{Loaded, Sharing};
+use crate::error::{ErrorKind, Result, bail, error};
+use crate::object::{CodeObject, Origin};
+use crate::reading::Readings;
+use crate::runtime::Part;
+use crate::settings::Settings;
+use crate::sync::{GrowingMap, Memo};
+use crate::target::{Target, Vendor};
+
+/// How many times a kernel is compiled for one target, for values that change. Its code is never unloaded.
+const MOST_BUILDS: usize = 32;
+
+/// What is known of one kernel so far.
+#[repr(C)]
+pub struct Instance {
+    /// A device has one for each build.
+    ready: GrowingMap<Device, (Readings, Launchable)>,
+    /// A target has several only if a value that the host works out has changed.
+    builds: GrowingMap<Target, Build>,
+    define: fn() -> Definition,
+    definition: OnceBox<Definition>,
+    /// The address of its function's [`Instances`].
+    function: usize,
+}
+
+/// A kernel for one target, with the values that the host has worked out for it.
+pub(crate) struct Build {
+    pub plan: Plan,
+    code: OnceBox<CodeObject>,
+}
+
+/// The instances of one `#[hip_kernel]` function. Rust has no generic statics.
+pub type Instances = GrowingMap<TypeId, Instance>;
+
+/// The modules of kernels, by their devices, their scopes and a hash of their source and code.
+#[derive(Default)]
+struct Modules(Memo<(Device, String, blake3::Hash), Arc<Loaded>>);
+
+impl Part for Modules {}
+
+/// The instance with the generic arguments that the type `Key` stands for.
+#[inline]
+pub fn instance<Key: 'static>(instances: &'static Instances, _: Key, define: fn() -> Definition) -> Kernel {
+    Kernel(instances.get_or_insert(&TypeId::of::<Key>(), || Instance::new(instances, define)))
+}
+
+/// What a launcher calls.
+///
+/// # Safety
+///
+/// `args` must be of the types of the kernel's parameters, and the kernel sound to run with them.
+pub unsafe fn launch(kernel: Kernel, launch: &Launch, args: &[Arg]) -> Result<()> {
+    // SAFETY: the caller's duties, and the kernel is loaded on the stream's device.
+    unsafe { launch.run(kernel.launchable(launch.stream.device())?, args) }
+}
+
+impl Instance {
+    fn new(instances: &Instances, define: fn() -> Definition) -> Self {
+        let function = std::ptr::from_ref(instances).addr();
+        Self { ready: GrowingMap::new(), builds: GrowingMap::new(), define, definition: OnceBox::new(), function }
+    }
+}
+
+impl Kernel {
+    pub(crate) fn definition(&self) -> &'static Definition {
+        self.0.definition.get_or_init(|| Box::new((self.0.define)()))
+    }
+
+    /// Its build for `target` and the values that its options have now.
+    pub(crate) fn build(&self, target: &Target) -> Result<&'static Build> {
+        let builds = || self.0.builds.iter().filter(|(other, _)| *other == target).map(|(_, build)| build);
+        let mut what = String::new();
+        // Another thread may change a value just as it is read.
+        for _ in 0..3 {
+            if let Some(build) = builds().find(|build| build.plan.readings.hold()) {
+                return Ok(build);
+            }
+            if let Some(changed) = builds().nth(MOST_BUILDS - 1).and_then(|build| build.plan.readings.changed()) {
+                bail!(
+                    InvalidInput,
+                    "`{}` has been compiled {MOST_BUILDS} times, and {changed} has changed again; pass the value to the kernel",
+                    self.name()
+                );
+            }
+            let build = Build { plan: self.definition().plan(target)?, code: OnceBox::new() };
+            match build.plan.readings.changed() {
+                Some(changed) => changed.clone_into(&mut what),
+                None => {
+                    let serves = |other: &Target, build: &Build| other == target && build.plan.readings.hold();
+                    return Ok(self.0.builds.insert(target.clone(), build, serves));
+                }
+            }
+        }
+        bail!(InvalidInput, "in `{}`, {what} differs from call to call; pass the value to the kernel", self.name())
+    }
+
+    pub(super) fn code(&self, build: &Build, target: &Target) -> Result<CodeObject> {
+        let find = || match family::embedded(*self, &build.plan, target)? {
+            Some(code) => Ok(code),
+            None => family::compiled(*self, &build.plan, target),
+        };
+        build.code.get_or_try_init(|| find().map(Box::new)).cloned()
+    }
+
+    #[inline]
+    pub(super) fn launchable(&self, device: &Device) -> Result<&'static Launchable> {
+        match self.0.ready.iter().find(|(other, (readings, _))| *other == device && readings.hold()) {
+            Some((_, (_, launchable))) => Ok(launchable),
+            None => self.make_ready(*device),
+        }
+    }
+
+    #[cold]
+    fn make_ready(&self, device: Device) -> Result<&'static Launchable> {
+        device.ready()?;
+        let build = self.build(device.target())?;
+        let plan = &build.plan;
+        let (module, code) = self.load_module(build, device)?;
+        let name = self.name();
+        let symbol =
+            code.symbol(&plan.entry().id()).ok_or_else(|| error!(InvalidCodeObject, "the code lacks `{name}`"))?;
+        let label = Label { name, sites: plan.sites.clone() };
+        let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
+        launchable.block = plan.block;
+        let serves = |other: &Device, (readings, _): &(Readings, Launchable)| *other == device && readings.hold();
+        Ok(&self.0.ready.insert(device, (plan.readings.clone(), launchable), serves).1)
+    }
+
+    fn load_module(&self, build: &Build, device: Device) -> Result<(Arc<Loaded>, CodeObject)> {
+        let target = device.target();
+        let settings = Settings::shared()?;
+        // On a GPU the only check is that of spans.
+        if settings.check && (target.vendor() == Vendor::Cpu || build.plan.convention == Convention::Spans) {
+            let plan = build.plan.checked();
+            let code = family::compiled(*self, &plan, target).map_err(|error| match error.kind() {
+                ErrorKind::NoCompiler => error.reword(|why| format!("{why}. HIPKERN_CHECK=1 cannot use embedded code")),
+                _ => error,
+            })?;
+            return self.load_code(&plan, code, device);
+        }
+        let code = self.code(build, target)?;
+        let is_embedded = code.origin() == Origin::Embedded;
+        match self.load_code(&build.plan, code, device) {
+            // A driver may be too old for the compiler that build.rs used.
+            Err(refusal) if is_embedded && settings.jit => {
+                log::warn!("{refusal}; compiling it instead of using the embedded code");
+                let code = family::compiled(*self, &build.plan, target);
+                self.load_code(
+                    &build.plan,
+                    code.map_err(|error| error.reword(|why| format!("{refusal}. Then {why}")))?,
+                    device,
+                )
+            }
+            loaded => loaded,
+        }
+    }
+
+    fn load_code(&self, plan: &Plan, code: CodeObject, device: Device) -> Result<(Arc<Loaded>, CodeObject)> {
+        let recipe = self.definition().recipe(device.target())?;
+        let scope = recipe.file_id().unwrap_or_else(|| format!("{:x}", self.0.function));
+        let hash = blake3::Hasher::new().update(plan.source_id.as_bytes()).update(code.bytes()).finalize();
+        let load = || {
+            let sharing = Sharing::Within { scope: scope.clone(), class: recipe.class(&plan.values) };
+            let wave_size = plan.program.options.wave_size(device.target());
+            // SAFETY: a compiler made the code. The memo keeps the module for good.
+            unsafe { Loaded::new(device, code.clone(), wave_size, &plan.program.map, sharing) }
+        };
+        match Modules::get().0.get_or_make((device, scope.clone(), hash), load) {
+            Ok(module) => Ok((module, code)),
+            Err(error) => Err(error.reword(|why| format!("cannot load `{}` on {device}: {why}", self.name()))),
+        }
+    }
+}
