@@ -1,13 +1,14 @@
 //! Runs the host's compiler and linker, to make a shared library of a program.
 
 use std::fmt::Write;
+use std::fs::File;
 use std::process::{Command, Stdio};
 
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::instrument;
 use crate::compile::job::{Job, Outcome, Output, Product, Unit};
-use crate::compile::scratch::Scratch;
+use crate::compile::scratch::{Scratch, take_text};
 use crate::error::error;
 use crate::object::elf;
 use crate::runtime::Part;
@@ -29,12 +30,15 @@ impl Steps<'_> {
         let compiler = &self.job.compiler;
         let mut command = Command::new(compiler);
         command.args(&self.job.words).args(arguments).args(rest);
-        let output = command.current_dir(self.scratch.path()).env("LC_ALL", "C").stdin(Stdio::null()).output();
-        let output = output.map_err(|error| format!("cannot run {compiler}: {error}"))?;
-        self.log += &String::from_utf8_lossy(&output.stderr);
-        match output.status.code() {
+        command.current_dir(self.scratch.path()).env("LC_ALL", "C").stdin(Stdio::null()).stdout(Stdio::null());
+        // Not a pipe, which would never end if another thread forked while its writing end was open.
+        let log = self.scratch.path().join("log");
+        let status = File::create(&log).and_then(|file| command.stderr(file).status());
+        let status = status.map_err(|error| format!("cannot run {compiler}: {error}"))?;
+        self.log += &take_text(&log);
+        match status.code() {
             Some(code) => Ok(code == 0),
-            None => Err(format!("{compiler} died ({}):\n{}", output.status, self.log)),
+            None => Err(format!("{compiler} died ({status}):\n{}", self.log)),
         }
     }
 
