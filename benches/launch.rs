@@ -14,6 +14,14 @@ unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 }
 
 #[hip_kernel]
+fn checked_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+    let i = gpu::index();
+    if i < y.len() {
+        y[i] += a * x[i];
+    }
+}
+
+#[hip_kernel]
 unsafe fn spin(rounds: u32) {
     hip!("__shared__ volatile unsigned count; for (count = 0; count < rounds;) count = count + 1;")
 }
@@ -37,6 +45,7 @@ fn main() -> hipkern::Result<()> {
     let stream = device.stream()?;
     let raw = Raw::new(&stream);
     launches(&stream, &raw)?;
+    many_graphs(&device)?;
     copies(&stream, &raw)?;
     allocation(&stream)
 }
@@ -59,6 +68,13 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
 
     compare("raw against raw, to show the noise", 1000, LAUNCHES, || then_wait(&by_hand), || then_wait(&by_hand));
     compare("a launch", 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
+    let mut checked = stream.zeros::<f32>(N)?;
+    let mut in_rust =
+        |stream: &Stream| (0..LAUNCHES).try_for_each(|i| checked_saxpy(stream.over(N), factor(i), &x, &mut checked));
+    compare("a launch of a Rust body", 1000, LAUNCHES, || wait(in_rust(stream)), || then_wait(&by_hand));
+    let graph = stream.capture(in_rust)?;
+    let raw_graph = raw.capture(by_hand);
+    compare("a replay of 500 Rust bodies", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
     // The second stream reads `x` too, between the batches.
     let (second, mut other) = (stream.device().stream()?, stream.zeros::<f32>(N)?);
     ours(&second, &mut other).and(second.synchronize())?;
@@ -69,11 +85,31 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
         || wait(ours(stream, &mut y)),
         || then_wait(&by_hand),
     );
-    let (graph, raw_graph) = (stream.capture(|stream| ours(stream, &mut y))?, raw.capture(by_hand));
+    let graph = stream.capture(|stream| ours(stream, &mut y))?;
     compare("a replay of 500 launches", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
 
     let after = |series: usize| vec![(series * 1002 * LAUNCHES / 2) as f32; N];
-    assert_eq!((y.to_vec()?, theirs.to_vec()?), (after(3), after(5)));
+    assert_eq!([y.to_vec()?, checked.to_vec()?, theirs.to_vec()?], [after(3), after(2), after(7)]);
+    Ok(())
+}
+
+/// All graphs of a stream read one buffer, and each writes its own.
+fn many_graphs(device: &Device) -> hipkern::Result<()> {
+    let replays = |count: usize| -> hipkern::Result<_> {
+        let stream = device.stream()?;
+        let x = stream.upload(&[1.0f32; N])?;
+        let mut graphs = Vec::new();
+        for _ in 0..count {
+            let mut y = stream.zeros::<f32>(N)?;
+            graphs.push(stream.capture(|stream| checked_saxpy(stream.over(N), 1.0, &x, &mut y))?);
+            stream.replay(&graphs[graphs.len() - 1])?;
+        }
+        Ok(move || {
+            graphs[..LAUNCHES].iter().try_for_each(|graph| stream.replay(graph)).unwrap();
+            stream.synchronize().unwrap();
+        })
+    };
+    compare("a replay beside 10,000 graphs, against 1,000", 200, LAUNCHES, replays(10_000)?, replays(1000)?);
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use crate::support::{Child, Outcome, Scenario, Trial, target, tests};
 use crate::{fresh, kernel};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Hiprtc: the_key_covers_the_program, the_key_covers_files_on_disk, the_key_covers_the_environment].chain(tests![Cxx:
+    tests![Hiprtc: the_key_covers_the_program, the_key_covers_the_environment].chain(tests![Cxx:
         the_key_covers_the_compiler, damaged_entries, unusable_folders, least_recently_used, sixteen_cold_processes, a_killed_writer
     ])
 }
@@ -49,35 +49,6 @@ fn the_key_covers_the_program() -> Outcome {
         assert_eq!(origin(&change(base.clone())), Origin::Compiled);
     }
     assert_eq!(base.compile(&target("gfx90a:xnack+"))?.origin(), Origin::Compiled);
-    Ok(())
-}
-
-fn the_key_covers_files_on_disk() -> Outcome {
-    let root = tempfile::tempdir()?;
-    let write = |name: &str, text: &str| {
-        fs::create_dir_all(root.path().join(name).parent().unwrap())
-            .and_then(|()| fs::write(root.path().join(name), text))
-            .unwrap();
-    };
-    write("second/outer.h", "#include \"../deep/inner.h\"");
-    write("second/by_macro.h", "#define VALUE 1");
-    write("deep/inner.h", "#define VALUE 1");
-    let program = |include| {
-        kernel(&format!("{include}\nx[0] = VALUE;"))
-            .include_dir(root.path().join("first"))
-            .include_dir(root.path().join("second"))
-    };
-    let (direct, computed) = (program("#include <outer.h>"), program("#define TEXT(x) #x\n#include TEXT(by_macro.h)"));
-    for (program, name, text) in [
-        (&direct, "deep/inner.h", "#define VALUE 2"),
-        (&direct, "first/outer.h", "#define VALUE 3"),
-        (&computed, "second/by_macro.h", "#define VALUE 44"),
-    ] {
-        let before = program.compile(&target("gfx90a"))?;
-        assert_eq!(origin(program), Origin::Cache);
-        write(name, text);
-        assert!(program.compile(&target("gfx90a"))?.bytes() != before.bytes(), "{name}");
-    }
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 mod bad_input;
 mod cache;
 mod diagnostics;
+mod headers;
 #[path = "../device/kernels.rs"]
 mod kernels;
 mod objects;
@@ -27,8 +28,12 @@ fn fresh() -> Program {
 }
 
 fn main() {
-    support::main(&[&cache::SCENARIOS[..], &workers::SCENARIOS, &targets::SCENARIOS].concat(), || {
-        let errors = diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests());
-        errors.chain(targets::tests()).chain(objects::tests()).chain(cache::tests()).chain(workers::tests()).collect()
-    });
+    support::main(
+        &[&cache::SCENARIOS[..], &headers::SCENARIOS, &workers::SCENARIOS, &targets::SCENARIOS].concat(),
+        || {
+            let errors = diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests());
+            let stored = cache::tests().chain(headers::tests());
+            errors.chain(targets::tests()).chain(objects::tests()).chain(stored).chain(workers::tests()).collect()
+        },
+    );
 }

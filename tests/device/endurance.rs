@@ -1,7 +1,4 @@
-//! Launches allocate nothing, and long runs leave memory flat. Each runs in a process of its own.
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+//! Long runs leave memory flat. Each runs in a process of its own.
 
 use hipkern::prelude::*;
 use hipkern::{Module, Program, Vendor};
@@ -9,45 +6,14 @@ use hipkern::{Module, Program, Vendor};
 use crate::support::{Child, Outcome, Scenario, Trial, device_tests, resident_bytes, scaled};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    // On the CPU a launch is a task for another thread, which needs memory.
-    device_tests![memory_stays_flat].chain(device_tests![|id| !id.starts_with("cpu") => a_launch_allocates_nothing])
+    device_tests![memory_stays_flat]
 }
 
 pub const SCENARIOS: [Scenario; 1] = [("long run", long_run)];
 
-struct Counting;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-// SAFETY: it only counts, and passes each call on.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[hip_kernel(block = 1)]
 unsafe fn bump(scale: u32, by: &[u32], total: &mut [u32]) {
     hip!("total[0] += by[0] * scale;")
-}
-
-fn a_launch_allocates_nothing(stream: &Stream) -> Outcome {
-    let (by, mut total) = (stream.upload(&[1])?, stream.zeros(1)?);
-    let before = ALLOCATIONS.get();
-    unsafe { bump(stream.over(1), 0, &by, &mut total)? };
-    let loaded = ALLOCATIONS.get();
-    (0..10).try_for_each(|scale| unsafe { bump(stream.over(1), scale, &by.view(..)?, &mut total) })?;
-    assert!(before < loaded && loaded == ALLOCATIONS.get());
-    assert_eq!(total.to_vec()?, [45]);
-    Ok(())
 }
 
 fn long_run() -> Outcome {

@@ -133,9 +133,10 @@ fn busy_parent() -> Outcome {
                     for result in [pending.take().unwrap().wait(), program.compile(device.target())] {
                         result.map_or_else(|error| drop(fails(Err::<(), _>(error), Unsupported, FORKED)), drop);
                     }
-                    Ok(if device.vendor() == Vendor::Cpu {
-                        put_on::<6>(&Device::best()?)?
-                    })
+                    if device.vendor() == Vendor::Cpu {
+                        put_on::<6>(&Device::best()?)?;
+                    }
+                    Ok(())
                 });
                 pending.unwrap().wait().unwrap();
             }

@@ -151,7 +151,8 @@ fn literals_keep_their_types(stream: &Stream) -> Outcome {
         "__half" f16: f16::MAX, f16::NEG_ONE;
         "__hip_bfloat16" bf16: bf16::PI;
     }
-    all.add(&&2.0f32, "float", &2.0f32.to_le_bytes());
+    let borrowed = &&2.0f32;
+    all.add(borrowed, "float", &2.0f32.to_le_bytes());
     all.add("2 + 3", "int", &[5]);
     all.add('6', "int", &[6]);
     let source = format!("__global__ void k(hipkern::u128* out) {{\n{}}}", all.lines);

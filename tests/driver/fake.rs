@@ -1,56 +1,111 @@
-//! Builds the fake HIP runtime, and controls it.
+//! Builds the fake drivers, and controls them.
 
 use std::ffi::{CStr, c_char};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-/// A folder for `ROCM_PATH` that holds the fake of that major version.
-pub fn install(version: usize) -> PathBuf {
-    static BUILT: [OnceLock<PathBuf>; 7] = [const { OnceLock::new() }; 7];
-    let build = || {
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fake-rocm-{version}"));
-        std::fs::create_dir_all(root.join("lib")).unwrap();
-        let mut compiler = Command::new("c++");
-        compiler.args([
-            "-shared",
-            "-fPIC",
-            &format!("-DROCM={version}"),
-            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/driver/fake_hip.cpp"),
-            "-o",
-        ]);
-        assert!(compiler.arg(root.join("lib/libamdhip64.so")).status().unwrap().success());
-        root
-    };
-    BUILT[version].get_or_init(build).clone()
+use hipkern::Device;
+
+use crate::support::{Child, Need};
+
+/// Which driver is faked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Rocm5,
+    Rocm6,
+    Cuda,
 }
 
-pub struct Fake(libloading::Library);
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Rocm5, Self::Rocm6, Self::Cuda];
+
+    /// The compiler and the target for its second device.
+    pub fn compiler(self) -> (Need, &'static str) {
+        if self == Self::Cuda { (Need::Nvrtc, "sm_90") } else { (Need::Hiprtc, "gfx1030") }
+    }
+
+    /// A process that finds this fake in place of the real driver.
+    pub fn child(self, scenario: &str) -> Child {
+        static BUILT: [OnceLock<PathBuf>; 3] = [const { OnceLock::new() }; 3];
+        let library = BUILT[self as usize].get_or_init(|| self.build());
+        let child = Child::new(scenario).env("FAKE", library).env("FAKE_KIND", (self as usize).to_string());
+        let folder = library.parent().unwrap();
+        match self {
+            Self::Cuda => child.env("LD_LIBRARY_PATH", folder),
+            _ => child.env("ROCM_PATH", folder.parent().unwrap()),
+        }
+    }
+
+    fn build(self) -> PathBuf {
+        let (source, name, define) = match self {
+            Self::Rocm5 => ("fake_hip.cpp", "libamdhip64.so", "-DROCM=5"),
+            Self::Rocm6 => ("fake_hip.cpp", "libamdhip64.so", "-DROCM=6"),
+            Self::Cuda => ("fake_cuda.cpp", "libcuda.so.1", "-DCUDA"),
+        };
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fake-{self:?}/lib"));
+        std::fs::create_dir_all(&folder).unwrap();
+        let mut compiler = Command::new("c++");
+        compiler.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/driver"));
+        compiler.args(["-shared", "-fPIC", define, source, "-o"]).arg(folder.join(name));
+        assert!(compiler.status().unwrap().success());
+        folder.join(name)
+    }
+}
+
+pub struct Fake {
+    pub kind: Kind,
+    library: libloading::Library,
+}
 
 impl Fake {
+    /// The fake of a process that [`Kind::child`] made.
     pub fn open() -> Self {
-        Self(unsafe { libloading::Library::new(std::env::var("ROCM_PATH").unwrap() + "/lib/libamdhip64.so") }.unwrap())
+        let kind = Kind::ALL[std::env::var("FAKE_KIND").unwrap().parse::<usize>().unwrap()];
+        Self { kind, library: unsafe { libloading::Library::new(std::env::var("FAKE").unwrap()) }.unwrap() }
+    }
+
+    pub fn id(&self, index: usize) -> String {
+        format!("{}:{index}", if self.kind == Kind::Cuda { "nvidia" } else { "amd" })
+    }
+
+    pub fn device(&self, index: usize) -> hipkern::Result<Device> {
+        Device::open(&self.id(index))
     }
 
     /// The calls since the last time, with `!` before one that failed. The call with the index
     /// `failing`, counted from now, will fail.
     pub fn calls(&self, failing: Option<usize>) -> Vec<String> {
-        let calls = unsafe { self.0.get::<extern "C" fn(i64) -> *const c_char>("fake_calls") }.unwrap();
+        let calls = unsafe { self.library.get::<extern "C" fn(i64) -> *const c_char>("fake_calls") }.unwrap();
         let text = unsafe { CStr::from_ptr(calls(failing.map_or(-1, |index| index as i64))) };
         text.to_str().unwrap().split_whitespace().map(String::from).collect()
     }
 
-    /// The number of handles and allocations that have not been released.
-    pub fn live(&self) -> usize {
-        unsafe { self.0.get::<extern "C" fn() -> usize>("fake_live") }.unwrap()()
+    /// The names of all its functions.
+    pub fn functions(&self) -> impl Iterator<Item = &'static str> {
+        let source = if self.kind == Kind::Cuda { include_str!("fake_cuda.cpp") } else { include_str!("fake_hip.cpp") };
+        source.lines().filter_map(|line| Some(line.strip_prefix("CALL(")?.split_once(',')?.0))
     }
 
-    pub fn reset_device(&self) {
-        unsafe { self.0.get::<extern "C" fn(i32) -> i32>("hipSetDevice") }.unwrap()(0);
-        self.calls(None);
+    fn call<T>(&self, name: &str) -> T {
+        unsafe { self.library.get::<extern "C" fn() -> T>(name) }.unwrap()()
+    }
+
+    /// The number of handles and allocations that have not been released.
+    pub fn live(&self) -> usize {
+        self.call("fake_live")
+    }
+
+    /// Makes a device current on this thread, without a call that is noted.
+    pub fn choose_device(&self, index: i32) {
+        unsafe { self.library.get::<extern "C" fn(i32)>("fake_choose_device") }.unwrap()(index)
     }
 
     pub fn current_device(&self) -> i32 {
-        unsafe { self.0.get::<extern "C" fn() -> i32>("fake_current") }.unwrap()()
+        self.call("fake_current")
+    }
+
+    pub fn stop_capturing_launches(&self) {
+        self.call("fake_stop_capturing_launches")
     }
 }

@@ -2,35 +2,49 @@
 
 #![allow(clippy::undocumented_unsafe_blocks, reason = "the fake runs no kernel")]
 
+mod allocations;
 mod fake;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::collections::BTreeSet;
 
-use fake::Fake;
+use fake::{Fake, Kind};
 use hipkern::prelude::*;
 use hipkern::{CodeObject, ErrorKind, Function, Module, Program};
 use support::{Child, Need, Outcome, Scenario, fails, says, target, trial_if};
 
-const SCENARIOS: [Scenario; 4] =
-    [("opening", opening), ("one_stream", one_stream), ("limits", limits), ("every_failure", every_failure)];
+const ROCM: &[Kind] = &[Kind::Rocm5, Kind::Rocm6];
+
+/// Each scenario, and the fakes that it runs on.
+const SCENARIOS: [(Scenario, &[Kind]); 7] = [
+    (("opening", opening), &Kind::ALL),
+    (("one_stream", one_stream), &Kind::ALL),
+    (("limits", limits), ROCM),
+    (("every_failure", every_failure), &Kind::ALL),
+    (("a_replay_runs_every_step", a_replay_runs_every_step), &Kind::ALL),
+    (("a_function_allocates_nothing", allocations::functions), &Kind::ALL),
+    (("a_launcher_allocates_nothing", allocations::launchers), &[Kind::Cuda]),
+];
 
 fn main() {
-    support::main(&[&SCENARIOS[..], &[("best", best)]].concat(), || {
-        let runnable = Need::Hiprtc.is_met() && Need::Cxx.is_met();
-        let test = |name, version| trial_if(runnable, format!("{name} [ROCm {version}]"), move || run(name, version));
-        let all = SCENARIOS.iter().flat_map(|(name, _)| [test(name, 5), test(name, 6)]);
+    let scenarios = SCENARIOS.map(|(scenario, _)| scenario);
+    support::main(&[&scenarios[..], &[("best", best)]].concat(), || {
+        let test = |name, kind: Kind| {
+            let runnable = kind.compiler().0.is_met() && Need::Cxx.is_met();
+            trial_if(runnable, format!("{name} [{kind:?}]"), move || run(name, kind))
+        };
+        let all = SCENARIOS.iter().flat_map(|((name, _), kinds)| kinds.iter().map(|kind| test(*name, *kind)));
         all.chain([trial_if(Need::Cxx.is_met(), "falling_back_to_the_cpu", falling_back_to_the_cpu)]).collect()
     });
 }
 
-/// The child has only the fake, so the real compiler makes its code here.
-fn run(scenario: &str, version: usize) -> Outcome {
-    let (file, source) =
-        (tempfile::NamedTempFile::new()?, r#"__device__ int v; extern "C" __global__ void k(int* x) { *x = v; }"#);
-    std::fs::write(&file, Program::new("k", source).compile(&target("gfx1030"))?.bytes())?;
-    let child = || Child::new(scenario).env("ROCM_PATH", fake::install(version)).env("CODE", file.path());
+/// A child with a fake ROCm has no compiler, so the real one makes its code here.
+fn run(scenario: &str, kind: Kind) -> Outcome {
+    let file = tempfile::NamedTempFile::new()?;
+    let source = r#"__device__ int v; extern "C" __global__ void k(int* x) { *x = v; }"#;
+    std::fs::write(&file, Program::new("k", source).compile(&target(kind.compiler().1))?.bytes())?;
+    let child = || kind.child(scenario).env("CODE", file.path());
     if scenario != "opening" {
         child().run();
         return Ok(());
@@ -42,23 +56,35 @@ fn run(scenario: &str, version: usize) -> Outcome {
 }
 
 fn opening() -> Outcome {
-    let (fake, failing) = (Fake::open(), std::env::var("FAILING").ok().map(|index| index.parse().unwrap()));
-    fake.calls(failing);
-    let opened = Device::open("amd:0");
+    let fake = Fake::open();
+    fake.calls(std::env::var("FAILING").ok().map(|index| index.parse().unwrap()));
+    let opened = fake.device(0);
     let calls = fake.calls(None);
-    if let Some(failed) = calls.iter().find_map(|call| call.strip_prefix('!')) {
+    if let Some(index) = calls.iter().position(|call| call.starts_with('!')) {
+        let failed = &calls[index][1..];
         match opened {
-            Err(error) => says(&error.to_string(), &["cannot open amd:0", failed]),
+            Err(error) => says(&error.to_string(), &[&format!("cannot open {}", fake.id(0)), failed]),
+            // A device works without its pool.
+            Ok(device) if failed.contains("Pool") || failed == "cuCtxGetCurrent" => {
+                assert_eq!(device.stream()?.upload(&[1])?.to_vec()?, [1]);
+            }
             Ok(_) => panic!("the failure of {failed} was lost"),
         }
         return Ok(());
     }
-    let targets: Vec<_> =
-        Device::all().iter().take(2).map(|device| (device.target().to_string(), device.wave_size())).collect();
-    assert_eq!(targets, [("gfx90a:sramecc+:xnack-".into(), 64), ("gfx1030".into(), 32)]);
-    fails(Device::open("amd:2"), ErrorKind::NoDevice, &["only amd:0 to amd:1"]);
+    let found = [fake.device(0)?, fake.device(1)?].map(|device| (device.target().to_string(), device.wave_size()));
+    let wanted = match fake.kind {
+        Kind::Cuda => [("sm_90", 32), ("sm_90", 32)],
+        _ => [("gfx90a:sramecc+:xnack-", 64), ("gfx1030", 32)],
+    };
+    assert_eq!(found, wanted.map(|(target, wave)| (target.to_owned(), wave)));
+    fails(fake.device(2), ErrorKind::NoDevice, &[&format!("only {} to {}", fake.id(0), fake.id(1))]);
     print!("{}", calls.len());
     Ok(())
+}
+
+fn count(calls: &[String], word: &str) -> usize {
+    calls.iter().filter(|call| call.contains(word)).count()
 }
 
 fn load(device: &Device) -> hipkern::Result<(Module, Function<(*mut i32,)>)> {
@@ -68,9 +94,9 @@ fn load(device: &Device) -> hipkern::Result<(Module, Function<(*mut i32,)>)> {
 }
 
 fn one_stream() -> Outcome {
-    let (fake, device) = (Fake::open(), Device::open("amd:1")?);
+    let fake = Fake::open();
+    let device = fake.device(1)?;
     let (stream, other, (_, kernel)) = (device.stream()?, device.stream()?, load(&device)?);
-    let count = |calls: &[String], word| calls.iter().filter(|call| call.contains(word)).count();
     fake.calls(None);
     let (mut x, mut y) = (stream.zeros::<i32>(8)?, stream.zeros(4)?);
     unsafe { kernel.launch(stream.over(8), (&mut x,))? };
@@ -79,20 +105,24 @@ fn one_stream() -> Outcome {
     stream.zeros::<u8>(9)?;
     let calls = fake.calls(None);
     assert_eq!(count(&calls, "Event"), 0, "{calls:?}");
-    assert_eq!([count(&calls, "Synchronize"), count(&calls, "Free")], [0, 0], "a free does not wait");
-    assert_eq!(count(&calls, "Malloc"), 2, "a freed block is used again");
+    let waits = ["Synchronize", "hipFree", "cuMemFree_v2"];
+    assert_eq!(waits.map(|word| count(&calls, word)), [0; 3], "a free does not wait");
+    if fake.kind != Kind::Cuda {
+        assert_eq!(count(&calls, "Malloc"), 2, "a freed block is used again");
+    }
 
     for _ in 0..3 {
         unsafe { kernel.launch(other.over(8), (&mut x,))? };
     }
-    assert_eq!(count(&fake.calls(None), "hipStreamWaitEvent"), 1);
+    assert_eq!(count(&fake.calls(None), "StreamWaitEvent"), 2, "for the buffer, and for the variable");
     assert_eq!(fake.current_device(), 0, "the thread has its own device again");
     Ok(())
 }
 
 /// HIP checks only x, and cuts the other two to 32 bits.
 fn limits() -> Outcome {
-    let (fake, device) = (Fake::open(), Device::open("amd:1")?);
+    let fake = Fake::open();
+    let device = fake.device(1)?;
     let (stream, (_, kernel)) = (device.stream()?, load(&device)?);
     let mut x = stream.zeros(1)?;
     fake.calls(None);
@@ -104,6 +134,37 @@ fn limits() -> Outcome {
     }
     unsafe { kernel.launch(stream.over(0), (&mut x,))? };
     assert_eq!(fake.calls(None), [""; 0]);
+    Ok(())
+}
+
+/// ROCm 5.2 runs a kernel that it is asked to capture, so it is not asked.
+fn a_replay_runs_every_step() -> Outcome {
+    let fake = Fake::open();
+    let device = fake.device(1)?;
+    let stream = device.stream()?;
+    let (_, kernel) = load(&device)?;
+    let mut x = stream.zeros(1)?;
+    let mut capture = || {
+        stream.capture(|stream| {
+            stream.fill(&mut x, 1)?;
+            (0..2).try_for_each(|_| unsafe { kernel.launch(stream.over(1), (&mut x,)) })
+        })
+    };
+    let replayed = |graph| -> hipkern::Result<_> {
+        fake.calls(None);
+        stream.replay(&graph)?;
+        let calls = fake.calls(None);
+        // The launch that CUDA refuses under another context does not count.
+        let launches = count(&calls, "LaunchKernel") / if fake.kind == Kind::Cuda { 2 } else { 1 };
+        Ok([count(&calls, "GraphLaunch"), count(&calls, "Memset"), launches])
+    };
+    let whole = capture()?;
+    if fake.kind == Kind::Rocm5 {
+        assert_eq!(count(&fake.calls(None), "Launch"), 0);
+    }
+    assert_eq!(replayed(whole)?, if fake.kind == Kind::Rocm5 { [0, 1, 2] } else { [1, 0, 0] });
+    fake.stop_capturing_launches();
+    assert_eq!(replayed(capture()?)?, [0, 1, 2]);
     Ok(())
 }
 
@@ -130,6 +191,7 @@ fn work(first: &Device, device: &Device) -> hipkern::Result<()> {
     if device.limits().cooperative_launch {
         unsafe { kernel.launch(stream.over(2).cooperative(), (&mut x,))? };
     }
+    unsafe { kernel.launch(stream.over(2).shared(60_000), (&mut x,))? };
     kernel.occupancy(64, 0)?;
     device.memory()?;
     module.global::<i32>("v")?.write(&stream, &[3])?;
@@ -142,40 +204,41 @@ fn work(first: &Device, device: &Device) -> hipkern::Result<()> {
 }
 
 fn every_failure() -> Outcome {
-    let (fake, first, device) = (Fake::open(), Device::open("amd:0")?, Device::open("amd:1")?);
+    let fake = Fake::open();
+    let first = fake.device(0)?;
+    let device = fake.device(1)?;
     let mut made: BTreeSet<_> = fake.calls(None).into_iter().collect();
     workload(&first, &device)?;
     let calls = fake.calls(None);
     assert_eq!(fake.live(), 0);
     let is_release = |call: &str| ["Destroy", "Free", "Unload"].iter().any(|word| call.contains(word));
     // The calls that choose the device come before each of the others, and fail that one.
-    let served =
-        |index: usize| calls[index..].iter().find(|call| !call.ends_with("etDevice")).map_or("", String::as_str);
+    let chooses = |call: &str| call.ends_with("etDevice") || call.ends_with("etCurrent");
+    let served = |index: usize| calls[index..].iter().find(|call| !chooses(call)).map_or("", String::as_str);
     for (index, call) in calls.iter().enumerate() {
         let before = fake.live();
         fake.calls(Some(index));
         let result = workload(&first, &device);
         assert!(fake.calls(None).contains(&format!("!{call}")));
         if let Err(error) = &result {
-            says(&error.to_string(), &[&format!("{call} failed with hipErrorInjected (999)")]);
+            says(&error.to_string(), &[&format!("{call} failed with Injected (999)")]);
         }
         // What the driver refuses to release, or may still be using, has to stay.
-        let in_drop = result.is_ok() && (is_release(served(index)) || served(index) == "hipStreamSynchronize");
+        let in_drop = result.is_ok() && (is_release(served(index)) || served(index).ends_with("StreamSynchronize"));
         assert!(fake.live() - before <= usize::from(in_drop), "call {index}, {call}, leaked: {result:?}");
-        fake.reset_device();
+        fake.choose_device(0);
     }
     workload(&first, &device)?;
 
     made.extend(calls);
-    let source = include_str!("fake_hip.cpp");
-    let all: BTreeSet<_> =
-        source.lines().filter_map(|line| Some(line.strip_prefix("CALL(")?.split_once(',')?.0.to_owned())).collect();
-    let unused: Vec<_> = all.difference(&made).map(String::as_str).collect();
-    if device.limits().cooperative_launch {
-        assert_eq!(unused, ["hipGetDeviceProperties"], "that is for ROCm 5");
-    } else {
-        assert_eq!(unused, ["hipGetDevicePropertiesR0600", "hipModuleLaunchCooperativeKernel"], "those are for ROCm 6");
-    }
+    let mut unused: Vec<_> = fake.functions().filter(|name| !made.contains(*name)).collect();
+    unused.retain(|name| fake.kind != Kind::Rocm5 || !(name.contains("Graph") || name.contains("Capture")));
+    let for_other_cases: &[&str] = match fake.kind {
+        Kind::Rocm5 => &["hipGetDevicePropertiesR0600", "hipModuleLaunchCooperativeKernel"],
+        Kind::Rocm6 => &["hipGetDeviceProperties"],
+        Kind::Cuda => &["cuCtxGetDevice", "cuMemAlloc_v2", "cuMemFree_v2"],
+    };
+    assert_eq!(unused, for_other_cases);
     Ok(())
 }
 

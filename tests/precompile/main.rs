@@ -1,5 +1,6 @@
 //! Builds real crates with `Precompile`. They share a target folder, so they run one at a time.
 
+mod embedding;
 mod project;
 #[path = "../support/mod.rs"]
 mod support;
@@ -14,13 +15,17 @@ type Test = fn(&Project) -> Outcome;
 
 fn main() {
     static TURN: Mutex<()> = Mutex::new(());
-    let tests: [(&str, Test); 6] = [
+    let tests: [(&str, Test); 10] = [
         ("runs_without_a_compiler", runs_without_a_compiler),
         ("rebuilds_only_what_changed", rebuilds_only_what_changed),
         ("errors_and_warnings", errors_and_warnings),
         ("a_machine_without_a_compiler", a_machine_without_a_compiler),
         ("libraries", libraries),
         ("refused_code_is_compiled_again", refused_code_is_compiled_again),
+        ("a_relative_target_folder", embedding::a_relative_target_folder),
+        ("headers_outside_the_crate", embedding::headers_outside_the_crate),
+        ("variables_are_checked_by_type", embedding::variables_are_checked_by_type),
+        ("an_optimised_static_library", embedding::an_optimised_static_library),
     ];
     support::main(&[], || {
         let trial = |(name, test): (_, Test)| {
@@ -168,6 +173,8 @@ fn libraries(project: &Project) -> Outcome {
     for name in ["simple", "thorough"] {
         assert_eq!(run(&mut project.program(name), true), "Embedded\n");
     }
+    application("thorough", "lazy", "");
+    says(&run(&mut project.cargo("build -p thorough"), true), &["add `hipkern::embed!();`"]);
     Ok(())
 }
 

@@ -3,6 +3,8 @@
 mod constant;
 mod declared;
 mod literal;
+#[cfg(test)]
+pub(crate) mod mirror;
 mod param;
 mod pattern;
 mod printer;

@@ -1,7 +1,7 @@
 //! Makes sure that what build.rs compiled reaches the crate, and is compiled again when a header changes.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::report::Report;
 use crate::compile::toolchain::Toolchain;
@@ -29,7 +29,11 @@ pub(super) fn write(out_dir: &Path, archive: &[u8], report: &mut Report) -> Resu
 pub(super) fn missing_macro(kernels: &[Kernel], report: &mut Report) -> Option<Error> {
     let package = env_path("CARGO_MANIFEST_DIR")?;
     let is_own = |kernel: &Kernel| kernel.definition().module.starts_with("build_script_");
-    if kernels.is_empty() || kernels.iter().any(is_own) || has_macro(&package) {
+    if kernels.is_empty() || kernels.iter().any(is_own) {
+        return None;
+    }
+    if let Some(file) = file_with_macro(&package) {
+        report.depend_on(&file);
         return None;
     }
     report.depend_on(&package.join("src"));
@@ -39,15 +43,15 @@ pub(super) fn missing_macro(kernels: &[Kernel], report: &mut Report) -> Option<E
     ))
 }
 
-fn has_macro(folder: &Path) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| {
+fn file_with_macro(folder: &Path) -> Option<PathBuf> {
+    fs::read_dir(folder).ok()?.flatten().find_map(|entry| {
         let path = entry.path();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             // Cargo marks its target folder so.
-            return !path.join("CACHEDIR.TAG").exists() && has_macro(&path);
+            return if path.join("CACHEDIR.TAG").exists() { None } else { file_with_macro(&path) };
         }
-        let text = path.extension().filter(|ending| *ending == "rs").and_then(|_| fs::read_to_string(&path).ok());
-        text.is_some_and(|text| text.contains("embed!") || text.contains("hip_kernel"))
+        let text = path.extension().filter(|ending| *ending == "rs").and_then(|_| fs::read_to_string(&path).ok())?;
+        (text.contains("embed!") || text.contains("hip_kernel")).then_some(path)
     })
 }
 

@@ -134,3 +134,13 @@ pub(crate) fn has_name(name: &str, device: &Target) -> bool {
 pub(crate) fn targets() -> BTreeSet<&'static Target> {
     Index::get().names.iter().map(|(_, target)| target).collect()
 }
+
+#[test]
+fn an_archive_of_the_first_version_opens() {
+    let count = |count: usize| (count as u64).to_le_bytes().to_vec();
+    let text = |text: &str| [count(text.len()), text.into()].concat();
+    let fields = [count(1), text("k"), text("id"), text("gfx90a"), count(1), text("k()"), text("_Z1kv"), text("code")];
+    let [(name, source_id, code)] = &read(&seal(MAGIC, 1, &fields.concat())).unwrap()[..] else { panic!() };
+    assert_eq!([name, source_id, &code.target.to_string()], ["k", "id", "gfx90a"]);
+    assert_eq!((code.symbol("k()"), code.bytes()), (Some("_Z1kv"), &b"code"[..]));
+}

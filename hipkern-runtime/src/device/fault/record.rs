@@ -15,18 +15,18 @@ const CHECKED: u32 = 3;
 
 #[derive(Default)]
 #[repr(C)]
-pub(crate) struct Record {
-    pub claim: u64,
-    pub filled: AtomicU32,
-    pub kind: u32,
-    pub kernel: u32,
-    pub site: u32,
-    pub first: u64,
-    pub second: u64,
-    pub ticket: u32,
-    pub has_thread: u32,
-    pub block: [u32; 3],
-    pub thread: [u32; 3],
+struct Record {
+    claim: u64,
+    filled: AtomicU32,
+    kind: u32,
+    kernel: u32,
+    site: u32,
+    first: u64,
+    second: u64,
+    ticket: u32,
+    has_thread: u32,
+    block: [u32; 3],
+    thread: [u32; 3],
 }
 
 /// What a kernel is given, to report to.
@@ -155,4 +155,12 @@ fn make_runs(device: Device, count: usize, spare: &mut Vec<u64>) -> Result<u64> 
     }
     spare.extend((count..BATCH).step_by(count).map(|index| records.wrapping_add(index) as u64));
     Ok(records as u64)
+}
+
+#[cfg(test)]
+crate::abi::mirror::mirrors! {
+    "hipkern/fault.h" in "hipkern"
+    struct Record = "fault_record" { claim, filled, kind, kernel, site, first, second, ticket, has_thread, block, thread }
+    struct Sink = "fault_sink" { record, kernel, shared_bytes, ticket, unused }
+    const CHECKED => "fault_checked";
 }

@@ -62,7 +62,7 @@ struct Guest {
     /// The bit of each visit's first tick.
     starts: u64,
     map: Option<Arc<SourceMap>>,
-    suspects: Vec<u32>,
+    suspects: SmallVec<[u32; 4]>,
 }
 
 /// A launch that failed.
@@ -143,7 +143,7 @@ impl Timeline {
             last: visit.last,
             starts: 0,
             map: visit.suspect.map(|suspect| suspect.map.clone()),
-            suspects: Vec::new(),
+            suspects: SmallVec::new(),
         });
         guest.last = visit.last;
         guest.starts |= bit(visit.first);

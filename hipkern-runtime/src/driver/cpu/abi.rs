@@ -1,10 +1,10 @@
-//! The structs that the executor shares with `hipkern/cpu/executor.h`.
+//! The structs that the executor shares with `hipkern/cpu/abi.h`.
 
 use std::ffi::c_void;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u32)]
-#[expect(dead_code, reason = "the kernel makes these")]
+#[cfg_attr(not(test), expect(dead_code, reason = "the kernel makes these"))]
 pub(super) enum WaitKind {
     Barrier,
     Grid,
@@ -43,3 +43,15 @@ pub(super) struct Block {
 
 /// Runs a block's threads from `first_thread` on, until the last one ends or one has waited.
 pub(super) type EntryPoint = unsafe extern "C" fn(*const Block);
+
+#[cfg(test)]
+crate::abi::mirror::mirrors! {
+    "hipkern/cpu/abi.h" in "hipkern::cpu"
+    struct Request = "wait_request" { kind, thread, line, source, value, mask }
+    struct Block = "block" { grid_dim, block_dim, block_idx, first_thread, args, fiber, wait, watch }
+    const WaitKind::Barrier => "wait_barrier";
+    const WaitKind::Grid => "wait_grid";
+    const WaitKind::Shuffle => "wait_shuffle";
+    const WaitKind::Ballot => "wait_ballot";
+    const WaitKind::Exit => "wait_exit";
+}

@@ -47,7 +47,7 @@ pub(super) struct Thread {
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)]
-#[expect(dead_code, reason = "the hooks make these")]
+#[cfg_attr(not(test), expect(dead_code, reason = "the hooks make these"))]
 pub(super) enum Kind {
     Race,
     Outside,
@@ -99,3 +99,21 @@ pub(super) struct State {
 
 /// Fills in the record of a `fault_sink` with a ticket, and says whether it was free.
 pub(super) type Report = unsafe extern "C" fn(sink: *const c_void, ticket: u64) -> bool;
+
+#[cfg(test)]
+crate::abi::mirror::mirrors! {
+    "hipkern/check/watch.h" in "hipkern::check"
+    struct Mark = "mark" { round, block, time, rest }
+    struct Area = "area" { start, bytes, tables = "writes", shift, shared, written }
+    struct Thread = "thread_state" { sites, last_site, wave_time, wait_site }
+    struct Finding = "finding" { kind, write, other_write, access, other, address, bytes }
+    struct State = "watch" {
+        code, lock, fences, fence_mask, first_round, round, block, thread, now, barrier_time, fence_time, listening,
+        skipped_site, muted, host, find, found, heap, by_site, recent, next_recent, threads
+    }
+    const Kind::Race => "found_race";
+    const Kind::Outside => "found_outside";
+    const Kind::Unwritten => "found_unwritten";
+    const Kind::Index => "found_index";
+    const Kind::Skip => "found_skip";
+}

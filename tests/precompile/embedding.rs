@@ -1,0 +1,103 @@
+//! Embedded code is never lost, and never out of date.
+
+use std::process::Command;
+
+use crate::project::{Project, run};
+use crate::support::{Outcome, says};
+
+/// Makes `app` one for the CPU alone, with these `kernels`, whose `main` has a `stream` and runs `work`.
+fn rewrite(project: &Project, kernels: &str, work: &str) {
+    project.write("app/src/kernels.rs", &format!("use hipkern::prelude::*; {kernels}"));
+    let main = "fn main() -> hipkern::Result<()> { let stream = hipkern::Device::best()?.stream()?;";
+    project.write("app/src/main.rs", &format!("mod kernels; {main} {work}; Ok(()) }}"));
+}
+
+fn build(project: &Project, arguments: &str) -> Command {
+    let mut cargo = project.cargo(arguments);
+    cargo.env("HIPKERN_ARCHS", "cpu");
+    cargo
+}
+
+pub fn a_relative_target_folder(project: &Project) -> Outcome {
+    std::os::unix::fs::symlink(project.target(), project.root.join("../target"))?;
+    run(build(project, "build").env("CARGO_TARGET_DIR", "./../target"), true);
+    says(&run(&mut project.program("app"), true), &["iota on cpu: Embedded"]);
+    Ok(())
+}
+
+pub fn headers_outside_the_crate(project: &Project) -> Outcome {
+    let outside = project.root.with_file_name("outside");
+    let write = |name: &str, value: u32| project.write(&format!("../outside/{name}"), &format!("#define V {value}\n"));
+    write("first/other.h", 0);
+    write("second/value.h", 1);
+    let folders = format!("{:?}, {:?}", outside.join("first"), outside.join("second"));
+    let options = format!("include_dirs({folders}), preamble = \"#include <value.h>\", block = 1");
+    rewrite(
+        project,
+        &format!("#[hip_kernel({options})] pub unsafe fn k(x: &mut [u32]) {{ hip!(\"x[0] = V;\") }}"),
+        "let mut x = stream.zeros(1)?; unsafe { kernels::k(stream.over(1), &mut x)? }; print!(\"{}\", x.to_vec()?[0])",
+    );
+    run(&mut build(project, "build"), true);
+    assert_eq!(run(&mut project.program("app"), true), "1");
+    for (name, value) in [("second/value.h", 2), ("first/value.h", 3)] {
+        write(name, value);
+        says(&run(&mut project.program("app"), false), &[name]);
+        assert_eq!(run(project.program("app").env_remove("CXX"), true), value.to_string());
+        run(&mut build(project, "build"), true);
+        assert_eq!(run(&mut project.program("app"), true), value.to_string());
+    }
+    // As on the machine that it is deployed to.
+    std::fs::remove_dir_all(outside)?;
+    assert_eq!(run(&mut project.program("app"), true), "3");
+    Ok(())
+}
+
+pub fn variables_are_checked_by_type(project: &Project) -> Outcome {
+    rewrite(
+        project,
+        r#"#[hip_kernel(preamble = "__constant__ float gain;", block = 1)]
+        pub unsafe fn k(x: &mut [f32]) { hip!("x[0] = gain;") }"#,
+        r#"let kernel = kernels::k::kernel();
+        kernel.global::<f32>(stream.device(), "gain")?.write(&stream, &[2.5])?;
+        let mut x = stream.zeros(1)?;
+        unsafe { kernels::k(stream.over(1), &mut x)? };
+        println!("{:?} {}", x.to_vec()?, kernel.global::<i32>(stream.device(), "gain").unwrap_err())"#,
+    );
+    run(&mut build(project, "build"), true);
+    says(&run(&mut project.program("app"), true), &["[2.5]", "`gain`", "`i32`", "`float`"]);
+    Ok(())
+}
+
+/// The linker takes from an archive only the objects that something refers to.
+pub fn an_optimised_static_library(project: &Project) -> Outcome {
+    project.edit("app/Cargo.toml", "[dependencies]", "[lib]\ncrate-type = [\"staticlib\"]\n[dependencies]");
+    project.edit(
+        "Cargo.toml",
+        "[profile.other]",
+        "[profile.dev.package.app]\nopt-level = 3\ncodegen-units = 256\n[profile.other]",
+    );
+    let kernel = |name: &str, value: u32| {
+        format!("pub mod {name} {{ #[hipkern::hip_kernel] pub fn {name}(x: &mut [u32]) {{ x[0] = {value}; }} }}")
+    };
+    project.write("app/src/kernels.rs", &[kernel("one", 1), kernel("two", 2), kernel("three", 3)].concat());
+    std::fs::remove_file(project.root.join("app/src/main.rs"))?;
+    project.write(
+        "app/src/lib.rs",
+        r#"pub mod kernels;
+        #[unsafe(no_mangle)]
+        pub extern "C" fn work() {
+            let stream = hipkern::Device::best().unwrap().stream().unwrap();
+            let mut x = stream.zeros(1).unwrap();
+            kernels::two::two(stream.grid(1).block(1), &mut x).unwrap();
+            println!("{:?} of {}", x.to_vec().unwrap(), hipkern::kernels().len());
+        }"#,
+    );
+    run(&mut build(project, "build"), true);
+    project.write("../main.cpp", "extern \"C\" void work(); int main() { work(); }");
+    let built = project.target().join("debug");
+    let mut linker = Command::new("c++");
+    linker.arg(project.root.with_file_name("main.cpp")).arg(built.join("libapp.a"));
+    run(linker.args(["-Wl,--gc-sections", "-ldl", "-pthread", "-o"]).arg(built.join("from-c")), true);
+    assert_eq!(run(&mut project.program("from-c"), true), "[2] of 3\n");
+    Ok(())
+}
