@@ -67,7 +67,7 @@
 /// | `preamble = r#".."#` | C++ that goes ahead of the kernel, such as helper functions. |
 /// | `includes("common.h", "<lib/x.h>")` | Headers that go ahead of that. |
 /// | `include_dirs("kernels/include")` | Folders to search. Files in relative ones are embedded. |
-/// | `defines(TILE = 16, FAST)` | Macros. A value is a Rust expression: a number, a `bool` or a string of C++. |
+/// | `defines(TILE = 16, FAST)` | Macros. A value is a Rust expression: a number, a `bool` or a string of C++. It is evaluated at each launch. |
 /// | `std = "c++20"` | The language level, `c++17` if not given. |
 /// | `fast_math`, `fast_atomics` | See [`Program::fast_math`] and [`Program::fast_atomics`]. |
 /// | `flags("-x")` | Arguments for the compiler. They suit one vendor, so put them in a `variant`. |
@@ -115,19 +115,21 @@ pub use hipkern_macros::hip_kernel;
 /// `crate = path` is its one option, as for [`hip_kernel`].
 pub use hipkern_macros::hip_device;
 
-/// Gives a `#[repr(C)]` struct a twin in C++, so that kernels can take it by value and in buffers.
+/// Gives a `#[repr(C)]` struct a counterpart in C++, so that kernels can take it by value and in buffers.
 ///
-/// An inline kernel knows the twin by the struct's Rust name. For a `file` kernel, the fields'
+/// An inline kernel knows it by the struct's Rust name. For a `file` kernel, the fields'
 /// names, types and offsets are compared with those of the file's own struct.
 ///
 /// `#[device_type(name = "..")]` on a field gives its name in C++. On the struct, it names a struct
-/// that the C++ source defines itself, to use instead of a twin.
+/// that the C++ source defines itself, to use instead of a generated one.
 ///
 /// A `#[repr(transparent)]` struct is its field on the device. An enum without fields that has an
 /// integer `repr` is that integer, and is passed by value only.
 pub use hipkern_macros::DeviceType;
 
 /// Embeds the code that build.rs precompiled, in a crate that has no `#[hip_kernel]` of its own.
+///
+/// In a `staticlib`, put it in the module of an exported function, or the C linker leaves it out.
 pub use hipkern_macros::embed;
 
 /// The HIP C++ body of a [`hip_kernel`] function: one string, or a constant that is one.

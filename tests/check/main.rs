@@ -1,4 +1,4 @@
-//! The checker: each kind of fault, in a faulty kernel and in its mended twin.
+//! The checker: each kind of fault, in a faulty kernel and in its mended form.
 
 #![allow(
     clippy::undocumented_unsafe_blocks,

@@ -1,4 +1,4 @@
-//! Races, and reads of shared memory that nothing wrote. `mended` makes each kernel its own twin.
+//! Races, and reads of shared memory that nothing wrote. `mended` takes the bug out of each kernel.
 
 use hipkern::FaultKind;
 use hipkern::prelude::*;
