@@ -20,6 +20,8 @@ pub struct Includes {
     pub files: Vec<Include>,
     /// Whether an `#include` or a `__has_include` takes its name from a macro, so that `files` may be incomplete.
     pub computed: bool,
+    /// Whether such a one is a `__has_include`. No compiler lists the files that it did not find.
+    pub probes: bool,
 }
 
 /// Every file that `text` may include.
@@ -36,21 +38,25 @@ pub fn includes(text: &str) -> Includes {
             "define" => {
                 let value = file_name(split_word(rest).1, false);
                 found.files.extend(value.filter(|include| has_header_ending(&include.name)));
+                found.add_probes(split_word(rest).1);
             }
-            "if" | "elif" => {
-                let after =
-                    rest.split("__has_include").skip(1).map(|after| after.trim_start_matches("_next").trim_start());
-                let operands = after.filter_map(|after| after.strip_prefix('('));
-                for operand in operands {
-                    let file = file_name(operand, false);
-                    found.computed |= file.is_none();
-                    found.files.extend(file);
-                }
-            }
+            "if" | "elif" => found.add_probes(rest),
             _ => {}
         }
     }
     found
+}
+
+impl Includes {
+    fn add_probes(&mut self, text: &str) {
+        for after in text.split("__has_include").skip(1) {
+            let Some(operand) = after.trim_start_matches("_next").trim_start().strip_prefix('(') else { continue };
+            let file = file_name(operand, false);
+            self.probes |= file.is_none();
+            self.computed |= file.is_none();
+            self.files.extend(file);
+        }
+    }
 }
 
 fn has_header_ending(name: &str) -> bool {

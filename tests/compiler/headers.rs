@@ -63,6 +63,13 @@ fn however_they_are_named(arch: &str) -> Outcome {
     let optional = program("#if __has_include(<maybe.h>)\n#define VALUE 7\n#else\n#define VALUE 8\n#endif");
     is_seen(&optional, arch, || write(root, "second/maybe.h", ""));
 
+    let wrapped =
+        program("#define HAS(x) __has_include(x)\n#if HAS(<late.h>)\n#define VALUE 9\n#else\n#define VALUE 0\n#endif");
+    let code = || wrapped.compile(&target(arch));
+    let before = code()?;
+    write(root, "second/late.h", "");
+    assert!(code()?.bytes() != before.bytes());
+
     let link = root.join("second/link.h");
     std::os::unix::fs::symlink("../apart/real.h", &link)?;
     is_seen(&program("#include <link.h>"), arch, || {

@@ -7,7 +7,7 @@ use crate::kernel;
 use crate::support::{Outcome, Trial, fails, rng, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Hiprtc: bundles, foreign_files, fuzz_amd].chain(tests![Nvrtc: fuzz_nvidia])
+    tests![Hiprtc: bundles, assembly_that_names_no_target, foreign_files, fuzz_amd].chain(tests![Nvrtc: fuzz_nvidia])
 }
 
 fn code(arch: &str) -> Vec<u8> {
@@ -44,6 +44,13 @@ fn bundles() -> Outcome {
         InvalidCodeObject,
         &["gfx90a:xnack+, gfx90a:xnack-, gfx1030", "gfx908"],
     );
+    Ok(())
+}
+
+fn assembly_that_names_no_target() -> Outcome {
+    let program = hipkern::Program::assembly("store.s", include_str!("../kernels/store.s"));
+    let code = program.define("OFFSET", 0).define("ACCUMULATORS", 1).compile(&target("gfx90a"))?;
+    assert_eq!(code.resources()?[0].name, "store");
     Ok(())
 }
 

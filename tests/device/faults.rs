@@ -290,6 +290,9 @@ fn variables_carry_faults(stream: &Stream) -> Outcome {
     assert_eq!(good.to_vec()?, [11]);
     fails(calls.read(stream), Fault, &["`counted_if_small`"]);
     fails(bad.to_vec(), Fault, &["`counted_if_small`"]);
+    counted_if_small::kernel().global::<u32>(stream.device(), "factor")?.read(stream)?;
+    unsafe { scaled_if_small(stream.grid(1), 0, &mut good)? };
+    assert_eq!(good.to_vec()?, [0]);
     calls.write(stream, &[20])?;
     unsafe { counted_if_small(other.grid(1), 5, &mut bad)? };
     assert_eq!((calls.read(stream)?, bad.to_vec()?), (vec![21], vec![21]));

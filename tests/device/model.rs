@@ -4,7 +4,7 @@
 //! exactly those values, or fail exactly when there is such a fault.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, RwLock};
 use std::thread;
 
@@ -43,11 +43,23 @@ fn checked_stir(fails: bool, salt: u32, from: &[u32], to: &mut [u32]) {
     }
 }
 
-/// Whether it has been reported.
-type Fault = Arc<AtomicBool>;
+/// Who has had a fault as an error.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Told {
+    #[default]
+    Nobody,
+    Waiter(thread::ThreadId),
+    Everybody,
+}
+
+type Fault = Arc<Mutex<Told>>;
+
+fn told(fault: &Fault) -> Told {
+    *fault.lock().unwrap()
+}
 
 fn is_reported(fault: &Fault) -> bool {
-    fault.load(Ordering::Relaxed)
+    told(fault) != Told::Nobody
 }
 
 /// A buffer, and what it holds once all work that was put on any stream so far has run.
@@ -117,7 +129,10 @@ impl Operation {
             };
         }
         let mut faults = to.faults[self.halves.clone()].concat();
-        faults.retain(|fault| !is_reported(fault));
+        faults.retain(|fault| match (self.kind, told(fault)) {
+            (Kind::Stir(_) | Kind::CheckedStir(_), Told::Waiter(waiter)) => waiter != thread::current().id(),
+            (_, told) => told == Told::Nobody,
+        });
         match self.kind {
             Kind::Fill => {}
             _ => faults.extend(from.faults[self.halves.clone()].concat()),
@@ -145,7 +160,9 @@ impl Lane {
             Ok(()) => assert!(faults.iter().all(is_reported)),
             Err(error) => assert!(error.kind() == ErrorKind::Fault && !faults.is_empty(), "{error}"),
         }
-        faults.iter().for_each(|fault| fault.store(true, Ordering::Relaxed));
+        for fault in faults.iter().filter(|fault| !is_reported(fault)) {
+            *fault.lock().unwrap() = Told::Waiter(thread::current().id());
+        }
     }
 }
 
@@ -167,7 +184,7 @@ fn read(stream: &Stream, pair: &Pair, halves: Range<usize>, way: u32) -> hipkern
         Ok(seen) => assert!(faults.is_empty() && seen == pair.values[part]),
         Err(error) => assert!(error.kind() == ErrorKind::Fault && !faults.is_empty(), "{error}"),
     }
-    faults.iter().for_each(|fault| fault.store(true, Ordering::Relaxed));
+    faults.iter().for_each(|fault| *fault.lock().unwrap() = Told::Everybody);
     Ok(!faults.is_empty())
 }
 

@@ -19,7 +19,9 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         overtaking_a_capture_is_refused,
         a_capture_passes_on_its_own_errors,
     ]
-    .chain(device_tests![|id| !id.starts_with("cpu") => a_second_wrapper_is_recorded])
+    .chain(
+        device_tests![|id| !id.starts_with("cpu") => an_upload_in_a_capture_has_its_data, a_second_wrapper_is_recorded],
+    )
 }
 
 /// It reads, waits and writes, so that two at once lose an update.
@@ -199,5 +201,13 @@ fn a_capture_passes_on_its_own_errors(stream: &Stream) -> Outcome {
         missing.source().and_then(|why| why.downcast_ref()).map(std::io::Error::kind),
         Some(std::io::ErrorKind::NotFound)
     );
+    Ok(())
+}
+
+/// As weights are that a model uploads at their first use.
+fn an_upload_in_a_capture_has_its_data(stream: &Stream) -> Outcome {
+    let mut weights = None;
+    stream.capture(|stream| stream.upload(&[5, 6]).map(|new| weights = Some(new)))?;
+    assert_eq!(weights.unwrap().to_vec()?, [5, 6]);
     Ok(())
 }

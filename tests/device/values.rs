@@ -151,6 +151,9 @@ fn literals_keep_their_types(stream: &Stream) -> Outcome {
         "__half" f16: f16::MAX, f16::NEG_ONE;
         "__hip_bfloat16" bf16: bf16::PI;
     }
+    all.add(Box::new(2.0f32), "float", &2.0f32.to_le_bytes());
+    all.add(std::num::NonZeroU64::MIN, "unsigned long long", &1u64.to_le_bytes());
+    all.add(&2.0f64 as &dyn std::fmt::Display, "double", &2.0f64.to_le_bytes());
     let borrowed = &&2.0f32;
     all.add(borrowed, "float", &2.0f32.to_le_bytes());
     all.add("2 + 3", "int", &[5]);

@@ -12,7 +12,8 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         inline_instances_too,
         kernels_see_what_other_kernels_wrote,
         another_type_or_size_is_refused,
-        types_are_checked
+        types_are_checked,
+        variable_templates_stay_apart
     ]
 }
 
@@ -171,5 +172,15 @@ fn types_are_checked(stream: &Stream) -> Outcome {
         fails(result, SignatureMismatch, &[words]);
     }
     assert_eq!(result(stream, |y| unsafe { typed(stream.grid(1), y) })?, 0.0);
+    Ok(())
+}
+
+fn variable_templates_stay_apart(stream: &Stream) -> Outcome {
+    let source = "template <class T> __device__ T gain = GAIN; __global__ void k(float* y) { *y = gain<float>++; }";
+    for gain in [2.0f32, 3.0] {
+        let program = Program::new("gain.hip", source).define("GAIN", gain).kernel::<(*mut f32,)>("k");
+        let kernel = Module::new(stream.device(), &program)?.function::<(*mut f32,)>("k")?;
+        assert_eq!(result(stream, |y| unsafe { kernel.launch(stream.grid(1).block(1), (y,)) })?, gain);
+    }
     Ok(())
 }

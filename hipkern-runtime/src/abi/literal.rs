@@ -64,14 +64,17 @@ numbers! {
 }
 
 impl Literal {
-    /// The number that `value` is or refers to, and else its text.
+    /// The number that `value` is, wraps or refers to, and else its text.
     ///
     /// A trait cannot be implemented one way for numbers and another for all else that displays, and a
     /// `TypeId` is only for types that borrow nothing. Every number displays so that it reads back exactly.
     pub(crate) fn of_displayed<T: Display>(value: &T) -> Self {
-        let ty = std::any::type_name::<T>().rsplit(['&', ' ']).next().unwrap_or_default();
+        let name = std::any::type_name::<T>().trim_end_matches('>');
+        let ty = name.rsplit(['&', ' ', '<']).next().unwrap_or_default();
         let text = value.to_string();
-        number(ty, &text).unwrap_or(Self::Text(text))
+        // Behind a `dyn Display`, a whole float would pass for an integer.
+        let float = || (format!("{value:.1}") == format!("{text}.0")).then(|| number("f64", &text)).flatten();
+        number(ty, &text).or_else(float).unwrap_or(Self::Text(text))
     }
 
     /// The value as an assembler's symbol has it, in 64 bits.

@@ -148,7 +148,7 @@ impl<'a> Walk<'a> {
             let text = text.replace("static_assert", "");
             let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
             self.triggers.extend(triggers.filter(|trigger| text.contains(**trigger)));
-            self.dependencies.is_incomplete |= assembles_files(&text);
+            self.dependencies.is_incomplete |= found.probes || assembles_files(&text);
         }
         self.computed |= found.computed;
         for Include { name, quoted, next } in found.files {

@@ -8,14 +8,16 @@ use std::sync::{Arc, MutexGuard};
 
 use smallvec::SmallVec;
 
-use super::allocation::Allocation;
+use super::allocation::{Allocation, Kind};
 use crate::sync::lock;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mode {
     Read,
-    /// It may be read too. A fault in it that has been reported is gone after this.
+    /// A fault in it that has been reported is gone after this.
     Write,
+    /// A kernel's, which may read it too. So a fault that only another thread's wait has reported stays.
+    Update,
     /// As `Write`, where the work may well leave it alone. Its faults stay.
     MayWrite,
 }
@@ -37,6 +39,16 @@ impl Access<'_> {
     #[inline]
     pub fn writes(&self) -> bool {
         self.mode != Mode::Read
+    }
+
+    /// A kernel that only reads its variables has none that a kernel can write, and so spoil.
+    #[inline]
+    pub fn carries_faults(&self) -> bool {
+        match self.allocation.kind {
+            Kind::Module(_) => false,
+            Kind::Variables => self.writes(),
+            _ => true,
+        }
     }
 
     pub fn conflicts_with(&self, other: &Access) -> bool {

@@ -64,7 +64,7 @@ impl<'a> Arg<'a> {
 impl<'a> Arg<'a> {
     #[inline]
     pub(super) fn access(&self) -> Option<Access<'a>> {
-        Some(self.region?.access(if self.write { Mode::Write } else { Mode::Read }))
+        Some(self.region?.access(if self.write { Mode::Update } else { Mode::Read }))
     }
 
     /// Whether it points to memory that hipkern does not track.

@@ -73,7 +73,7 @@ impl Event {
         self.wait()?;
         let mut taint = self.taint.clone();
         taint.resolve();
-        report(taint, &[], std::slice::from_ref(&self.queue))
+        report(taint, &[], std::slice::from_ref(&self.queue), false)
     }
 
     /// Waits until it is reached, and gives what [`Stream::synchronize`] would have.

@@ -131,7 +131,7 @@ impl Stream {
             if mode == Mode::Read {
                 let mut known = region.allocation.provenance.of(&region.range());
                 known.keep_reported();
-                report(known, &[], &[])?;
+                report(known, &[], &[], false)?;
             }
             let others = self.queue.loans.add(region.access(mode));
             let _gates = Gates::of(access.clone());

@@ -31,9 +31,13 @@ impl Loaded {
         self.device.ready()?;
         let name = name.trim().trim_start_matches("::");
         let missing = || {
+            let names: Vec<&str> = self.variables.iter().flat_map(Variables::names).collect();
+            let others =
+                if names.is_empty() { String::new() } else { format!(", but it has `{}`", names.join("`, `")) };
             bail!(
                 InvalidInput,
-                "the module has no variable `{name}`; check the name, and declare it `__device__` or `__constant__`, and not `static` or `const`"
+                "the module has no variable `{name}`{others}; check the name, and declare it `__device__` or \
+                 `__constant__`, and not `static`, `const` or in an unnamed namespace"
             )
         };
         let Some(variables) = &self.variables else { return missing() };

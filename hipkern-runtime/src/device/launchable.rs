@@ -368,5 +368,5 @@ impl Launchable {
 /// Whether nothing that a fault would spoil can be read, so that no read would report it.
 #[inline]
 fn has_no_output<'a>(mut accesses: impl Iterator<Item = Access<'a>>) -> bool {
-    !accesses.any(|access| access.mode == Mode::Write && access.allocation.is_buffer() && access.start < access.end)
+    !accesses.any(|access| access.mode == Mode::Update && access.allocation.is_buffer() && access.start < access.end)
 }

@@ -135,7 +135,7 @@ impl Loaded {
     }
 
     pub(super) fn is_used_by_launches(&self) -> bool {
-        !self.is_permanent || self.has_asserts || self.variables.as_ref().is_some_and(Variables::has_names)
+        !self.is_permanent || self.has_asserts || self.variables.iter().flat_map(Variables::names).next().is_some()
     }
 
     /// The image that launches on `stream` use.

@@ -128,7 +128,7 @@ impl Queue {
         seen.resolve();
         lock(&self.watch).forget(&seen);
         seen.keep_own(self.id());
-        report(seen, std::slice::from_ref(self), std::slice::from_ref(self))
+        report(seen, std::slice::from_ref(self), std::slice::from_ref(self), true)
     }
 
     pub fn is_idle(&self) -> Result<bool> {
@@ -226,9 +226,9 @@ impl Queue {
 
 /// The error for the failures in `taint`, which is resolved, and for the loose ones of `waited`.
 /// The next waits on `told` do not report them again.
-pub(super) fn report(mut taint: Taint, waited: &[Arc<Queue>], told: &[Arc<Queue>]) -> Result<()> {
+pub(super) fn report(mut taint: Taint, waited: &[Arc<Queue>], told: &[Arc<Queue>], is_by_wait: bool) -> Result<()> {
     waited.iter().for_each(|queue| lock(&queue.watch).add_loose(&mut taint));
-    fault::report(&taint).inspect_err(|_| {
+    fault::report(&taint, is_by_wait).inspect_err(|_| {
         for queue in told {
             lock(&queue.watch).forget(&taint);
             queue.loans.clear();
@@ -242,7 +242,7 @@ pub(super) fn report_read(access: Access, mut taint: Taint, waited: &[Arc<Queue>
     if access.mode == Mode::Write {
         taint.forget_reported();
     }
-    report(taint, waited, &access.allocation.tracker.users())
+    report(taint, waited, &access.allocation.tracker.users(), false)
 }
 
 impl Device {

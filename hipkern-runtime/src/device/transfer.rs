@@ -32,6 +32,14 @@ impl Stream {
     /// If there is not enough memory, or the device has failed.
     pub fn upload<T: Plain>(&self, data: &[T]) -> Result<Buffer<T>> {
         let mut buffer = self.allocate(data.len())?;
+        if !data.is_empty() && self.recording()?.is_some() {
+            // The copy below is only recorded, and the buffer can be read before any replay.
+            let to = buffer.whole().address;
+            let from = data.as_ptr() as u64;
+            // SAFETY: the memory was just allocated on this stream, and `data` is borrowed until the wait has ended.
+            let copied = unsafe { self.device().driver().copy(to, from, size_of_val(data), self.handle) };
+            copied.and(self.queue.drain())?;
+        }
         self.copy_from_host(data, &mut buffer)?;
         Ok(buffer)
     }

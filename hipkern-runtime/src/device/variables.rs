@@ -99,8 +99,8 @@ impl Variables {
         }
     }
 
-    pub fn has_names(&self) -> bool {
-        self.all.iter().any(|variable| variable.name.is_some())
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().filter_map(|variable| variable.name.as_deref())
     }
 
     /// The index of the variable `name`, and its size.
@@ -135,12 +135,16 @@ impl Variables {
         if (is_recorded || first.is_err_and(|first| first != stream.queue.id())) && named.clone().any(is_writable) {
             self.declared(code);
         }
-        Some(self.scope.allocation.whole().access(if named.any(is_writable) { Mode::Write } else { Mode::Read }))
+        Some(self.scope.allocation.whole().access(if named.any(is_writable) { Mode::Update } else { Mode::Read }))
     }
 
     /// What the host does to the variable at `index`.
     pub fn host_access(&self, index: usize, mode: Mode) -> Access<'_> {
         let byte = lock(&self.scope.state).name(self.name(index)).byte;
+        // A launch stands for a write to all variables, which this one cannot have had.
+        if self.is_constant(&self.all[index]) {
+            self.scope.allocation.provenance.clear(&(byte..byte + 1));
+        }
         Access { allocation: &self.scope.allocation, start: byte, end: byte + 1, mode }
     }
 

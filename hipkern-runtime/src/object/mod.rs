@@ -140,7 +140,8 @@ impl CodeObject {
         let found = match self.target.vendor() {
             Vendor::Amd => {
                 let metadata = amd::metadata(&file)?;
-                amd::kernels(&file, &metadata, &amd::target(&metadata)?)
+                // Assembly need not name its target.
+                amd::kernels(&file, &metadata, &amd::target(&metadata).unwrap_or_else(|_| self.target.clone()))
             }
             Vendor::Nvidia => cubin::kernels(&file, &self.target),
             Vendor::Cpu => bail!(Unsupported, "code for the CPU records no resources; inspect it for a GPU's arch"),

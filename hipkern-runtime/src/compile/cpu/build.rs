@@ -89,6 +89,9 @@ pub(super) fn run(job: &Job, unit: &Unit, scratch: &Scratch) -> Result<Outcome, 
     }
 
     let mut link = vec!["-shared", "-nodefaultlibs", "-Wl,-z,defs,-z,noexecstack", "-o", "unit.so", "unit.o"];
+    // g++ exports the instances of a variable template, and the loader then shares them among all modules.
+    scratch.write("exports", b"{ global: hipkern_*; local: *; };")?;
+    link.push("-Wl,--version-script=exports");
     if let Some(assembly) = dynamic_shared_area(&object) {
         scratch.write("shared.s", assembly.as_bytes())?;
         link.push("shared.s");

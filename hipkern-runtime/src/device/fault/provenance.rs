@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::taint::{Flow, Launches, Taint};
+use crate::device::access::Mode;
 use crate::sync::lock;
 
 /// Beyond this, neighbours are joined, which can only make more bytes read as a fault.
@@ -47,7 +48,7 @@ impl Provenance {
     pub fn of(&self, range: &Range<u64>) -> Taint {
         let mut gathered = Taint::default();
         let mut flow = Flow { timeline: None, own: Launches::default(), others: &mut gathered };
-        self.gather(range, true, &mut flow);
+        self.gather(range, Mode::Read, &mut flow);
         std::mem::take(flow.others)
     }
 
@@ -59,7 +60,7 @@ impl Provenance {
     }
 
     #[inline]
-    pub(super) fn gather(&self, range: &Range<u64>, with_reported: bool, flow: &mut Flow) {
+    pub(super) fn gather(&self, range: &Range<u64>, mode: Mode, flow: &mut Flow) {
         if !self.is_marked() || range.is_empty() {
             return;
         }
@@ -68,7 +69,7 @@ impl Provenance {
         let mut is_clean = indices.len() == spans.len();
         for span in &mut spans[indices] {
             span.taint.refresh();
-            flow.take(&span.taint, with_reported);
+            flow.take(&span.taint, mode);
             is_clean &= span.taint.is_clean();
         }
         if is_clean {
@@ -78,7 +79,7 @@ impl Provenance {
 
     /// Gives the bytes in `range` the taint of `flow`, after it has gathered theirs.
     #[inline]
-    pub(super) fn rewrite(&self, range: &Range<u64>, with_reported: bool, flow: &mut Flow) {
+    pub(super) fn rewrite(&self, range: &Range<u64>, mode: Mode, flow: &mut Flow) {
         if range.is_empty() || (flow.is_clean() && !self.is_marked()) {
             return;
         }
@@ -86,12 +87,12 @@ impl Provenance {
         let indices = overlapping(&spans, range);
         for span in &mut spans[indices.clone()] {
             span.taint.refresh();
-            flow.take(&span.taint, with_reported);
+            flow.take(&span.taint, mode);
         }
         match &mut spans[indices] {
             // As most launches find it. This allocates nothing.
             [span] if span.range == *range => {
-                span.taint.forget_reported();
+                span.taint.pass(mode);
                 flow.give(&mut span.taint);
             }
             _ => {

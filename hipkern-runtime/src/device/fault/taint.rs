@@ -1,9 +1,9 @@
 //! The launches and the failures that some data comes from.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use super::timeline::{Failure, Timeline, window};
+use crate::device::access::Mode;
 
 /// More failures than this tell nobody anything new.
 const MOST_FAILURES: usize = 256;
@@ -64,9 +64,14 @@ impl Taint {
         self.refresh();
     }
 
-    #[inline]
     pub fn forget_reported(&mut self) {
-        self.failures.retain(|failure| !failure.is_reported.load(Ordering::Relaxed));
+        self.pass(Mode::Write);
+    }
+
+    /// Drops the failures that an access of `mode` ends.
+    #[inline]
+    pub(super) fn pass(&mut self, mode: Mode) {
+        self.failures.retain(|failure| failure.outlasts(mode));
     }
 
     /// Keeps only the failures that the queue `owner` ran.
@@ -77,7 +82,7 @@ impl Taint {
     /// Keeps only the failures that have been reported.
     pub fn keep_reported(&mut self) {
         self.pending.clear();
-        self.failures.retain(|failure| failure.is_reported.load(Ordering::Relaxed));
+        self.failures.retain(|failure| failure.is_reported());
     }
 
     #[inline]
@@ -131,9 +136,9 @@ impl Flow<'_> {
         self.own.bits == 0 && self.others.is_clean()
     }
 
-    /// Adds `taint`, which is fresh, with or without the failures that have been reported.
+    /// Adds `taint`, which is fresh, without the failures that an access of `mode` ends.
     #[inline]
-    pub fn take(&mut self, taint: &Taint, with_reported: bool) {
+    pub fn take(&mut self, taint: &Taint, mode: Mode) {
         for source in &taint.pending {
             match self.timeline.is_some_and(|own| Arc::ptr_eq(own, &source.timeline)) && source.compared == 0 {
                 true => self.own.add(source.launches),
@@ -141,7 +146,7 @@ impl Flow<'_> {
             }
         }
         for failure in &taint.failures {
-            if with_reported || !failure.is_reported.load(Ordering::Relaxed) {
+            if failure.outlasts(mode) {
                 add_failure(&mut self.others.failures, failure);
             }
         }

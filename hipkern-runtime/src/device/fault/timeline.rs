@@ -5,13 +5,14 @@
 //! ended. Beyond that a set may hold more than it should, but never one after its last.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
 use super::{Records, Suspect};
 use crate::device::Device;
+use crate::device::access::Mode;
 use crate::error::{Fault, Result};
 use crate::program::SourceMap;
 use crate::sync::lock;
@@ -73,8 +74,41 @@ pub(super) struct Failure {
     /// The launches that it may be: those of these bits, from this tick on.
     pub bits: u64,
     pub first: u64,
-    /// Whether some call has returned it.
-    pub is_reported: AtomicBool,
+    /// Who has had it as an error: [`NOBODY`], [`EVERYBODY`], or the one thread whose wait returned it.
+    told: AtomicUsize,
+}
+
+const NOBODY: usize = 0;
+/// A read of what it spoilt, or an event, has returned it.
+const EVERYBODY: usize = 1;
+
+fn this_thread() -> usize {
+    thread_local!(static MARK: u16 = const { 0 });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+}
+
+impl Failure {
+    pub fn is_reported(&self) -> bool {
+        self.told.load(Ordering::Relaxed) != NOBODY
+    }
+
+    /// Threads can share a stream, so a wait tells only its own.
+    pub fn note_report(&self, is_by_wait: bool) {
+        match is_by_wait {
+            true => _ = self.told.compare_exchange(NOBODY, this_thread(), Ordering::Relaxed, Ordering::Relaxed),
+            false => self.told.store(EVERYBODY, Ordering::Relaxed),
+        }
+    }
+
+    /// Whether memory that it has spoilt is still spoilt after such an access by this thread.
+    #[inline]
+    pub fn outlasts(&self, mode: Mode) -> bool {
+        match mode {
+            Mode::Read | Mode::MayWrite => true,
+            Mode::Write => !self.is_reported(),
+            Mode::Update => ![EVERYBODY, this_thread()].contains(&self.told.load(Ordering::Relaxed)),
+        }
+    }
 }
 
 #[inline]
@@ -161,13 +195,7 @@ impl Timeline {
         let settled = self.settled();
         let known = failures.len();
         let mut add = |fault: Fault, bits: u64, first: u64| {
-            failures.push(Arc::new(Failure {
-                fault,
-                owner: self.owner,
-                bits,
-                first,
-                is_reported: AtomicBool::new(false),
-            }));
+            failures.push(Arc::new(Failure { fault, owner: self.owner, bits, first, told: AtomicUsize::new(NOBODY) }));
         };
         for (index, ticket, fault) in own.iter().flat_map(|records| unread(records, read, None)) {
             let last = self.last();

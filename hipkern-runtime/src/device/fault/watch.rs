@@ -1,14 +1,12 @@
 //! How faults flow through a stream's work, and what its waits report.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use super::taint::{Flow, Launches, add_failure};
 use super::timeline::{Failure, Timeline, bit};
 use super::{Marks, Records, Taint};
 use crate::device::Device;
-use crate::device::access::{Access, Mode};
-use crate::device::allocation::Kind;
+use crate::device::access::Access;
 use crate::error::{Error, Result};
 
 /// Its lock is held from when a launch gets its tick until the driver has it, so that ticks are in the stream's order.
@@ -52,7 +50,7 @@ impl Watch {
     fn add_strays(&mut self) {
         let failed = self.current.iter().filter(|(timeline, _)| timeline.failure_count() > 0);
         for failure in failed.flat_map(|(timeline, _)| timeline.failures(0)) {
-            if failure.bits == 0 && !failure.is_reported.load(Ordering::Relaxed) {
+            if failure.bits == 0 && !failure.is_reported() {
                 add_failure(&mut self.seen.failures, &failure);
                 add_failure(&mut self.loose.failures, &failure);
             }
@@ -64,16 +62,16 @@ impl Watch {
     /// `is_loose` says that the work may have other outputs, or has none.
     #[inline]
     pub fn trace<'a>(&mut self, accesses: impl Iterator<Item = Access<'a>> + Clone, tick: Option<u64>, is_loose: bool) {
-        let accesses = accesses.filter(|access| !matches!(access.allocation.kind, Kind::Module(_)));
+        let accesses = accesses.filter(Access::carries_faults);
         let own = tick.map_or(Launches::default(), |tick| Launches { bits: bit(tick), last: tick });
         let timeline = self.current.as_ref().map(|(timeline, _)| timeline);
         let mut flow = Flow { timeline, own, others: &mut self.scratch };
         let is_output = |access: &Access| access.writes();
         let gather = |access: Access, flow: &mut Flow| {
-            access.allocation.provenance.gather(&access.range(), access.mode != Mode::Write, flow);
+            access.allocation.provenance.gather(&access.range(), access.mode, flow);
         };
         let rewrite = |access: Access, flow: &mut Flow| {
-            access.allocation.provenance.rewrite(&access.range(), access.mode != Mode::Write, flow);
+            access.allocation.provenance.rewrite(&access.range(), access.mode, flow);
         };
         let mut outputs = accesses.clone().filter(is_output);
         match (outputs.next(), outputs.next()) {
@@ -146,8 +144,8 @@ impl Watch {
 }
 
 /// The error for the failures in `taint`, which is resolved. They count as reported then.
-pub(in crate::device) fn report(taint: &Taint) -> Result<()> {
-    taint.failures.iter().for_each(|failure| failure.is_reported.store(true, Ordering::Relaxed));
+pub(in crate::device) fn report(taint: &Taint, is_by_wait: bool) -> Result<()> {
+    taint.failures.iter().for_each(|failure| failure.note_report(is_by_wait));
     error_of(&taint.failures).map_or(Ok(()), Err)
 }
 
