@@ -16,7 +16,7 @@ pub fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 pub fn wide_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
     let i = gpu::index() * 4;
     if i + 4 <= y.len() {
-        let (x, place) = (gpu::load::<Float4>(x, i), &mut gpu::cast_mut::<Float4>(y)[i / 4]);
+        let (x, place) = (gpu::load::<Float4>(x, i), &mut gpu::cast_mut_with_tail::<Float4, _>(y).0[i / 4]);
         let y = *place;
         *place = Float4::new(a.mul_add(x.x, y.x), a.mul_add(x.y, y.y), a.mul_add(x.z, y.z), a.mul_add(x.w, y.w));
     } else {
@@ -30,7 +30,7 @@ pub fn wide_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 #[hip_kernel(block = 256)]
 pub fn sum(x: &[f32], total: &mut [f32]) {
     let mut own = 0.0;
-    let fours = gpu::cast::<Float4>(x);
+    let (fours, _) = gpu::cast_with_tail::<Float4, _>(x);
     for i in gpu::grid_stride(fours.len()) {
         let four = fours[i];
         own += (four.x + four.y) + (four.z + four.w);

@@ -133,6 +133,9 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
         }
 
         #[automatically_derived]
+        impl #parameters #rust_api::Concrete for #name #applied #bounds {}
+
+        #[automatically_derived]
         unsafe impl #parameters #root::DeviceType for #name #applied #bounds {
             const NO_PADDING: bool = ::core::mem::size_of::<Self>() == 0 #(+ ::core::mem::size_of::<#types>())*
                 #(&& <#types as #root::DeviceType>::NO_PADDING)*;
@@ -162,7 +165,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
     };
     let rust = name.unraw().to_string();
     let scalar = quote::format_ident!("{}", integer.to_string().to_uppercase());
-    let (rust_api, equals) = (quote!(#root::__private::rust), crate::translate::operator_code("=="));
+    let (rust_api, equals) = (quote!(#root::__private::rust), hipkern_source::tree::Operator::Eq.code(false));
     let variants = data.variants.iter().map(|variant| &variant.ident);
     Ok(quote! {
         #[automatically_derived]
@@ -179,6 +182,9 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
 
         #[automatically_derived]
         impl #rust_api::Scalar for #name {}
+
+        #[automatically_derived]
+        impl #rust_api::Concrete for #name {}
 
         #[automatically_derived]
         impl #rust_api::Operator<#equals, Self> for #name where for<'any> Self: ::core::cmp::PartialEq {

@@ -64,16 +64,19 @@ pub mod __private {
     pub mod rust {
         pub use crate::abi::Ty;
         pub use crate::gpu::standard::Standard;
-        pub use crate::rust::function::{Called, Callee, Code, Hole, Routine, enum_equality};
+        pub use crate::rust::function::{
+            Called, Callee, Code, Helper, Hole, Profile, Rival, Routine, enum_equality, identity,
+        };
         pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
-        pub use crate::rust::slot::{Slot, any, pattern, same};
-        pub use crate::rust::traits::{Operator, Scalar};
-        pub use crate::types::Value;
+        pub use crate::rust::slot::{Slot, Tag, any, batch, same};
+        pub use crate::rust::traits::{Operator, Scalar, is_standard};
+        pub use crate::types::{Concrete, Value};
+        pub use typeid::of as type_id;
 
         /// The traits that hold the twins of the standard library's methods.
         pub mod twins {
             pub use crate::gpu::twins::*;
-            pub use crate::rust::rivals::OtherSteps as _;
+            pub use crate::rust::rivals::{OtherSteps as _, Parameter as _};
             pub use crate::rust::slot::Overloaded as _;
         }
 

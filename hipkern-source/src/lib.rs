@@ -1,11 +1,13 @@
-//! Reads C++ source the same way for hipkern's macros, which embed files, and for its runtime,
-//! which compiles them. Nothing here is a stable interface: use the `hipkern` crate.
+//! What hipkern's macros and its runtime must agree on: how C++ files are read, and the tree of a
+//! Rust body. Nothing here is a stable interface: use the `hipkern` crate.
 
 mod decode;
 mod gather;
 mod identifier;
 mod includes;
 mod path;
+pub mod tree;
+pub mod wire;
 
 pub use decode::decode;
 pub use gather::{Gatherer, Unreadable, read, too_deep};

@@ -14,7 +14,8 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 /// Each `flaw` but 0 makes one mistake.
 #[hip_kernel(block = 4)]
 fn rotate(x: &mut [u32], total: &mut [u32], flaw: u32) {
-    let (tile, t) = (gpu::shared::<[u32; 4]>(), gpu::thread_rank());
+    let tile = unsafe { gpu::shared_uninit::<[u32; 4]>() };
+    let t = gpu::thread_rank();
     if flaw != 1 || t != 2 {
         tile[t] = x[t + (flaw == 2) as usize];
     }
@@ -25,9 +26,10 @@ fn rotate(x: &mut [u32], total: &mut [u32], flaw: u32) {
     }
     x[t] = tile[(t + 1) % 4];
     if flaw == 5 {
-        total[0] += 1;
+        let before = total[0];
+        total[0] = before + 1;
     } else {
-        gpu::atomic_add(&mut total[0], 1);
+        total[0] += 1;
     }
 }
 
@@ -39,8 +41,8 @@ fn each_kind(stream: &Stream) -> Outcome {
         (1, "x[t] = tile[", ["in thread (1, 0, 0)", "byte 8 of shared memory of 16 bytes, which nothing has written"]),
         (2, "tile[t] = x[", ["in thread (3, 0, 0) of block (0, 0, 0)", "the len is 4 but the index is 4"]),
         (3, "tile[t] = x[", ["in thread (1, 0, 0)", "data race: it writes byte 4 of shared memory"]),
-        (4, "// second", ["in thread (0, 0, 0)", "thread (1, 0, 0) of block (0, 0, 0) waits at tests/check/rust.rs"]),
-        (5, "total[0] += 1", ["in thread (1, 0, 0)", "data race: it reads byte 0 of a buffer"]),
+        (4, "// second", ["in thread (0, 0, 0)", "other threads of the block wait at another barrier"]),
+        (5, "let before", ["in thread (1, 0, 0)", "data race: it reads byte 0 of a buffer"]),
     ] {
         rotate(stream.grid(1), &mut x, &mut total, flaw)?;
         fault(stream, HERE, marker, &words);

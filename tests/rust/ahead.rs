@@ -108,7 +108,7 @@ fn walks(count: usize) -> Vec<Walk> {
 }
 
 /// Catches a panic of `work`, and keeps it off the screen.
-fn quietly(work: impl FnOnce() -> u32 + UnwindSafe) -> std::thread::Result<u32> {
+pub fn quietly<T>(work: impl FnOnce() -> T + UnwindSafe) -> std::thread::Result<T> {
     thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
@@ -162,10 +162,9 @@ fn shared_index(a: f32, b: f32, x: &[f32], y: &mut [f32]) {
 
 fn only_linear_indices_are_checked_ahead() -> Outcome {
     let text = walker::kernel().emit(&target("gfx90a"), Emit::Source)?;
-    // Form 4 is tried as well, and C++ finds that it is not linear.
     assert_eq!(
-        text.matches("= rs::check_ahead(").count(),
-        include_str!("ahead.rs").matches("; // ahead\n").count() + 1
+        text.matches("(void)rs::check_ahead(").count(),
+        include_str!("ahead.rs").matches("; // ahead\n").count()
     );
     Ok(shared_index::kernel().compile(&target("gfx90a")).map(drop)?)
 }

@@ -7,18 +7,30 @@ mod differential;
 mod faults;
 #[path = "../../benches/kernels/gemm.rs"]
 mod gemm;
+mod meaning;
 mod numbers;
 mod output;
+mod profile;
+mod shared;
 mod standard;
 #[path = "../support/mod.rs"]
 mod support;
+mod teams;
 mod threads;
+mod updates;
 
 fn main() {
     support::main(output::SCENARIOS, || {
-        let differential = [numbers::tests(), control::tests(), data::tests(), standard::tests()].into_iter().flatten();
+        let differential = [numbers::tests(), control::tests(), data::tests(), standard::tests(), meaning::tests()]
+            .into_iter()
+            .flatten();
         differential
             .chain(threads::tests())
+            .chain(meaning::refusals())
+            .chain(profile::tests())
+            .chain(shared::tests())
+            .chain(teams::tests())
+            .chain(updates::tests())
             .chain(faults::tests())
             .chain(ahead::tests())
             .chain(output::tests())

@@ -265,7 +265,7 @@ fn rotate(x: &[f32], y: &mut [f32]) {
     let i = gpu::index() * 4;
     if i + 4 <= x.len() && gpu::is_aligned::<Float4>(x) {
         let v = gpu::load::<Float4>(x, i);
-        gpu::store(y, i, [v.y, v.z, v.w, gpu::cast::<[f32; 2]>(x)[i / 2][0]]);
+        gpu::store(y, i, [v.y, v.z, v.w, gpu::cast_with_tail::<[f32; 2], _>(x).0[i / 2][0]]);
     }
 }
 

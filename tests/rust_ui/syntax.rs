@@ -12,7 +12,7 @@ fn syntax(x: &mut [f32], raw: *const f32) {
         const INNER: i32 = 2;
         x[0] = double((n * INNER) as f32);
     }
-    if let 0.5 = x[1] {
+    if let b"ab" = &[1u8, 2] {
         println!("{:>5}", x[0]);
     }
     #[unroll(N)]

@@ -1,24 +1,68 @@
 //! `#[hip_device]` on an `impl` or a trait.
 
+use hipkern_source::tree::Operator;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{GenericArgument, ImplItem, ItemImpl, ItemTrait, Path, PathArguments, TraitItem, Type};
+use syn::{Ident, ImplItem, ItemImpl, ItemTrait, Path, PathArguments, TraitItem, Type};
 
-use super::twin;
+use super::{rival, twin};
 use crate::errors::Errors;
-use crate::translate::{Source, operator_code, twin_name};
+use crate::translate::{Source, twin_name};
 
-/// The symbol of the operator that the trait `name` overloads.
-fn operator(name: &str) -> Option<String> {
-    const SYMBOLS: &str =
-        "Add + Sub - Mul * Div / Rem % BitAnd & BitOr | BitXor ^ Shl << Shr >> Neg - Not ! PartialEq ==";
-    let (name, suffix) = name.strip_suffix("Assign").map_or((name, ""), |name| (name, "="));
-    SYMBOLS.split(' ').skip_while(|word| *word != name).nth(1).map(|symbol| format!("{symbol}{suffix}"))
+/// The standard library's trait of each operator, and its method.
+const OPERATORS: [(&str, &str, Operator); 13] = [
+    ("Add", "add", Operator::Add),
+    ("Sub", "sub", Operator::Sub),
+    ("Mul", "mul", Operator::Mul),
+    ("Div", "div", Operator::Div),
+    ("Rem", "rem", Operator::Rem),
+    ("BitAnd", "bitand", Operator::BitAnd),
+    ("BitOr", "bitor", Operator::BitOr),
+    ("BitXor", "bitxor", Operator::BitXor),
+    ("Shl", "shl", Operator::Shl),
+    ("Shr", "shr", Operator::Shr),
+    ("Neg", "neg", Operator::Neg),
+    ("Not", "not", Operator::Not),
+    ("PartialEq", "eq", Operator::Eq),
+];
+
+const OTHER_STANDARD_TRAITS: [&str; 13] = [
+    "AsMut",
+    "AsRef",
+    "Clone",
+    "Deref",
+    "DerefMut",
+    "From",
+    "Index",
+    "IndexMut",
+    "Into",
+    "IntoIterator",
+    "Iterator",
+    "Ord",
+    "PartialOrd",
+];
+
+/// What an `impl` overloads, if it has the name and the items of an operator's. rustc checks that it is one.
+struct Overload {
+    operator: Operator,
+    assigns: bool,
+    method: Ident,
 }
 
-const OTHER_STANDARD_TRAITS: &str =
-    "AsMut AsRef Clone Deref DerefMut From Index IndexMut Into IntoIterator Iterator Ord PartialOrd";
+fn overload(block: &ItemImpl) -> Option<Overload> {
+    let name = block.trait_.as_ref()?.1.segments.last()?.ident.to_string();
+    let assigns = name.ends_with("Assign");
+    let (_, method, operator) = OPERATORS.into_iter().find(|(own, ..)| *own == name.trim_end_matches("Assign"))?;
+    let method = format_ident!("{method}{}", if assigns { "_assign" } else { "" });
+    let has_method = block.items.iter().any(|item| matches!(item, ImplItem::Fn(own) if own.sig.ident == method));
+    let has_output = block.items.iter().any(|item| matches!(item, ImplItem::Type(own) if own.ident == "Output"));
+    (has_method && has_output != (assigns || operator == Operator::Eq)).then_some(Overload {
+        operator,
+        assigns,
+        method,
+    })
+}
 
 fn type_name(ty: &Type) -> String {
     match ty {
@@ -29,13 +73,13 @@ fn type_name(ty: &Type) -> String {
 }
 
 pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenStream {
-    let implemented = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).cloned();
-    let symbol = implemented.as_ref().and_then(|segment| operator(&segment.ident.to_string()));
-    if let Some(name) = implemented.as_ref().map(|segment| &segment.ident) {
+    let implemented = block.trait_.as_ref().map(|(_, path, _)| path.clone());
+    let overload = overload(&block);
+    if let Some(name) = implemented.as_ref().and_then(|path| path.segments.last()).map(|last| &last.ident) {
         if name == "Default" {
             errors.add(name, "the host evaluates `default` for the device; remove `#[hip_device]`");
             return block.into_token_stream();
-        } else if OTHER_STANDARD_TRAITS.split(' ').any(|standard| name == standard) {
+        } else if OTHER_STANDARD_TRAITS.iter().any(|standard| name == standard) {
             errors.add(name, "of the standard library's traits, the device has only the operators; write a method of the type instead");
             return block.into_token_stream();
         }
@@ -43,8 +87,9 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
     let mut twins = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(function) = item else { continue };
-        let (name, attributes) = (&function.sig.ident, function.attrs.clone());
-        if symbol.is_some() && name == "ne" {
+        let name = &function.sig.ident;
+        let attributes = function.attrs.clone();
+        if overload.is_some() && name == "ne" {
             errors.add(name, "on the device `!=` is the opposite of `==`; remove this");
             continue;
         }
@@ -56,44 +101,67 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
             outer_generics: Some(&block.generics),
             is_kernel: false,
         };
-        let callee = twin::callee(&source, &mut function.attrs, &mut function.block, errors);
+        let path = implemented.as_ref().map_or(quote!(Self::#name), |path| quote!(<Self as #path>::#name));
+        let can_be_hidden = implemented.is_some() && overload.is_none() && function.sig.receiver().is_some();
+        let rival = can_be_hidden.then(|| rival::probe(&block.self_ty, &block.generics, &function.sig, &path, root));
+        let callee =
+            twin::callee(&source, twin::Identity { path, rival }, &mut function.attrs, &mut function.block, errors);
         // A trait's method cannot ask for more than the trait does.
         let bounded = implemented.is_none().then_some(&block.generics);
-        twins.push(match symbol {
+        twins.push(match overload {
             Some(_) => callee,
             None => twin::define(&source, twin_name(name), function.vis.to_token_stream(), bounded, Some(callee)),
         });
     }
-    let (Some(symbol), Some(implemented), [callee]) = (&symbol, implemented, &twins[..]) else {
-        block.items.extend(twins.into_iter().filter(|_| symbol.is_none()).map(ImplItem::Verbatim));
-        return block.into_token_stream();
-    };
+    match (overload, implemented, &twins[..]) {
+        (Some(overload), Some(implemented), [callee]) => {
+            let operator = operator(&block, &implemented, &overload, callee, root);
+            quote!(#block #operator)
+        }
+        (Some(_), ..) => block.into_token_stream(),
+        (None, ..) => {
+            block.items.extend(twins.into_iter().map(ImplItem::Verbatim));
+            block.into_token_stream()
+        }
+    }
+}
 
-    let right = match &implemented.arguments {
-        PathArguments::AngleBracketed(list) => list.args.first().map(GenericArgument::to_token_stream),
-        _ => None,
+/// The `impl` of the runtime's `Operator` that goes with `block`.
+fn operator(
+    block: &ItemImpl,
+    implemented: &Path,
+    overload: &Overload,
+    callee: &TokenStream,
+    root: &Path,
+) -> TokenStream {
+    let Overload { operator, assigns, method } = overload;
+    let last = &implemented.segments[implemented.segments.len() - 1];
+    let right = match &last.arguments {
+        PathArguments::AngleBracketed(list) => list.args.to_token_stream(),
+        _ if matches!(operator, Operator::Neg | Operator::Not) => quote!(()),
+        _ => quote!(Self),
     };
-    let is_unary = implemented.ident == "Neg" || implemented.ident == "Not";
-    let right = right.unwrap_or(if is_unary { quote!(()) } else { quote!(Self) });
     let output = block.items.iter().find(|item| matches!(item, ImplItem::Type(_)));
-    let output = output.map_or(
-        quote!(
-            type Output = ();
-        ),
-        ToTokens::to_token_stream,
-    );
+    let unit = quote! { type Output = (); };
+    let output = output.map_or(unit, ToTokens::to_token_stream);
     let mut generics = block.generics.clone();
     twin::add_bounds(&mut generics, &block.generics, root);
-    let (code, left, bounds) = (operator_code(symbol), &block.self_ty, &generics.where_clause);
+    let bounds = &generics.where_clause;
+    let code = operator.code(*assigns);
+    let left = &block.self_ty;
+    let rust = quote!(#root::__private::rust);
+    let home = if *operator == Operator::Eq { quote!(cmp) } else { quote!(ops) };
+    let check = quote_spanned! {last.ident.span()=>
+        #rust::is_standard(<Self as #implemented>::#method, <Self as ::core::#home::#last>::#method);
+    };
     quote! {
-        #block
-
         #[doc(hidden)]
-        #[allow(unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        impl #generics #root::__private::rust::Operator<#code, #right> for #left #bounds {
+        #[allow(unused, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        impl #generics #rust::Operator<#code, #right> for #left #bounds {
             #output
 
-            fn callee() -> #root::__private::rust::Callee {
+            fn callee() -> #rust::Callee {
+                #check
                 #callee
             }
         }

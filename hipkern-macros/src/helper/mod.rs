@@ -1,6 +1,7 @@
 //! `#[hip_device]`: leaves a function as it is for the host, and adds the twin that describes it.
 
 mod impls;
+mod rival;
 mod twin;
 
 use proc_macro2::TokenStream;
@@ -47,7 +48,8 @@ fn free_function(mut function: ItemFn, root: &Path, errors: &mut Errors) -> Toke
         outer_generics: None,
         is_kernel: false,
     };
-    let callee = twin::callee(&source, &mut function.attrs, &mut function.block, errors);
+    let identity = twin::Identity { path: quote!(#name), rival: None };
+    let callee = twin::callee(&source, identity, &mut function.attrs, &mut function.block, errors);
     let twin = twin::define(&source, Ident::new("needs_hip_device", name.span()), quote!(pub), None, Some(callee));
     quote! {
         #function

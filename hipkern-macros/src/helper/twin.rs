@@ -2,14 +2,39 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, Block, FnArg, Generics, Ident, ReturnType, Signature, Type, parse_quote};
+use syn::{Attribute, Block, FnArg, GenericParam, Generics, Ident, ReturnType, Signature, Type, parse_quote};
 
 use crate::errors::Errors;
 use crate::kernel::body;
 use crate::translate::{Source, for_host, make_visible};
 
+/// How the host's own function is told from all others.
+pub struct Identity {
+    /// Its path, without generic arguments.
+    pub path: TokenStream,
+    /// An expression that is the runtime's `Rival`, for a trait's method.
+    pub rival: Option<TokenStream>,
+}
+
+/// The generic arguments by which a function names itself.
+pub fn own_arguments(signature: &Signature) -> TokenStream {
+    let names = signature.generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(syn::TypeParam { ident, .. }) | GenericParam::Const(syn::ConstParam { ident, .. }) => {
+            Some(ident)
+        }
+        GenericParam::Lifetime(_) => None,
+    });
+    quote!(::<#(#names),*>)
+}
+
 /// An expression that is the function's `Callee`. It also makes `block` fit for the host.
-pub fn callee(source: &Source, attributes: &mut Vec<Attribute>, block: &mut Block, errors: &mut Errors) -> TokenStream {
+pub fn callee(
+    source: &Source,
+    Identity { path, rival }: Identity,
+    attributes: &mut Vec<Attribute>,
+    block: &mut Block,
+    errors: &mut Errors,
+) -> TokenStream {
     let mut own = Errors::default();
     make_visible(block);
     check(source.signature, &mut own);
@@ -23,9 +48,16 @@ pub fn callee(source: &Source, attributes: &mut Vec<Attribute>, block: &mut Bloc
         }
     };
     let root = source.root;
+    let rust = quote!(#root::__private::rust);
+    let arguments = own_arguments(source.signature);
+    let rival = rival.unwrap_or(quote!(#rust::Rival::Absent));
     for_host(block, root);
     match errors.take(own.finish()) {
-        Some(()) => quote!(#root::__private::rust::Callee::Helper(::std::boxed::Box::new(#function))),
+        Some(()) => quote!(#rust::Callee::Helper(::std::boxed::Box::new(#rust::Helper {
+            identity: #rust::identity(#path #arguments),
+            rival: #rival,
+            routine: #function,
+        }))),
         None => quote!(::core::unreachable!()),
     }
 }
@@ -86,7 +118,7 @@ pub fn define(
     quote! {
         #(#conditions)*
         #[doc(hidden)]
-        #[allow(unused, non_snake_case, unreachable_pub, private_interfaces, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(unused, deprecated, unstable_name_collisions, non_snake_case, unreachable_pub, private_interfaces, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         #visibility fn #name #generics(#(#inputs),*)
             -> #rust::Called<#result, impl ::core::ops::Fn() -> #rust::Callee + ::core::marker::Copy, #rust::Takes<Self, #rust::#kind>> #bounds #body
     }

@@ -14,7 +14,7 @@ pub fn make_visible(block: &mut Block) {
 
 fn has_operator(expression: &Expr) -> bool {
     match expression {
-        Expr::Binary(_) => !super::branches::has_let(expression),
+        Expr::Binary(_) => !super::syntax::has_let(expression),
         Expr::Cast(_) | Expr::Range(_) | Expr::Unary(_) | Expr::Reference(_) | Expr::Assign(_) => true,
         _ => false,
     }

@@ -1,38 +1,25 @@
-//! Translates a Rust body to C++.
+//! The macro's half of the translation of a Rust body. The runtime's `rust` module is the other.
 //!
-//! A macro knows no types, so one walk writes two things. The *template* is the C++, with a hole
-//! wherever a type matters. The *shadow* is the body once more, with each such place passed through
-//! a slot. It is never run: rustc's inference gives the slots their types, and the runtime's `rust`
-//! module fills in the holes from them.
+//! A macro knows no types. So [`lower`] makes a tree with a hole wherever a type matters, and
+//! [`shadow`] prints that tree as Rust in which rustc fills the holes. The runtime gets both.
 
-mod ahead;
-mod assignments;
-mod branches;
-mod calls;
-mod expressions;
-mod format;
 mod groups;
-mod loops;
-mod macros;
-mod output;
-mod patterns;
-mod places;
-mod scope;
-mod statements;
+mod lower;
+mod shadow;
 mod syntax;
 
+pub use groups::make_visible;
 use hipkern_source::cpp_identifier;
-use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use hipkern_source::tree::{Body, Place};
+use hipkern_source::wire::Wire;
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+pub use shadow::twin_name;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Block, FnArg, GenericParam, Pat, ReturnType, Signature, Stmt};
-
-pub use calls::twin_name;
-pub use expressions::operator_code;
-pub use groups::make_visible;
-use output::Translator;
-use statements::Dest;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Stmt, Type};
+pub use syntax::NUMBERS;
 
 use crate::errors::Errors;
 use crate::kernel::body::{self, Hip};
@@ -42,7 +29,20 @@ use crate::kernel::body::{self, Hip};
 /// The device has the methods of `Float` and `Int` everywhere, so the host must have them too.
 /// Otherwise another trait's `sqrt` would run there.
 pub fn for_host(block: &mut Block, root: &syn::Path) {
-    loops::remove_hints(block);
+    /// rustc does not know `#[unroll]`.
+    struct Hints;
+    impl VisitMut for Hints {
+        fn visit_expr_mut(&mut self, expression: &mut Expr) {
+            if let Expr::ForLoop(syn::ExprForLoop { attrs, .. })
+            | Expr::While(syn::ExprWhile { attrs, .. })
+            | Expr::Loop(syn::ExprLoop { attrs, .. }) = expression
+            {
+                attrs.retain(|attribute| !syntax::is_hint(attribute));
+            }
+            visit_mut::visit_expr_mut(self, expression);
+        }
+    }
+    Hints.visit_block_mut(block);
     let import = syn::parse_quote! {
         #[allow(unused_imports, unused_qualifications, clippy::all, clippy::pedantic, clippy::restriction)]
         use #root::{Float as _, Int as _};
@@ -58,50 +58,46 @@ pub struct Source<'a> {
     pub attributes: &'a [Attribute],
     pub signature: &'a Signature,
     /// Those of its `impl`.
-    pub outer_generics: Option<&'a syn::Generics>,
+    pub outer_generics: Option<&'a Generics>,
     pub is_kernel: bool,
 }
 
 impl Source<'_> {
-    /// An expression that is the runtime's `Function`, for a Rust body.
+    /// An expression that is the runtime's `Routine`, for a Rust body.
     pub fn rust(&self, block: &Block, errors: &mut Errors) -> TokenStream {
-        let root = self.root;
         if let Some(attribute) = syntax::find_cfg(block) {
             errors.add(attribute, "put `#[cfg]` on a whole function, or test a `const` with `if`");
         }
-        let mut translator = Translator::new(self, errors);
-        let (names, parameters): (Vec<_>, Vec<_>) =
-            self.signature.inputs.iter().map(|input| translator.parameter(input)).unzip();
-        // Slots are declared ahead of the body, so the items that they may name must be too.
-        let (items, statements): (Vec<_>, Vec<_>) = block
-            .stmts
-            .iter()
-            .cloned()
-            .partition(|statement| matches!(statement, Stmt::Item(item) if syntax::is_allowed(item)));
-        let shadow = translator.function_body(&Block { brace_token: block.brace_token, stmts: statements });
-        let guard = translator.guard();
-        let (template, files, slots, holes) = translator.finish();
-        let function = self.function(&names, quote!(Rust(#template, &[#(#files),*], ::std::vec![#(#holes),*])));
+        let is_item = |statement: &Stmt| matches!(statement, Stmt::Item(item) if syntax::is_allowed(item));
+        let (items, statements): (Vec<Stmt>, Vec<Stmt>) = block.stmts.iter().cloned().partition(is_item);
+        let own_name = (!self.is_kernel && self.outer_generics.is_none()).then_some(&self.signature.ident);
+        let has_type_parameters = self.generics().any(|parameter| matches!(parameter, GenericParam::Type(_)));
+        let mut lowered = lower::lower(self.signature, &statements, own_name, has_type_parameters, errors);
+
+        let root = self.root;
+        let params: Vec<&Type> = self.params().collect();
+        let (holes, order) = shadow::print(&lowered, root, &params, &self.result(), &items);
+        locate(&mut lowered.body, &lowered.spans);
+        let tree = Literal::byte_string(&(lowered.body, order).to_bytes());
+        let checks_overflow = overflow_checks().map_or(quote!(::core::cfg!(debug_assertions)), |is_on| quote!(#is_on));
+        let code = quote!(Rust {
+            tree: #tree,
+            holes: #holes,
+            profile: __rust::Profile { has_assertions: ::core::cfg!(debug_assertions), checks_overflow: #checks_overflow },
+        });
+        let routine = self.routine(&code);
         let lints = self.attributes.iter().filter(|attribute| attribute.path().is_ident("allow"));
         quote!({
             #(#lints)*
             #[allow(
                 unused, non_snake_case, irrefutable_let_patterns, non_shorthand_field_patterns, deprecated,
-                clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction,
+                unreachable_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction,
             )]
-            let __function = {
-                use #root::__private::rust::{self as __rust, twins::*};
-                #guard
-                #(#items)*
-                #(#slots)*
-                if false {
-                    loop {}
-                    #(#parameters)*
-                    #shadow
-                }
-                #function
+            let __routine = {
+                use #root::__private::rust as __rust;
+                #routine
             };
-            __function
+            __routine
         })
     }
 
@@ -117,12 +113,25 @@ impl Source<'_> {
                 }
             },
         };
-        let (root, names) = (self.root, self.signature.inputs.iter().map(name).collect::<Vec<_>>());
-        let (text, function) = (hip.constant(root), self.function(&names, quote!(Hip(__text.0, __text.1))));
+        let names: Vec<String> = self.signature.inputs.iter().map(name).collect();
+        let root = self.root;
+        let text = hip.constant(root);
+        let routine = self.routine(&quote!(Hip { text: __text.0, site: __text.1, names: &[#(#names),*] }));
         quote!({
             use #root::__private::rust as __rust;
             let __text = #text;
-            #function
+            #routine
+        })
+    }
+
+    fn generics(&self) -> impl Iterator<Item = &GenericParam> {
+        self.outer_generics.into_iter().chain([&self.signature.generics]).flat_map(|generics| &generics.params)
+    }
+
+    fn params(&self) -> impl Iterator<Item = &Type> {
+        self.signature.inputs.iter().map(|input| match input {
+            FnArg::Receiver(input) => &*input.ty,
+            FnArg::Typed(input) => &*input.ty,
         })
     }
 
@@ -133,14 +142,10 @@ impl Source<'_> {
         }
     }
 
-    fn function(&self, names: &[String], code: TokenStream) -> TokenStream {
-        let describe = |ty: &dyn quote::ToTokens| quote_spanned!(ty.span()=> <#ty as __rust::Value>::__ty());
-        let types = self.signature.inputs.iter().map(|input| match input {
-            FnArg::Receiver(input) => describe(&input.ty),
-            FnArg::Typed(input) => describe(&input.ty),
-        });
-        let all = self.outer_generics.into_iter().chain([&self.signature.generics]);
-        let generics = all.flat_map(|generics| &generics.params).filter_map(|parameter| {
+    fn routine(&self, code: &TokenStream) -> TokenStream {
+        let describe = |ty: &dyn ToTokens| quote_spanned!(ty.span()=> <#ty as __rust::Value>::__ty());
+        let params = self.params().map(|ty| describe(ty));
+        let generics = self.generics().filter_map(|parameter| {
             let (name, hole) = match parameter {
                 GenericParam::Type(syn::TypeParam { ident, .. }) => (ident, quote!(ty::<#ident>())),
                 GenericParam::Const(syn::ConstParam { ident, .. }) => (ident, quote!(constant(&#ident))),
@@ -149,55 +154,38 @@ impl Source<'_> {
             let name = name.unraw().to_string();
             Some(quote!((#name, __rust::Hole::#hole)))
         });
-        let (name, site, result) = (&self.name, body::site(self.signature.ident.span(), 0), describe(&self.result()));
+        let name = &self.name;
+        let site = body::site(self.signature.ident.span(), 0);
+        let result = describe(&self.result());
         quote!(__rust::Routine {
             name: #name,
             site: #site,
             generics: ::std::vec![#(#generics),*],
-            params: ::std::vec![#((#names, #types)),*],
+            params: ::std::vec![#(#params),*],
             result: #result,
             code: __rust::Code::#code,
         })
     }
 }
 
-impl Translator<'_> {
-    /// Its C++ name, and the shadow's declaration of it.
-    fn parameter(&mut self, input: &FnArg) -> (String, TokenStream) {
-        let input = match input {
-            FnArg::Typed(input) => input,
-            FnArg::Receiver(receiver) => {
-                let (name, this, ty) = (self.fresh("self"), scope::this(), &receiver.ty);
-                self.declare(&this, &name, receiver.reference.is_some() || receiver.mutability.is_none());
-                return (name, quote!(let #this: #ty = __rust::any();));
-            }
-        };
-        let ty = &input.ty;
-        if let Some((ident, is_mutable)) = syntax::plain_binding(&input.pat) {
-            let name = self.fresh(&ident.to_string());
-            self.declare(ident, &name, !is_mutable);
-            return (name, quote!(let #ident @ _: #ty = __rust::any();));
-        }
-        let name = self.fresh("argument");
-        let (pattern, matched) = self.pattern(&input.pat, &name);
-        let ties = self.bind(matched);
-        (name, quote!(let #pattern: #ty = __rust::any(); #ties))
+/// Gives `body` the places of `spans`.
+fn locate(body: &mut Body, spans: &[Span]) {
+    for span in spans.iter().map(|span| span.unwrap()) {
+        let name = span.file();
+        let file = body.files.iter().position(|other| *other == name).unwrap_or_else(|| {
+            body.files.push(name);
+            body.files.len() - 1
+        });
+        body.places.push(Place { file: file as u32, line: span.line() as u32, column: span.column() as u32 });
     }
+}
 
-    fn function_body(&mut self, block: &Block) -> TokenStream {
-        let (result, dest) = (self.source.result(), self.return_dest());
-        let shadow = self.block(block, &dest);
-        if !self.source.is_kernel && !self.last_line().starts_with("return ") {
-            self.line("return {};");
-        }
-        quote!(let _: #result = #shadow;)
-    }
-
-    /// Where the function's value goes.
-    fn return_dest(&self) -> Dest {
-        match self.source.signature.output {
-            ReturnType::Type(..) if !self.source.is_kernel => Dest::Return,
-            _ => Dest::Discard,
-        }
-    }
+/// Whether the crate is compiled with overflow checks, if rustc was told. No stable `cfg` says.
+fn overflow_checks() -> Option<bool> {
+    let arguments = std::env::args_os().filter_map(|argument| argument.into_string().ok());
+    let mut values = arguments.filter_map(|argument| {
+        let value = argument.trim_start_matches("-C").strip_prefix("overflow-checks")?;
+        Some(!matches!(value, "=off" | "=no" | "=n" | "=false"))
+    });
+    values.next_back()
 }

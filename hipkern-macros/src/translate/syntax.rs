@@ -1,8 +1,16 @@
 //! What can be told from syntax alone.
 
+use std::mem::discriminant;
+
+use proc_macro2::Span;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Ident, Item, Pat, Stmt, UnOp};
+use syn::{Attribute, BinOp, Expr, Ident, Item, Member, Pat, Stmt, UnOp};
+
+pub const NUMBERS: [&str; 16] = [
+    "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "i128", "u128", "isize", "usize", "f16", "bf16", "f32", "f64",
+];
 
 /// `expression` without parentheses, and the invisible groups that `macro_rules!` puts around it.
 pub fn inner(expression: &Expr) -> &Expr {
@@ -13,8 +21,20 @@ pub fn inner(expression: &Expr) -> &Expr {
     }
 }
 
+/// What the shadow calls `self`, which no `let` can declare.
+pub fn this() -> Ident {
+    Ident::new("__self", Span::call_site())
+}
+
 pub fn is_capitalised(ident: &Ident) -> bool {
     ident.unraw().to_string().trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
 }
 
 /// Whether `path` is `name` or `Option::name`.
@@ -24,31 +44,30 @@ pub fn is_option_variant(path: &syn::Path, name: &str) -> bool {
         && segments.next().is_none_or(|before| before.ident == "Option")
 }
 
-/// The name that `pattern` is, and whether it is `mut`.
-pub fn plain_binding(pattern: &Pat) -> Option<(&Ident, bool)> {
+/// The binding that is all of `pattern`, if it has no `ref`.
+pub fn plain_binding(pattern: &Pat) -> Option<&syn::PatIdent> {
     match pattern {
-        Pat::Ident(pat) if pat.by_ref.is_none() && pat.subpat.is_none() => Some((&pat.ident, pat.mutability.is_some())),
+        Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => Some(binding),
         _ => None,
     }
-}
-
-/// Whether `pattern` has a `ref mut`, through which what it is matched against can be changed.
-pub fn borrows_mutably(pattern: &Pat) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-            self.0 |= binding.by_ref.is_some() && binding.mutability.is_some();
-            visit::visit_pat_ident(self, binding);
-        }
-    }
-    let mut search = Search(false);
-    search.visit_pat(pattern);
-    search.0
 }
 
 /// Whether a body may declare `item`.
 pub fn is_allowed(item: &Item) -> bool {
     matches!(item, Item::Const(_) | Item::Use(_) | Item::Type(_))
+}
+
+pub fn is_hint(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("unroll")
+}
+
+/// Whether `condition` is a `let`, or a chain with one.
+pub fn has_let(condition: &Expr) -> bool {
+    match inner(condition) {
+        Expr::Let(_) => true,
+        Expr::Binary(binary) => matches!(binary.op, BinOp::And(_)) && (has_let(&binary.left) || has_let(&binary.right)),
+        _ => false,
+    }
 }
 
 /// Whether it is a literal, to which a cast around it would give its type.
@@ -72,50 +91,32 @@ pub fn ends_in_literal(expression: &Expr) -> bool {
     }
 }
 
-/// Whether `call` makes a tuple struct or a `Some`.
-pub fn is_constructor(call: &syn::ExprCall) -> bool {
-    matches!(inner(&call.func), Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)))
-}
-
-pub fn is_assignment(op: &BinOp) -> bool {
-    use BinOp::*;
-    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
-        || matches!(op, BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_))
-}
-
-/// Whether evaluating `expression` may change something, or leave it early.
-pub fn has_effects(expression: &Expr) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
+/// How often `within` has the element, the field or the dereference `place`, written in the same way.
+pub fn count_in(place: &Expr, within: &Expr) -> u32 {
+    struct Search<'a>(&'a Expr, String, u32);
+    impl Visit<'_> for Search<'_> {
         fn visit_expr(&mut self, expression: &Expr) {
-            self.0 |= match expression {
-                Expr::Call(call) => !is_constructor(call),
-                Expr::Binary(binary) => is_assignment(&binary.op),
-                Expr::MethodCall(_) | Expr::Assign(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => true,
-                Expr::Try(_) => true,
-                // An overloaded operator can write through it.
-                Expr::Reference(reference) => reference.mutability.is_some(),
-                _ => false,
-            };
-            if !self.0 {
-                visit::visit_expr(self, expression);
+            match discriminant(expression) == discriminant(self.0) && expression.to_token_stream().to_string() == self.1
+            {
+                true => self.2 += 1,
+                false => visit::visit_expr(self, expression),
             }
         }
-
-        fn visit_macro(&mut self, _: &syn::Macro) {
-            self.0 = true;
-        }
     }
-    let mut search = Search(false);
-    search.visit_expr(expression);
-    search.0
+    let place = inner(place);
+    if !matches!(place, Expr::Index(_) | Expr::Field(_) | Expr::Unary(_)) {
+        return 0;
+    }
+    let mut search = Search(place, place.to_token_stream().to_string(), 0);
+    search.visit_expr(within);
+    search.2
 }
 
 /// The first attribute anywhere in `block` that would change what is compiled.
-pub fn find_cfg(block: &syn::Block) -> Option<&syn::Attribute> {
-    struct Search<'a>(Option<&'a syn::Attribute>);
+pub fn find_cfg(block: &syn::Block) -> Option<&Attribute> {
+    struct Search<'a>(Option<&'a Attribute>);
     impl<'a> Visit<'a> for Search<'a> {
-        fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
+        fn visit_attribute(&mut self, attribute: &'a Attribute) {
             let is_cfg = attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
             self.0 = self.0.or(is_cfg.then_some(attribute));
         }

@@ -41,6 +41,9 @@ enum fault_kind : unsigned {
     fault_unwrap = 21,
     fault_argument = 22,
     fault_panic = 23,
+    fault_overflow = 24,
+    fault_barrier = 25,
+    fault_remainder = 26,  // first: the bytes; second: the size of the new type
 };
 
 // FNV-1a. Mirrors `name_hash` in program/source_map.rs.

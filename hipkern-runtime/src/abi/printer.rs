@@ -84,6 +84,7 @@ impl Printer {
             Ty::Library(name, arguments) => {
                 match *name {
                     "dim3" => _ = self.headers.insert("threads"),
+                    "team" => _ = self.headers.insert("waves"),
                     "unit" | "tuple" | "option" => {}
                     _ if name.starts_with("range") => {}
                     _ => _ = self.headers.insert("iterators"),

@@ -18,6 +18,7 @@ use crate::abi::{Convention, Param, Slot};
 use crate::driver::{Geometry, Handle, OwnedArgs, RawFunction};
 use crate::error::{Error, Result, bail, cold};
 use crate::object::elf;
+use crate::rust::Axes;
 use crate::sync::{GrowingMap, lock};
 use crate::target::Vendor;
 use crate::target::cpu::CHECK_REPORT;
@@ -34,6 +35,8 @@ pub(crate) struct Launchable {
     pub raw: RawFunction,
     /// The only block size that it may be launched with, if it has one.
     pub block: Option<[u32; 3]>,
+    /// The axes along which it must not have several threads or blocks.
+    pub single: Axes,
     label: u32,
     has_sink: bool,
     /// Whether its launches use the module itself: its variables, its `assert`s or its life.
@@ -48,6 +51,8 @@ pub(crate) struct Launchable {
     sizes: Arc<[usize]>,
     pub module: Arc<Loaded>,
     pub name: String,
+    /// Why not, for some of those each.
+    pub limits: Vec<(Axes, String)>,
     symbol: String,
     param_names: Vec<&'static str>,
     /// Its handle in each further image, by that one's index.
@@ -91,6 +96,8 @@ impl Launchable {
             device,
             raw,
             block: None,
+            single: Axes::NONE,
+            limits: Vec::new(),
             label: device.0.labels.intern(label),
             has_sink,
             uses_module: module.is_used_by_launches(),
@@ -104,6 +111,11 @@ impl Launchable {
             param_names: params.iter().map(|param| param.name).collect(),
             copies: GrowingMap::new(),
         })
+    }
+
+    pub fn limit(&mut self, limits: Vec<(Axes, String)>) {
+        self.single = limits.iter().fold(Axes::NONE, |all, (axes, _)| all | *axes);
+        self.limits = limits;
     }
 
     #[inline]

@@ -96,6 +96,17 @@ pub enum FaultKind {
     InvalidArgument,
     /// `panic!`, `unreachable!` or their like was reached.
     Panic,
+    /// Integer arithmetic overflowed, in a crate that is built with overflow checks.
+    Overflow,
+    /// Threads of a block waited at different barriers.
+    BarrierMismatch,
+    /// A slice that was cast is no whole number of the new type.
+    CastRemainder {
+        /// Its size.
+        bytes: u64,
+        /// The size of that type.
+        size: u64,
+    },
 }
 
 impl FaultKind {
@@ -112,6 +123,9 @@ impl FaultKind {
             21 => Self::UnwrapNone,
             22 => Self::InvalidArgument,
             23 => Self::Panic,
+            24 => Self::Overflow,
+            25 => Self::BarrierMismatch,
+            26 => Self::CastRemainder { bytes: first, size: second },
             _ => Self::Assertion,
         }
     }
@@ -153,6 +167,19 @@ impl fmt::Display for FaultKind {
             Self::UnwrapNone => f.write_str("called `Option::unwrap()` on a `None` value"),
             Self::InvalidArgument => f.write_str("the method cannot take this argument"),
             Self::Panic => f.write_str("explicit panic"),
+            Self::Overflow => {
+                f.write_str("attempt to compute with overflow; if that is meant, use a `wrapping_` method")
+            }
+            Self::BarrierMismatch => f.write_str(
+                "other threads of the block wait at another barrier; take barriers and `gpu::block_` functions out of \
+                 branches and loops that differ between threads",
+            ),
+            Self::CastRemainder { bytes, size } => {
+                write!(
+                    f,
+                    "a slice of {bytes} bytes is no whole number of elements of {size}; use `gpu::cast_with_tail`"
+                )
+            }
         }
     }
 }

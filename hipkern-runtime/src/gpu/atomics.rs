@@ -3,6 +3,7 @@
 use std::mem::replace;
 
 use super::{Int, Number};
+use crate::rust::builtin::Role;
 
 /// A number that has atomics: the integers and floats of 32 and 64 bits.
 ///
@@ -35,25 +36,25 @@ functions! { "atomics":
     /// Adds `value`, as in `gpu::atomic_add(&mut counts[i], 1)`, and returns what was there.
     ///
     /// Integers wrap. An NVIDIA GPU flushes subnormal `f32`s to zero.
-    fn atomic_add[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[0]) };
+    fn atomic_add[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[0]) } => [.role(Role::Atomic)];
     /// Subtracts `value`, and returns what was there.
-    fn atomic_sub[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[1]) };
+    fn atomic_sub[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[1]) } => [.role(Role::Atomic)];
     /// Keeps the lesser, and returns what was there.
-    fn atomic_min[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).1[0]) };
+    fn atomic_min[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).1[0]) } => [.role(Role::Atomic)];
     /// Keeps the greater, and returns what was there.
-    fn atomic_max[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).1[1]) };
+    fn atomic_max[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).1[1]) } => [.role(Role::Atomic)];
     /// Applies `&`, and returns what was there.
-    fn atomic_and[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at & value) };
+    fn atomic_and[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at & value) } => [.role(Role::Atomic)];
     /// Applies `|`, and returns what was there.
-    fn atomic_or[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at | value) };
+    fn atomic_or[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at | value) } => [.role(Role::Atomic)];
     /// Applies `^`, and returns what was there.
-    fn atomic_xor[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at ^ value) };
+    fn atomic_xor[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at ^ value) } => [.role(Role::Atomic)];
     /// Writes `value`, and returns what was there.
-    fn atomic_swap[T: Atomic](at: &mut T, value: T) -> T { replace(at, value) };
+    fn atomic_swap[T: Atomic](at: &mut T, value: T) -> T { replace(at, value) } => [.role(Role::Atomic)];
     /// Writes `value` if the bits there are those of `expected`, and returns what was there.
     fn atomic_compare_swap[T: Atomic](at: &mut T, expected: T, value: T) -> T {
         replace(at, if at.__combine(expected).2 { value } else { *at })
-    };
+    } => [.role(Role::Atomic)];
     /// Reads a number that other threads may be changing.
-    fn atomic_load[T: Atomic](at: &mut T) -> T { *at };
+    fn atomic_load[T: Atomic](at: &mut T) -> T { *at } => [.role(Role::Atomic)];
 }

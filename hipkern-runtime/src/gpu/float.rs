@@ -5,7 +5,7 @@ use std::ops::Neg;
 use half::{bf16, f16};
 
 use super::{Int, Number};
-use crate::rust::function::builtin;
+use crate::rust::builtin::builtin;
 
 /// Each method has the name and the meaning of `f32`'s, and the name after `as` in `hipkern/rust/floats.h`.
 macro_rules! floats {

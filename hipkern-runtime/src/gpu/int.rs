@@ -4,15 +4,16 @@ use std::fmt::LowerHex;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, ShlAssign, Shr, ShrAssign};
 
 use super::Number;
-use crate::rust::function::{Builtin, builtin};
+use crate::rust::builtin::{Builtin, builtin};
 
 fn method(name: &'static str) -> Builtin {
     builtin("integer_methods", name)
 }
 
 /// Each method has the name and the meaning of `u32`'s, and that name in `hipkern/rust/integer_methods.h`.
+/// What follows its result is a method of `Builtin`.
 macro_rules! integers {
-    ($($name:ident $twin:ident($($param:ident: $ty:ty),*) -> $out:ty $(, $checked:ident)?;)*) => {
+    ($($name:ident $twin:ident($($param:ident: $ty:ty),*) -> $out:ty $(, $property:ident)?;)*) => {
         /// The bound for code that is generic over the integers.
         pub trait Int:
             Number
@@ -66,33 +67,33 @@ macro_rules! integers {
         #[allow(unused_variables)]
         pub trait IntTwins: Int {
             twins! {
-                fn wrap_needs_hip_device(_: u64) -> Self = builtin("integers", "from").of::<Self>();
-                fn as_u64_needs_hip_device(self) -> u64 = builtin("integers", "from").of::<u64>();
+                fn wrap_needs_hip_device(_: u64) -> Self = builtin("integers", "from").of::<Self>().exact();
+                fn as_u64_needs_hip_device(self) -> u64 = builtin("integers", "from").of::<u64>().exact();
                 fn mul_high_needs_hip_device(self, _: Self) -> Self = method("mul_high");
                 fn min_needs_hip_device(self, _: Self) -> Self = builtin("integers", "min");
                 fn max_needs_hip_device(self, _: Self) -> Self = builtin("integers", "max");
                 fn clamp_needs_hip_device(self, _: Self, _: Self) -> Self = builtin("integers", "clamp").checked();
-                $(fn $twin(self $(, $param: $ty)*) -> $out = method(stringify!($name)) $(.$checked())?;)*
+                $(fn $twin(self $(, $param: $ty)*) -> $out = method(stringify!($name)) $(.$property())?;)*
             }
         }
     };
 }
 
 integers! {
-    wrapping_add wrapping_add_needs_hip_device(other: Self) -> Self;
-    wrapping_sub wrapping_sub_needs_hip_device(other: Self) -> Self;
-    wrapping_mul wrapping_mul_needs_hip_device(other: Self) -> Self;
+    wrapping_add wrapping_add_needs_hip_device(other: Self) -> Self, exact;
+    wrapping_sub wrapping_sub_needs_hip_device(other: Self) -> Self, exact;
+    wrapping_mul wrapping_mul_needs_hip_device(other: Self) -> Self, exact;
     wrapping_neg wrapping_neg_needs_hip_device() -> Self;
     wrapping_shl wrapping_shl_needs_hip_device(by: u32) -> Self;
     wrapping_shr wrapping_shr_needs_hip_device(by: u32) -> Self;
     wrapping_pow wrapping_pow_needs_hip_device(exponent: u32) -> Self;
-    pow pow_needs_hip_device(exponent: u32) -> Self;
+    pow pow_needs_hip_device(exponent: u32) -> Self, overflows;
     saturating_add saturating_add_needs_hip_device(other: Self) -> Self;
     saturating_sub saturating_sub_needs_hip_device(other: Self) -> Self;
     saturating_mul saturating_mul_needs_hip_device(other: Self) -> Self;
-    checked_add checked_add_needs_hip_device(other: Self) -> Option<Self>;
-    checked_sub checked_sub_needs_hip_device(other: Self) -> Option<Self>;
-    checked_mul checked_mul_needs_hip_device(other: Self) -> Option<Self>;
+    checked_add checked_add_needs_hip_device(other: Self) -> Option<Self>, exact;
+    checked_sub checked_sub_needs_hip_device(other: Self) -> Option<Self>, exact;
+    checked_mul checked_mul_needs_hip_device(other: Self) -> Option<Self>, exact;
     checked_div checked_div_needs_hip_device(other: Self) -> Option<Self>;
     checked_rem checked_rem_needs_hip_device(other: Self) -> Option<Self>;
     overflowing_add overflowing_add_needs_hip_device(other: Self) -> (Self, bool);
@@ -121,7 +122,7 @@ pub trait SignedTwins: Int {
     type Unsigned: Int;
 
     twins! {
-        fn abs_needs_hip_device(self) -> Self = method("abs");
+        fn abs_needs_hip_device(self) -> Self = method("abs").overflows();
         fn wrapping_abs_needs_hip_device(self) -> Self = method("wrapping_abs");
         fn signum_needs_hip_device(self) -> Self = method("signum");
         fn is_negative_needs_hip_device(self) -> bool = method("is_negative");
@@ -137,14 +138,14 @@ pub trait UnsignedTwins: Int {
     type Signed: Int;
 
     twins! {
-        fn wrapping_add_signed_needs_hip_device(self, _: Self::Signed) -> Self = builtin("integers", "wrapping_add_signed");
-        fn checked_add_signed_needs_hip_device(self, _: Self::Signed) -> Option<Self> = builtin("integers", "checked_add_signed");
+        fn wrapping_add_signed_needs_hip_device(self, _: Self::Signed) -> Self = builtin("integers", "wrapping_add_signed").exact();
+        fn checked_add_signed_needs_hip_device(self, _: Self::Signed) -> Option<Self> = builtin("integers", "checked_add_signed").exact();
         fn abs_diff_needs_hip_device(self, _: Self) -> Self = method("abs_diff").of::<Self>();
         fn div_ceil_needs_hip_device(self, _: Self) -> Self = method("div_ceil").checked();
-        fn next_multiple_of_needs_hip_device(self, _: Self) -> Self = method("next_multiple_of").checked();
+        fn next_multiple_of_needs_hip_device(self, _: Self) -> Self = method("next_multiple_of").checked().overflows();
         fn is_multiple_of_needs_hip_device(self, _: Self) -> bool = method("is_multiple_of");
         fn is_power_of_two_needs_hip_device(self) -> bool = method("is_power_of_two");
-        fn next_power_of_two_needs_hip_device(self) -> Self = method("next_power_of_two");
+        fn next_power_of_two_needs_hip_device(self) -> Self = method("next_power_of_two").overflows();
     }
 }
 

@@ -6,7 +6,7 @@ use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut};
 
 use super::GridStride;
 use crate::abi::Ty;
-use crate::rust::function::builtin;
+use crate::rust::builtin::{Role, builtin};
 use crate::rust::traits::Iterable;
 use crate::types::Value;
 
@@ -69,9 +69,9 @@ pub trait IteratorTwins: Iterator + Iterable + Sized {
         fn step_by_needs_hip_device(self, _: usize) -> StepBy<Self> = builtin("iterators", "step_by").checked();
         fn skip_needs_hip_device(self, _: usize) -> Skip<Self> = builtin("iterators", "skip");
         fn take_needs_hip_device(self, _: usize) -> Take<Self> = builtin("iterators", "take");
-        fn enumerate_needs_hip_device(self) -> Enumerate<Self> = builtin("iterators", "enumerate");
-        fn copied_needs_hip_device(self) -> Copied<Self> = builtin("iterators", "copied");
-        fn zip_needs_hip_device[B: IntoIterator + Iterable](self, _: B) -> Zip<Self, B::IntoIter> = builtin("iterators", "zip");
+        fn enumerate_needs_hip_device(self) -> Enumerate<Self> = builtin("iterators", "enumerate").role(Role::Enumerates);
+        fn copied_needs_hip_device(self) -> Copied<Self> = builtin("iterators", "copied").role(Role::Loads);
+        fn zip_needs_hip_device[B: IntoIterator<IntoIter: Iterable> + Iterable](self, _: B) -> Zip<Self, B::IntoIter> = builtin("iterators", "zip").role(Role::Zips);
     }
 }
 

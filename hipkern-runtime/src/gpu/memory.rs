@@ -1,10 +1,11 @@
 //! Shared memory, and access to a slice as another type.
 
+use crate::rust::builtin::Role;
 use crate::types::Plain;
 
 /// What [`load`] and [`store`] need of an address. Mirrors `packet` in `hipkern/rust/memory.h`.
 fn alignment<V>() -> usize {
-    (1 << size_of::<V>().trailing_zeros().min(4)).max(align_of::<V>())
+    (1 << size_of::<V>().max(1).trailing_zeros().min(4)).max(align_of::<V>())
 }
 
 /// Checks on the host what the device checks for a `V` at `index`. Bytes of padding must not be read.
@@ -15,26 +16,52 @@ fn check<V: Plain, T: Plain>(slice: &[T], index: usize) {
     assert!(covered.as_ptr().addr().is_multiple_of(alignment::<V>()), "the address is not aligned");
 }
 
-/// The number of `U`s in `slice`, which is checked as for [`check`].
+/// How many `U`s start `slice`, and how many elements those are. It is checked as for [`check`].
 #[track_caller]
-fn count<U: Plain, T: Plain>(slice: &[T]) -> usize {
+fn count<U: Plain, T: Plain>(slice: &[T]) -> (usize, usize) {
     assert!(U::NO_PADDING && T::NO_PADDING, "on the host, neither type may have padding");
     assert!(slice.as_ptr().cast::<U>().is_aligned(), "the address is not aligned");
-    size_of_val(slice) / size_of::<U>()
+    if size_of::<T>() == 0 {
+        return (0, slice.len());
+    }
+    let most = size_of_val(slice) / size_of::<U>();
+    let count = (0..=most).rfind(|count| (count * size_of::<U>()).is_multiple_of(size_of::<T>())).unwrap_or(0);
+    (count, count * size_of::<U>() / size_of::<T>())
 }
 
+const TAIL: &str = "the slice is no whole number of the new type; use `gpu::cast_with_tail`";
+
 functions! { "memory":
-    /// A `T` that the threads of the block share, such as `[[f32; 33]; 32]`.
+    /// A `T` that the threads of the block share, such as `[[f32; 33]; 32]`. It is all zeros when the kernel starts.
     ///
-    /// Each call in the source has memory of its own, aligned to 16 bytes. It starts with
-    /// unspecified contents. Put a [`barrier`](super::barrier) between one thread's write and
-    /// another's read.
-    fn shared[T: Plain]() -> &'static mut T => [.of::<T>().with_storage()];
+    /// Each call has memory of its own, aligned to 16 bytes, also each call of a helper that makes one. In
+    /// a loop, every round gets the same memory, so a reference must not outlive its round. Put a
+    /// [`barrier`](super::barrier) between one thread's write and another's read.
+    fn shared[T: Plain]() -> &'static mut T => [.of::<T>().role(Role::Shared { is_dynamic: false, is_zeroed: true })];
+
+    /// As [`shared`], without the zeros and the barrier that follows them.
+    ///
+    /// # Safety
+    ///
+    /// Each part must be written before it is read. Until then it holds what an earlier kernel left.
+    @unsafe fn shared_uninit[T: Plain]() -> &'static mut T =>
+        [.of::<T>().role(Role::Shared { is_dynamic: false, is_zeroed: false })];
 
     /// The shared memory that the launch asked for with [`shared`](crate::Launch::shared), as whole `T`s.
+    /// It is all zeros when the kernel starts.
     ///
-    /// Every call gives the same memory. Divide it with `split_at_mut` and [`cast_mut`].
-    fn dynamic_shared[T: Plain]() -> &'static mut [T] => [.of::<T>().checked()];
+    /// Every call gives the same memory, so a second one is refused while the first's result is in use.
+    /// Divide it with `split_at_mut` and [`cast_mut`].
+    fn dynamic_shared[T: Plain]() -> &'static mut [T] =>
+        [.of::<T>().checked().role(Role::Shared { is_dynamic: true, is_zeroed: true })];
+
+    /// As [`dynamic_shared`], without the zeros and the barrier that follows them.
+    ///
+    /// # Safety
+    ///
+    /// As for [`shared_uninit`].
+    @unsafe fn dynamic_shared_uninit[T: Plain]() -> &'static mut [T] =>
+        [.of::<T>().checked().role(Role::Shared { is_dynamic: true, is_zeroed: false })];
 
     /// Reads the `V` that starts at element `index`, in accesses of up to 16 bytes.
     ///
@@ -57,18 +84,36 @@ functions! { "memory":
     /// Whether the slice starts where a `V` can be [`load`]ed. A buffer does; a view of one may not.
     fn is_aligned[V: Plain](slice: &[impl Plain]) -> bool {
         slice.as_ptr().addr().is_multiple_of(alignment::<V>())
-    } => [.of::<V>()];
+    } => [.of::<V>().role(Role::Measures)];
 
-    /// The slice as whole `U`s. If it is not aligned for them, the thread fails.
+    /// The slice as `U`s. If it is not aligned for them, or is no whole number of them, the thread fails.
     fn cast[U: Plain](slice: &[impl Plain]) -> &[U] {
-        // SAFETY: the `U`s are inside the slice, aligned and initialised, and any bytes are a `U`.
-        unsafe { std::slice::from_raw_parts(slice.as_ptr().cast(), count::<U, _>(slice)) }
+        let (whole, tail) = cast_with_tail(slice);
+        assert!(tail.is_empty(), "{TAIL}");
+        whole
     } => [.of::<U>().checked()];
 
     /// As [`cast`], for writing.
     fn cast_mut[U: Plain](slice: &mut [impl Plain]) -> &mut [U] {
-        let count = count::<U, _>(slice);
-        // SAFETY: as for `cast`, and the bytes of any `U` are elements.
-        unsafe { std::slice::from_raw_parts_mut(slice.as_mut_ptr().cast(), count) }
+        let (whole, tail) = cast_mut_with_tail(slice);
+        assert!(tail.is_empty(), "{TAIL}");
+        whole
+    } => [.of::<U>().checked()];
+
+    /// As much of the slice as is whole `U`s and whole elements, and the elements that are left.
+    ///
+    /// If it is not aligned for `U`s, the thread fails. Write `gpu::cast_with_tail::<Float4, _>(x)`.
+    fn cast_with_tail[U: Plain, T: Plain](slice: &[T]) -> (&[U], &[T]) {
+        let (count, used) = count::<U, T>(slice);
+        // SAFETY: the `U`s are inside the slice, aligned and initialised, and any bytes are a `U`.
+        (unsafe { std::slice::from_raw_parts(slice.as_ptr().cast(), count) }, &slice[used..])
+    } => [.of::<U>().checked()];
+
+    /// As [`cast_with_tail`], for writing.
+    fn cast_mut_with_tail[U: Plain, T: Plain](slice: &mut [T]) -> (&mut [U], &mut [T]) {
+        let (count, used) = count::<U, T>(slice);
+        let (head, tail) = slice.split_at_mut(used);
+        // SAFETY: as for `cast_with_tail`, and the bytes of any `U` are elements.
+        (unsafe { std::slice::from_raw_parts_mut(head.as_mut_ptr().cast(), count) }, tail)
     } => [.of::<U>().checked()];
 }

@@ -4,30 +4,30 @@ use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut, SliceIndex};
 
 use half::{bf16, f16};
 
-use crate::rust::function::builtin;
+use crate::rust::builtin::{Role, builtin};
 use crate::rust::rivals::{ByMut, ByRef};
 use crate::rust::traits::Position;
 use crate::types::Value;
 use crate::types::vector::*;
 
 /// The twins of the methods of `[T]`.
-pub trait SliceTwins<T> {
+pub trait SliceTwins<T: Value> {
     twins! {
         as Self, ByRef:
-        fn len_needs_hip_device(&self) -> usize = builtin("slices", "len");
-        fn is_empty_needs_hip_device(&self) -> bool = builtin("slices", "is_empty");
+        fn len_needs_hip_device(&self) -> usize = builtin("slices", "len").role(Role::Measures);
+        fn is_empty_needs_hip_device(&self) -> bool = builtin("slices", "is_empty").role(Role::Measures);
         fn first_needs_hip_device(&self) -> Option<&T> = builtin("slices", "first");
         fn last_needs_hip_device(&self) -> Option<&T> = builtin("slices", "last");
-        fn get_needs_hip_device[I: Position + SliceIndex<[T]>](&self, _: I) -> Option<&I::Output> = builtin("slices", "get");
-        fn get_unchecked_needs_hip_device[I: Position + SliceIndex<[T]>](&self, _: I) -> &I::Output = builtin("slices", "get_unchecked");
+        fn get_needs_hip_device[I: Position + SliceIndex<[T], Output: Value>](&self, _: I) -> Option<&I::Output> = builtin("slices", "get");
+        fn get_unchecked_needs_hip_device[I: Position + SliceIndex<[T], Output: Value>](&self, _: I) -> &I::Output = builtin("slices", "get_unchecked");
         fn split_at_needs_hip_device(&self, _: usize) -> (&[T], &[T]) = builtin("slices", "split_at").checked();
         fn iter_needs_hip_device(&self) -> Iter<'_, T> = builtin("iterators", "iter");
         fn chunks_exact_needs_hip_device(&self, _: usize) -> ChunksExact<'_, T> = builtin("iterators", "chunks_exact").checked();
     }
     twins! {
         as Self, ByMut:
-        fn get_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> Option<&mut I::Output> = builtin("slices", "get_mut");
-        fn get_unchecked_mut_needs_hip_device[I: Position + SliceIndex<[T]>](&mut self, _: I) -> &mut I::Output =
+        fn get_mut_needs_hip_device[I: Position + SliceIndex<[T], Output: Value>](&mut self, _: I) -> Option<&mut I::Output> = builtin("slices", "get_mut");
+        fn get_unchecked_mut_needs_hip_device[I: Position + SliceIndex<[T], Output: Value>](&mut self, _: I) -> &mut I::Output =
             builtin("slices", "get_unchecked_mut");
         fn split_at_mut_needs_hip_device(&mut self, _: usize) -> (&mut [T], &mut [T]) = builtin("slices", "split_at_mut").checked();
         fn swap_needs_hip_device(&mut self, _: usize, _: usize) -> () = builtin("slices", "swap").checked();
@@ -43,16 +43,16 @@ pub trait SliceTwins<T> {
 impl<T: Value> SliceTwins<T> for [T] {}
 
 /// The twins of the methods of `Option<T>`.
-pub trait OptionTwins<T>: Sized {
+pub trait OptionTwins<T: Value>: Sized {
     twins! {
         as Self, ByRef:
-        fn is_some_needs_hip_device(&self) -> bool = builtin("types", "is_some");
-        fn is_none_needs_hip_device(&self) -> bool = builtin("types", "is_none");
+        fn is_some_needs_hip_device(&self) -> bool = builtin("types", "is_some").role(Role::Measures);
+        fn is_none_needs_hip_device(&self) -> bool = builtin("types", "is_none").role(Role::Measures);
     }
     twins! {
-        fn unwrap_needs_hip_device(self) -> T = builtin("types", "unwrap").checked();
+        fn unwrap_needs_hip_device(self) -> T = builtin("types", "unwrap").checked().exact();
         fn unwrap_or_needs_hip_device(self, _: T) -> T = builtin("types", "unwrap_or");
-        fn copied_needs_hip_device[U: Copy](self) -> Option<U> where [T: std::ops::Deref<Target = U>] = builtin("types", "copied");
+        fn copied_needs_hip_device[U: Copy + Value](self) -> Option<U> where [T: std::ops::Deref<Target = U>] = builtin("types", "copied").role(Role::Loads);
     }
 }
 

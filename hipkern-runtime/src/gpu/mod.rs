@@ -8,13 +8,14 @@
 //! |---|---|
 //! | a thread's place | [`index`], [`index_2d`], [`grid_stride`], [`thread_idx`], [`block_idx`], [`lane`] |
 //! | a block's shared memory | [`shared`], [`dynamic_shared`], [`barrier`] |
-//! | wide and typed access | [`load`], [`store`], [`is_aligned`], [`cast`] |
+//! | wide and typed access | [`load`], [`store`], [`is_aligned`], [`cast`], [`cast_with_tail`] |
 //! | atomics | [`atomic_add`] and its like, [`fence`] |
 //! | a wave | [`shuffle`], [`ballot`], [`wave_sum`] and their like |
 //! | a block's total | [`block_sum`], [`block_min`], [`block_max`] |
 //!
-//! A function that works across a wave must be reached by every lane that has not returned, and one
-//! that works across a block by every thread. Otherwise the kernel gives wrong results or hangs.
+//! A function that works across a wave counts the lanes that come to it together: those that have not
+//! returned, and in a branch only that branch's. One that works across a block counts the threads that
+//! have not returned. If some of those wait at another such function instead, that is a fault.
 
 /// Declares the twins of methods: see `Called`. `as` gives their `Takes`, if the receiver is not `self`.
 macro_rules! twins {
@@ -25,24 +26,27 @@ macro_rules! twins {
             -> $crate::rust::function::Called<$out, impl Fn() -> $crate::rust::function::Callee + Copy, $crate::rust::rivals::Takes<$own, $mode>>
         $(where $($bounds)*)?
         {
-            $crate::rust::function::Called::new(|| $crate::rust::function::Callee::Builtin($builtin))
+            $crate::rust::function::Called::new(|| {
+                let builtin = $builtin.giving(<$out as $crate::types::Value>::__ty());
+                $crate::rust::function::Callee::Builtin(builtin.taking_mutably(<$mode as $crate::rust::rivals::Mode>::IS_MUTABLE))
+            })
         }
     )*};
     ($($twins:tt)*) => { twins!(as Self, $crate::rust::rivals::ByValue: $($twins)*); };
 }
 
 /// Declares functions, each with the struct of its name that holds its twin. One that has no body
-/// panics on the host. What follows `=>` is applied to its `Builtin`.
+/// panics on the host, and `@unsafe` makes one unsafe. What follows `=>` is applied to its `Builtin`.
 macro_rules! functions {
     ($header:literal: $(
         $(#[$doc:meta])*
-        fn $name:ident $([$($generics:tt)*])? ($($param:ident: $ty:ty),*) -> $out:ty $($body:block)?
+        $(@$unsafety:tt)? fn $name:ident $([$($generics:tt)*])? ($($param:ident: $ty:ty),*) -> $out:ty $($body:block)?
             $(=> [$($apply:tt)*])?;
     )*) => {$(
         $(#[$doc])*
         #[allow(unused_variables, clippy::unused_unit)]
         #[inline]
-        pub fn $name $(<$($generics)*>)? ($($param: $ty),*) -> $out {
+        pub $($unsafety)? fn $name $(<$($generics)*>)? ($($param: $ty),*) -> $out {
             functions!(@body $name $($body)?)
         }
 
@@ -53,7 +57,7 @@ macro_rules! functions {
         impl $name {
             twins! {
                 pub fn needs_hip_device $([$($generics)*])? ($(_: $ty),*) -> $out =
-                    $crate::rust::function::builtin($header, stringify!($name)) $($($apply)*)?;
+                    $crate::rust::builtin::builtin($header, stringify!($name)) $($($apply)*)?;
             }
         }
     )*};

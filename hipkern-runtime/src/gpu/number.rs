@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, S
 
 use half::{bf16, f16};
 
-use crate::rust::function::builtin;
+use crate::rust::builtin::builtin;
 use crate::rust::traits::Operand;
 use crate::types::Plain;
 
@@ -54,8 +54,8 @@ numbers!(f16 bf16 => Self::from_f32_const(0.0), Self::from_f32_const(1.0));
 /// The twins of the conversions that lose nothing.
 pub trait NumberTwins: Number {
     twins! {
-        fn from_needs_hip_device[T: Operand](_: T) -> Self where [Self: From<T>] = builtin("integers", "from").of::<Self>();
-        fn into_needs_hip_device[T: Number](self) -> T where [Self: Into<T>] = builtin("integers", "from").of::<T>();
+        fn from_needs_hip_device[T: Operand](_: T) -> Self where [Self: From<T>] = builtin("integers", "from").of::<Self>().exact();
+        fn into_needs_hip_device[T: Number](self) -> T where [Self: Into<T>] = builtin("integers", "from").of::<T>().exact();
     }
 }
 

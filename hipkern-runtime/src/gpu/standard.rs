@@ -5,7 +5,8 @@ use std::ops::{Range, RangeInclusive};
 use half::{bf16, f16};
 
 use super::{Int, Number};
-use crate::rust::function::{Called, Callee, Hole, builtin};
+use crate::rust::builtin::{Role, builtin};
+use crate::rust::function::{Called, Callee, Hole};
 use crate::rust::rivals::ByRef;
 use crate::types::Value;
 
@@ -14,8 +15,8 @@ pub struct Standard {}
 
 impl Standard {
     twins! {
-        pub fn swap_needs_hip_device[T: Value](_: &mut T, _: &mut T) -> () = builtin("types", "exchange");
-        pub fn replace_needs_hip_device[T: Value](_: &mut T, _: T) -> T = builtin("types", "replace");
+        pub fn swap_needs_hip_device[T: Value](_: &mut T, _: &mut T) -> () = builtin("types", "exchange").role(Role::Writes);
+        pub fn replace_needs_hip_device[T: Value](_: &mut T, _: T) -> T = builtin("types", "replace").role(Role::Writes);
         pub fn min_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "min");
         pub fn max_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "max");
     }

@@ -1,7 +1,9 @@
 //! A thread's place, and the barrier.
 
 use crate::abi::Ty;
-use crate::types::Value;
+use crate::rust::Axes;
+use crate::rust::builtin::Role::{self, Extent, Position};
+use crate::types::{Concrete, Value};
 
 /// A size or a position along three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +15,8 @@ pub struct Dim3 {
     /// Along the third axis.
     pub z: usize,
 }
+
+impl Concrete for Dim3 {}
 
 impl Value for Dim3 {
     fn __ty() -> Ty {
@@ -44,31 +48,31 @@ impl Value for GridStride {
 
 functions! { "threads":
     /// The thread's position in the whole grid, along x.
-    fn index() -> usize;
+    fn index() -> usize => [.role(Position(&[Axes::GRID[0]]))];
     /// The thread's position in the whole grid, as `(x, y)`.
-    fn index_2d() -> (usize, usize);
+    fn index_2d() -> (usize, usize) => [.role(Position(&[Axes::GRID[0], Axes::GRID[1]]))];
     /// The thread's position in the whole grid, as `(x, y, z)`.
-    fn index_3d() -> (usize, usize, usize);
+    fn index_3d() -> (usize, usize, usize) => [.role(Position(&Axes::GRID))];
     /// The threads of the whole grid along x.
-    fn grid_threads() -> usize;
+    fn grid_threads() -> usize => [.role(Extent(&[Axes::NONE]))];
     /// This thread's share of `0..end`: [`index`], and from there in steps of [`grid_threads`].
-    fn grid_stride(end: usize) -> GridStride => [.of::<GridStride>()];
+    fn grid_stride(end: usize) -> GridStride => [.of::<GridStride>().role(Position(&[Axes::GRID[0]]))];
     /// The thread's position in its block.
-    fn thread_idx() -> Dim3;
+    fn thread_idx() -> Dim3 => [.role(Position(&Axes::THREAD))];
     /// The block's position in the grid.
-    fn block_idx() -> Dim3;
+    fn block_idx() -> Dim3 => [.role(Position(&Axes::BLOCK))];
     /// The threads of a block.
-    fn block_dim() -> Dim3;
+    fn block_dim() -> Dim3 => [.role(Extent(&[Axes::NONE, Axes::THREAD[1], Axes::THREAD[2]]))];
     /// The blocks of the grid.
-    fn grid_dim() -> Dim3;
+    fn grid_dim() -> Dim3 => [.role(Extent(&[Axes::NONE, Axes::BLOCK[1], Axes::BLOCK[2]]))];
     /// The thread's number in its block, with x counting fastest.
-    fn thread_rank() -> usize;
+    fn thread_rank() -> usize => [.role(Position(&[Axes::RANK]))];
     /// The thread's number in its wave.
-    fn lane() -> usize;
+    fn lane() -> usize => [.role(Position(&[Axes::LANE]))];
     /// The lanes of a wave: 32 or 64. It is a constant in the compiled code.
     fn wave_size() -> usize;
-    /// Waits for all threads of the block, and makes what they wrote visible to each other.
-    fn barrier() -> ();
+    /// Waits for the threads of the block that have not returned, and makes what they wrote visible to each other.
+    fn barrier() -> () => [.role(Role::Block)];
     /// Orders this thread's earlier reads and writes ahead of its later ones, for the whole device.
-    fn fence() -> ();
+    fn fence() -> () => [.role(Role::Atomic)];
 }

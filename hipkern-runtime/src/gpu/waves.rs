@@ -1,33 +1,39 @@
 //! Shuffles, votes and reductions.
 
 use super::Number;
+use crate::rust::builtin::Role;
 use crate::types::Plain;
 
+/// Each lane gets a result of its own.
+const EACH: Role = Role::Wave { is_uniform: false };
+/// All get the same.
+const ALL: Role = Role::Wave { is_uniform: true };
+
 functions! { "waves":
-    /// The `value` of the lane `lane % wave_size()`. If that lane has returned, it is unspecified.
-    fn shuffle[T: Plain](value: T, lane: usize) -> T;
+    /// The `value` of the lane `lane % wave_size()`. If that lane takes no part, it is its own, as in the other shuffles.
+    fn shuffle[T: Plain](value: T, lane: usize) -> T => [.role(EACH)];
     /// The `value` of the lane `by` below this one, or its own if there is none.
-    fn shuffle_up[T: Plain](value: T, by: usize) -> T;
-    /// The `value` of the lane `by` above this one, or its own if that is beyond the wave's size.
-    fn shuffle_down[T: Plain](value: T, by: usize) -> T;
+    fn shuffle_up[T: Plain](value: T, by: usize) -> T => [.role(EACH)];
+    /// The `value` of the lane `by` above this one, or its own if there is none.
+    fn shuffle_down[T: Plain](value: T, by: usize) -> T => [.role(EACH)];
     /// The `value` of the lane `lane() ^ mask`.
-    fn shuffle_xor[T: Plain](value: T, mask: usize) -> T;
+    fn shuffle_xor[T: Plain](value: T, mask: usize) -> T => [.role(EACH)];
     /// A bit for each lane whose `vote` is true.
-    fn ballot(vote: bool) -> u64;
+    fn ballot(vote: bool) -> u64 => [.role(ALL)];
     /// Whether the `vote` of any lane is true.
-    fn any(vote: bool) -> bool;
+    fn any(vote: bool) -> bool => [.role(ALL)];
     /// Whether the `vote` of every lane is true.
-    fn all(vote: bool) -> bool;
-    /// The sum over the lanes that have not returned, for each of them. Integers wrap.
-    fn wave_sum[T: Number](value: T) -> T;
-    /// The least value of the lanes that have not returned, for each of them. NaN is passed over.
-    fn wave_min[T: Number](value: T) -> T;
-    /// The greatest value of the lanes that have not returned, for each of them. NaN is passed over.
-    fn wave_max[T: Number](value: T) -> T;
-    /// The sum over the block, which may have any size, for each thread. It includes a barrier.
-    fn block_sum[T: Number](value: T) -> T;
+    fn all(vote: bool) -> bool => [.role(ALL)];
+    /// The sum over the lanes that take part, for each of them. Integers wrap.
+    fn wave_sum[T: Number](value: T) -> T => [.role(ALL)];
+    /// The least value of the lanes that take part, for each of them. NaN is passed over.
+    fn wave_min[T: Number](value: T) -> T => [.role(ALL)];
+    /// The greatest value of the lanes that take part, for each of them. NaN is passed over.
+    fn wave_max[T: Number](value: T) -> T => [.role(ALL)];
+    /// The sum over the block's threads that have not returned, for each of them. It includes a barrier.
+    fn block_sum[T: Number](value: T) -> T => [.role(Role::Block)];
     /// The least value in the block, for each thread. It includes a barrier.
-    fn block_min[T: Number](value: T) -> T;
+    fn block_min[T: Number](value: T) -> T => [.role(Role::Block)];
     /// The greatest value in the block, for each thread. It includes a barrier.
-    fn block_max[T: Number](value: T) -> T;
+    fn block_max[T: Number](value: T) -> T => [.role(Role::Block)];
 }

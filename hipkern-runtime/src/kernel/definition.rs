@@ -10,6 +10,7 @@ use crate::abi::{Convention, Param, Printer, Setting, Ty};
 use crate::error::{Location, Result, bail};
 use crate::program::{Entry, Program};
 use crate::reading::Readings;
+use crate::rust::Findings;
 use crate::target::Target;
 
 /// One instance of a kernel.
@@ -46,6 +47,8 @@ pub(crate) struct Plan {
     pub block: Option<[u32; 3]>,
     /// The places of its checks, by the numbers that its code has for them.
     pub sites: Vec<Location>,
+    /// Those of a Rust body.
+    pub findings: Findings,
     pub(super) values: Values,
     pub readings: Readings,
 }
@@ -145,6 +148,7 @@ impl Definition {
             convention: Convention::Spans,
             block,
             sites: Vec::new(),
+            findings: Findings::default(),
             values,
             readings,
         };

@@ -3,7 +3,7 @@
 use super::Kernel;
 use super::definition::location;
 use crate::emit::Emit;
-use crate::error::{Diagnostic, Result, error};
+use crate::error::{Diagnostic, Location, Result, error};
 use crate::object::CodeObject;
 use crate::object::resources::Resources;
 use crate::object::resources::budget::Budget;
@@ -31,6 +31,17 @@ impl Kernel {
             Emit::Resources => Ok(format!("{}\n", self.resources(target)?)),
             _ => self.compile(target)?.emit(kind),
         }
+    }
+
+    /// The assignments of a Rust body, such as `total[0] += x`, that are atomic because threads may share their place.
+    ///
+    /// It needs no compiler.
+    ///
+    /// # Errors
+    ///
+    /// If the kernel has no variant for `target`, or its body cannot run on a device.
+    pub fn atomic_assignments(&self, target: &Target) -> Result<Vec<Location>> {
+        Ok(self.build(target)?.plan.findings.atomics.clone())
     }
 
     /// Compares its code for `target` with its `budget(..)`, as build.rs does for each arch.

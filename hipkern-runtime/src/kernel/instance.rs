@@ -138,6 +138,7 @@ impl Kernel {
         let label = Label { name, sites: plan.sites.clone() };
         let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
         launchable.block = plan.block;
+        launchable.limit(plan.findings.limits.clone());
         let serves = |other: &Device, (readings, _): &(Readings, Launchable)| *other == device && readings.hold();
         Ok(&self.0.ready.insert(device, (plan.readings.clone(), launchable), serves).1)
     }

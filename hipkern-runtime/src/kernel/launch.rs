@@ -6,6 +6,7 @@ use crate::device::arg::Arg;
 use crate::device::launchable::Launchable;
 use crate::driver::Geometry;
 use crate::error::{Error, Result, cold, error};
+use crate::rust::Axes;
 
 /// The stream, grid, block and shared memory of a launch: the first argument of every launcher.
 ///
@@ -108,6 +109,11 @@ impl Launch<'_> {
                 }));
             }
             grid[axis] = blocks as u32;
+        }
+        let several = Axes::of_launch(block, grid);
+        if several.meets(function.single) {
+            let broken = function.limits.iter().find(|(axes, _)| axes.meets(several));
+            return Err(cold(move || broken.map(|(_, why)| why.clone()).unwrap_or_default()));
         }
         Ok(Some(Geometry { grid, block, shared_bytes, cooperative: self.cooperative }))
     }

@@ -15,7 +15,7 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     let mut opening = Writer::new(&mut program.map, recipe.includes);
     opening.preamble(plan.values.preamble);
     let opening = opening.finish();
-    let translation = rust::translate(body, params, plan.block, &mut program.map, &mut plan.readings)?;
+    let (translation, findings) = rust::translate(body, params, plan.block, &mut program.map, &mut plan.readings)?;
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
     }
@@ -35,9 +35,10 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     program.options.fast_math &= target.vendor() != Vendor::Amd;
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 
-    program.text = (opening + &translation.text).into();
+    program.text = (opening + &translation.cpp).into();
     program.entries = vec![Entry::generated(&translation.symbol, params.to_vec())];
     plan.convention = Convention::SpansAndSink;
     plan.sites = translation.sites;
+    plan.findings = findings;
     Ok(())
 }

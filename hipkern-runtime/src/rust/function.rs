@@ -1,9 +1,9 @@
 //! What the macros say about a function, and what a call resolves to.
 
-use std::any::type_name;
+use std::any::TypeId;
 use std::marker::PhantomData;
 
-use super::slot::Slot;
+use super::builtin::Builtin;
 use crate::abi::{Constant, Ty};
 use crate::types::{Value, constant_of};
 
@@ -18,8 +18,8 @@ pub struct Routine {
     pub site: Site,
     /// Its generic parameters, with this instance's arguments.
     pub generics: Vec<(&'static str, Hole)>,
-    /// The C++ names of its parameters, with their types.
-    pub params: Vec<(&'static str, Ty)>,
+    /// The types of its parameters.
+    pub params: Vec<Ty>,
     /// What it returns.
     pub result: Ty,
     /// Its body.
@@ -28,21 +28,52 @@ pub struct Routine {
 
 /// A function's body.
 pub enum Code {
-    /// Translated Rust: a template, the files that its places are in, and what fills its holes.
-    Rust(&'static str, &'static [&'static str], Vec<Hole>),
-    /// The text of a `hip!`, and where it starts if it is a literal.
-    Hip(&'static str, Option<Site>),
+    /// It is Rust.
+    Rust {
+        /// The bytes of its tree, and of the number that each of `holes` has there.
+        tree: &'static [u8],
+        /// What rustc found out.
+        holes: Vec<Hole>,
+        /// That of its crate.
+        profile: Profile,
+    },
+    /// It is a `hip!`.
+    Hip {
+        /// The C++.
+        text: &'static str,
+        /// Where that starts, if it is a literal.
+        site: Option<Site>,
+        /// What it calls its parameters.
+        names: &'static [&'static str],
+    },
+}
+
+/// The checks that depend on how a crate is built.
+#[derive(Clone, Copy)]
+pub struct Profile {
+    /// Whether `debug_assert!` is on.
+    pub has_assertions: bool,
+    /// Whether an overflow panics.
+    pub checks_overflow: bool,
 }
 
 /// What rustc found out about one piece of a body.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hole {
     pub(super) types: Vec<Ty>,
-    pub(super) constant: Option<Constant>,
-    pub(super) name: &'static str,
+    pub(super) constant: Constant,
     pub(super) callee: Option<fn() -> Callee>,
-    /// For a call by path, the type names of the function that rustc found there and of its twin.
-    pub(super) found: Option<[&'static str; 2]>,
+    /// For a call by path, the function that rustc found there.
+    pub(super) found: Option<Found>,
+}
+
+/// A function that a body calls by its path.
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    pub identity: TypeId,
+    /// The names of its type, and of that of its twin's closure.
+    pub name: &'static str,
+    pub twin: &'static str,
 }
 
 impl Hole {
@@ -53,18 +84,7 @@ impl Hole {
 
     /// A constant, as rustc evaluated it.
     pub fn constant<T: Value>(value: &T) -> Self {
-        Self { constant: Some(constant_of(value)), ..Self::ty::<T>() }
-    }
-
-    /// Tells the hole of a call which function its path names, and which twin.
-    #[must_use]
-    pub fn of_path<Function, Twin>(self, _: &Slot<Function, Twin>) -> Self {
-        Self { found: Some([type_name::<Function>(), type_name::<Twin>()]), ..self }
-    }
-
-    /// The one of several variables of one name that macro hygiene picks.
-    pub fn name(name: &&'static str) -> Self {
-        Self { name, ..Self::default() }
+        Self { constant: constant_of(value), ..Self::ty::<T>() }
     }
 }
 
@@ -75,43 +95,44 @@ pub enum Callee {
     /// A function in `hipkern/rust/`.
     Builtin(Builtin),
     /// A `#[hip_device]` function.
-    Helper(Box<Routine>),
+    Helper(Box<Helper>),
     /// A function whose result the host has worked out, and what says whether it would give those words again.
     Constant(Hole, fn(&[u128]) -> bool),
     /// Something that cannot be translated, for this reason.
     Refused(&'static str),
 }
 
-/// A function in `hipkern/rust/`.
-pub struct Builtin {
-    pub(super) header: &'static str,
-    pub(super) name: &'static str,
-    pub(super) types: Vec<Ty>,
-    pub(super) is_checked: bool,
-    pub(super) has_storage: bool,
+/// An instance of a `#[hip_device]` function.
+pub struct Helper {
+    /// That of the host's function.
+    pub identity: TypeId,
+    /// For a trait's method, whether its type has another.
+    pub rival: Rival,
+    /// The function.
+    pub routine: Routine,
 }
 
-/// The function `name` of the header `hipkern/rust/{header}.h`.
-pub(crate) fn builtin(header: &'static str, name: &'static str) -> Builtin {
-    Builtin { header, name, types: Vec::new(), is_checked: false, has_storage: false }
+/// Whether a type has a method of its own with the name of a trait's, which rustc would call first.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rival {
+    /// It has none.
+    Absent,
+    /// It has one.
+    Present,
+    /// The trait's `impl` is for any type, so it could not look.
+    Unknown,
 }
 
-impl Builtin {
-    /// Gives it a template argument.
-    pub(crate) fn of<T: Value>(mut self) -> Self {
-        self.types.push(T::__ty());
-        self
+impl Rival {
+    /// Given the function that the method's path names, and the one that it names if there is no rival.
+    pub fn unless_same<A, B>(found: A, expected: B) -> Self {
+        if identity(found) == identity(expected) { Self::Absent } else { Self::Present }
     }
+}
 
-    /// It can fail, so its last argument is the site of the call.
-    pub(crate) fn checked(self) -> Self {
-        Self { is_checked: true, ..self }
-    }
-
-    /// Each call has memory of its own, so its last template argument is a number that no other has.
-    pub(crate) fn with_storage(self) -> Self {
-        Self { has_storage: true, ..self }
-    }
+/// What tells a function from every other, whatever their names. Lifetimes make no difference.
+pub fn identity<F>(_function: F) -> TypeId {
+    typeid::of::<F>()
 }
 
 /// What a function's twin returns: the function's result `R`, and the closure `F` that describes it.
@@ -127,11 +148,11 @@ impl<R: ?Sized, F: Fn() -> Callee + Copy, Kind> Called<R, F, Kind> {
     }
 }
 
-/// Runs the closure that a [`Called`] was made with. No twin is ever called, so only its type is at hand.
-pub(super) fn describe<F: Fn() -> Callee + Copy>() -> Callee {
-    assert!(size_of::<F>() == 0, "the closure of a twin captures nothing");
-    // SAFETY: a closure that captures nothing has exactly one value, which has no bytes.
-    unsafe { std::ptr::dangling::<F>().read()() }
+/// A closure of a twin or of a shadow. Neither ever runs, so only its type is at hand.
+pub(super) fn conjure<F: Copy>() -> F {
+    assert!(size_of::<F>() == 0, "such a closure captures nothing but slots");
+    // SAFETY: a closure that captures nothing but slots has exactly one value, which has no bytes.
+    unsafe { std::ptr::dangling::<F>().read() }
 }
 
 /// The `==` of an enum, given all its variants. It must be the one that `#[derive(PartialEq)]` writes.

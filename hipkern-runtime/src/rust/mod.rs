@@ -1,17 +1,46 @@
-//! Assembles the C++ of a Rust body.
+//! The runtime's half of the translation of a Rust body.
 //!
-//! The macro translates each function to a template with holes, and has rustc fill them in: see
-//! [`slot`]. Here the holes become types, constants and calls, and the functions one text.
+//! The macro gives each function's tree, and has rustc fill in its holes: see [`slot`]. From there each
+//! stage works on what the one before has made, and calls none of the others.
+//!
+//! | Stage | Makes |
+//! |---|---|
+//! | [`resolve`] | The [`ir`] of the kernel and its helpers: typed, in order, and with every check that rustc has |
+//! | [`analyse`] | What differs between threads, noted in that |
+//! | [`rewrite`] | What follows for atomics, waves, barriers, shared memory and the places of checks |
+//! | [`print`](mod@print) | C++ |
 
-mod calls;
-mod foreign;
+mod analyse;
+pub(crate) mod builtin;
 pub(crate) mod function;
-mod operators;
-mod places;
+mod ir;
+mod print;
+mod resolve;
+mod rewrite;
 pub(crate) mod rivals;
 pub(crate) mod slot;
-mod template;
 pub(crate) mod traits;
-mod unit;
 
-pub(crate) use unit::translate;
+use function::Routine;
+pub(crate) use ir::Axes;
+pub(crate) use print::Text;
+pub(crate) use rewrite::Findings;
+
+use crate::abi::Param;
+use crate::error::Result;
+use crate::program::SourceMap;
+use crate::reading::Readings;
+
+/// The C++ of `kernel`. `map` learns where each line came from, and `readings` what the host worked out.
+pub(crate) fn translate(
+    kernel: &Routine,
+    params: &[Param],
+    block: Option<[u32; 3]>,
+    map: &mut SourceMap,
+    readings: &mut Readings,
+) -> Result<(Text, Findings)> {
+    let mut unit = resolve::kernel(kernel, readings)?;
+    let analysis = analyse::unit(&mut unit);
+    let findings = rewrite::unit(&mut unit, &analysis, block)?;
+    Ok((print::unit(&unit, params, block, map), findings))
+}

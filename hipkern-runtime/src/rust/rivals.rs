@@ -9,7 +9,8 @@ use std::marker::PhantomData;
 
 use half::{bf16, f16};
 
-use super::slot::any;
+use super::slot::{Tag, any};
+use crate::types::Concrete;
 
 /// The twin is a method of `Own`, and takes that as `Mode` says.
 pub struct Takes<Own: ?Sized, Mode>(PhantomData<(Mode, Own)>);
@@ -20,11 +21,41 @@ pub struct ByRef;
 /// As `&mut self`.
 pub struct ByMut;
 
+/// One of those three.
+pub(crate) trait Mode {
+    const IS_MUTABLE: bool = false;
+}
+impl Mode for ByValue {}
+impl Mode for ByRef {}
+impl Mode for ByMut {
+    const IS_MUTABLE: bool = true;
+}
+
 /// Stands in where there is nothing to try.
 pub struct Nothing;
 
 /// A receiver of type `Receiver`, and the [`Takes`] of its twin.
 pub struct Steps<Receiver: ?Sized, Kind>(PhantomData<fn(&Receiver, Kind)>);
+
+/// Whether the twin's type is no type parameter. On one, rustc calls the bound's method and no other.
+///
+/// rustc takes this method if it can prove the bound where the body is checked, and else [`Parameter`]'s.
+impl<Receiver: ?Sized, Own: Concrete + ?Sized, How> Steps<Receiver, Takes<Own, How>> {
+    /// Says that it is none.
+    pub fn is_concrete(&self) -> Tag<1> {
+        Tag
+    }
+}
+
+/// See [`Steps::is_concrete`].
+pub trait Parameter {
+    /// Says that it is one.
+    fn is_concrete(&self) -> Tag<0> {
+        Tag
+    }
+}
+
+impl<Receiver: ?Sized, Kind> Parameter for Steps<Receiver, Kind> {}
 
 macro_rules! steps {
     ($([$($generics:tt)*] $receiver:ty, $own:ty, $mode:ty => $first:ty, $second:ty, $third:ty;)*) => {$(

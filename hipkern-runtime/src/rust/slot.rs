@@ -1,18 +1,64 @@
-//! Markers by which rustc's own inference fills in a template's holes.
+//! Markers by which rustc's own inference fills in the holes of a tree.
 //!
 //! The macro emits the body once more where it is never reached, with each piece of interest passed
-//! through a slot. That fixes the slot's type parameters, and live code then asks it for a [`Hole`].
-//! Unreachable code is not borrow-checked, so a slot may move or alias what it likes.
+//! through a slot. That fixes the slot's type parameters. Closures there ask the slots for their
+//! [`Hole`]s. Their types are tied to one last slot, through which live code runs them.
 
+use std::any::type_name;
 use std::marker::PhantomData;
 
-use super::function::{Called, Callee, Hole, describe};
+use super::function::{Called, Callee, Found, Hole, conjure};
 use super::rivals::Steps;
 use super::traits::{BuiltIn, Cast, Iterable, Operator, Position, Printable, Scalar, Sequence};
 use crate::types::Value;
 
 /// Learns one or two types.
-pub struct Slot<A: ?Sized, B = ()>(PhantomData<fn(&A, B)>);
+pub struct Slot<A: ?Sized, B>(PhantomData<fn(&A, B)>);
+
+/// A number, as a type.
+pub struct Tag<const N: u32>;
+
+impl<A: ?Sized, B> Clone for Slot<A, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A: ?Sized, B> Copy for Slot<A, B> {}
+
+/// The holes of a function so far.
+pub type Holes<'a> = &'a mut Vec<Hole>;
+
+/// A type that stands for what some slots have found.
+pub trait Findings {
+    /// Adds their holes.
+    fn add(all: Holes);
+}
+
+/// A closure that has only slots, and adds their holes.
+pub struct Batch<F>(PhantomData<F>);
+
+/// The [`Batch`] of a closure.
+pub fn batch<F: Fn(Holes)>(_: F) -> Batch<F> {
+    Batch(PhantomData)
+}
+
+impl<F: Fn(Holes) + Copy> Findings for Batch<F> {
+    fn add(all: Holes) {
+        conjure::<F>()(all);
+    }
+}
+
+macro_rules! tuples {
+    ($(($($name:ident)*))*) => {$(
+        impl<$($name: Findings),*> Findings for ($($name,)*) {
+            fn add(_all: Holes) {
+                $($name::add(_all);)*
+            }
+        }
+    )*};
+}
+tuples!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
 
 /// A value of any type, for code that is never reached.
 pub fn any<T>() -> T {
@@ -22,16 +68,11 @@ pub fn any<T>() -> T {
 /// Ties two types to each other.
 pub fn same<T>(_: T, _: T) {}
 
-impl<A: ?Sized> Slot<A> {
-    /// A slot for one type.
-    pub fn one() -> Self {
-        Self(PhantomData)
-    }
-}
-
+/// What the shadow does with a slot.
 impl<A: ?Sized, B> Slot<A, B> {
-    /// A slot for two types.
-    pub fn two() -> Self {
+    /// A slot that has learnt nothing.
+    #[expect(clippy::new_without_default, reason = "only the macros make one")]
+    pub fn new() -> Self {
         Self(PhantomData)
     }
 
@@ -41,6 +82,14 @@ impl<A: ?Sized, B> Slot<A, B> {
         A: Sized,
     {
         value
+    }
+
+    /// Ties the first type to what is expected.
+    pub fn any(&self) -> A
+    where
+        A: Sized,
+    {
+        any()
     }
 
     /// Ties the first type to that of a place.
@@ -53,6 +102,20 @@ impl<A: ?Sized, B> Slot<A, B> {
         value
     }
 
+    /// Ties the second type to a variable's tag, and gives the variable.
+    pub fn choose<'a>(&self, _: B, variable: &'a A) -> &'a A {
+        variable
+    }
+
+    /// Ties the types to those of a constant and of a closure that gives it.
+    pub fn evaluate(&self, closure: B) -> A
+    where
+        A: Sized,
+        B: Fn() -> A,
+    {
+        closure()
+    }
+
     /// Ties the second type to the function that a twin stands for.
     pub fn call<R, Kind>(&self, _: Called<R, B, Kind>) -> R {
         any()
@@ -62,98 +125,151 @@ impl<A: ?Sized, B> Slot<A, B> {
     pub fn method<R, Kind>(&self, _: Called<R, B, Kind>) -> (R, Steps<A, Kind>) {
         any()
     }
+}
 
-    /// The hole of a type.
-    pub fn ty(&self) -> Hole
+/// Each adds what a slot with one type has found. A bound that is not met is the error at `cargo check`.
+impl<A: ?Sized> Slot<A, ()> {
+    /// A type.
+    pub fn ty(self, all: Holes)
     where
         A: Value,
     {
-        Hole::ty::<A>()
+        all.push(Hole::ty::<A>());
     }
 
-    fn pair(&self) -> Hole
+    /// What a `for` loop runs over.
+    pub fn iterable(self, all: Holes)
     where
-        A: Value,
-        B: Value,
+        A: Iterable,
     {
-        Hole { types: vec![A::__ty(), B::__ty()], ..Hole::default() }
+        self.ty(all);
     }
 
-    /// The hole of a cast.
-    pub fn cast(&self) -> Hole
+    /// An argument of `print!`.
+    pub fn printable(self, all: Holes)
+    where
+        A: Printable,
+    {
+        self.ty(all);
+    }
+
+    /// Ties it to what other slots have found.
+    pub fn tie(self, _: A)
+    where
+        A: Sized,
+    {
+    }
+
+    /// That.
+    pub fn group(self, all: Holes)
+    where
+        A: Findings,
+    {
+        A::add(all);
+    }
+}
+
+impl<A: ?Sized, const N: u32> Slot<A, Tag<N>> {
+    /// Adds the tag of a variable.
+    pub fn namesake(self, all: Holes) {
+        all.push(Hole::constant(&N));
+    }
+}
+
+impl<const N: u32> Slot<(), Tag<N>> {
+    /// Adds a tag that says yes or no.
+    pub fn flag(self, all: Holes) {
+        self.namesake(all);
+    }
+}
+
+fn pair<A: Value + ?Sized, B: Value>() -> Hole {
+    Hole { types: vec![A::__ty(), B::__ty()], ..Hole::default() }
+}
+
+/// The same for a slot with two types.
+impl<A: ?Sized, B> Slot<A, B> {
+    /// A constant.
+    pub fn constant(self, all: Holes)
+    where
+        A: Value + Sized,
+        B: Fn() -> A + Copy,
+    {
+        all.push(Hole::constant(&conjure::<B>()()));
+    }
+
+    /// A constant in a pattern.
+    pub fn pattern(self, all: Holes)
+    where
+        A: Scalar + Sized,
+        B: Fn() -> A + Copy,
+    {
+        self.constant(all);
+    }
+
+    /// A cast.
+    pub fn cast(self, all: Holes)
     where
         A: Cast,
         B: Cast,
     {
-        self.pair()
+        all.push(pair::<A, B>());
     }
 
-    /// The hole of an index expression.
-    pub fn index(&self) -> Hole
+    /// An index expression.
+    pub fn index(self, all: Holes)
     where
         A: Sequence,
         B: Position,
     {
-        self.pair()
+        all.push(pair::<A, B>());
     }
 
-    /// The hole of an operator.
-    pub fn operator<const SYMBOL: u32>(&self) -> Hole
+    /// An operator.
+    pub fn operator<const CODE: u32>(self, all: Holes)
     where
-        A: Value + Operator<SYMBOL, B>,
+        A: Value + Operator<CODE, B>,
         B: Value,
     {
-        Hole { callee: Some(A::callee), name: std::any::type_name::<Self>(), ..self.pair() }
+        all.push(Hole { callee: Some(A::callee), ..pair::<A, B>() });
     }
 
-    /// The hole of a call. For a method, the first type is that of the receiver.
-    pub fn callee(&self) -> Hole
+    /// A method. The first type is that of its receiver.
+    pub fn callee(self, all: Holes)
     where
         A: Value,
         B: Fn() -> Callee + Copy,
     {
-        Hole { callee: Some(describe::<B>), name: std::any::type_name::<B>(), ..self.ty() }
+        all.push(Hole { callee: Some(|| conjure::<B>()()), ..Hole::default() });
     }
 
-    /// The hole of what a `for` loop runs over.
-    pub fn iterable(&self) -> Hole
+    /// A call by path. The first type is that of the function there.
+    pub fn function(self, all: Holes)
     where
-        A: Iterable,
+        B: Fn() -> Callee + Copy,
     {
-        self.ty()
-    }
-
-    /// The hole of an argument of `print!`.
-    pub fn printable(&self) -> Hole
-    where
-        A: Printable,
-    {
-        self.ty()
+        let found = Found { identity: typeid::of::<A>(), name: type_name::<A>(), twin: type_name::<B>() };
+        all.push(Hole { callee: Some(|| conjure::<B>()()), found: Some(found), ..Hole::default() });
     }
 }
 
-/// The hole that says whether `+=` and its like are the language's own, which evaluates the right side first.
+/// Whether `+=` and its like are the language's own, which evaluates the right side first.
 ///
 /// On a generic number they are calls, whatever number that turns out to be. So this is decided where
 /// the body is checked: rustc takes this method if it can prove the bounds there, and else [`Overloaded`]'s.
 impl<A: BuiltIn, B: BuiltIn> Slot<A, B> {
     /// Says that they are.
-    pub fn is_built_in(&self) -> Hole {
-        Hole::constant(&true)
+    pub fn is_built_in(&self) -> Tag<1> {
+        Tag
     }
 }
 
 /// See [`Slot::is_built_in`].
 pub trait Overloaded {
     /// Says that they are not.
-    fn is_built_in(&self) -> Hole {
-        Hole::constant(&false)
+    fn is_built_in(&self) -> Tag<0> {
+        Tag
     }
 }
 
 impl<A: ?Sized, B> Overloaded for Slot<A, B> {}
-
-/// The hole of a constant in a pattern.
-pub fn pattern<T: Scalar>(value: &T) -> Hole {
-    Hole::constant(value)
-}

@@ -11,7 +11,7 @@ macro_rules! implement {
     ($name:ident for $($ty:ty),+) => { $(impl $name for $ty {})+ };
 }
 
-/// The operator whose characters are the bytes of `SYMBOL`. That of one operand has `()` on its right.
+/// The operator with this `CODE`. That of one operand has `()` on its right.
 #[diagnostic::on_unimplemented(
     message = "the device has no version of this operator for `{Self}`",
     label = "not translated for this type",
@@ -19,13 +19,25 @@ macro_rules! implement {
     note = "for a generic number, use the bound `Float`, `Int` or `Number`",
     note = "compare tuples, arrays and options part by part, or with `matches!`"
 )]
-pub trait Operator<const SYMBOL: u32, Right> {
+pub trait Operator<const CODE: u32, Right> {
     /// Lets the body of an operator say `Self::Output`.
     type Output;
 
     /// What it runs.
     fn callee() -> Callee;
 }
+
+/// Implemented where a function is the standard library's `Standard`.
+#[diagnostic::on_unimplemented(
+    message = "this trait has the name of an operator's, and is not the standard library's",
+    note = "give it another name, and put `#[hip_device]` on it too"
+)]
+pub trait IsStandard<Standard> {}
+#[diagnostic::do_not_recommend]
+impl<F> IsStandard<F> for F {}
+
+/// Compiles only if the two are one function.
+pub fn is_standard<Own: IsStandard<Standard>, Standard>(_: Own, _: Standard) {}
 
 /// A type whose operators are the language's own.
 pub trait Operand: Value {}
@@ -34,7 +46,7 @@ impl<T: Operand> Operand for &T {}
 impl<T: Operand> Operand for &mut T {}
 
 #[diagnostic::do_not_recommend]
-impl<const SYMBOL: u32, Left: Operand, Right: Operand> Operator<SYMBOL, Right> for Left {
+impl<const CODE: u32, Left: Operand, Right: Operand> Operator<CODE, Right> for Left {
     type Output = ();
 
     fn callee() -> Callee {

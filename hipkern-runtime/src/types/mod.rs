@@ -6,8 +6,8 @@ mod value;
 pub mod vector;
 
 pub use pointer::DevicePtr;
-pub use value::Value;
 pub(crate) use value::constant_of;
+pub use value::{Concrete, Value};
 
 use crate::abi::{Param, Passing, Scalar, Ty};
 

@@ -6,6 +6,9 @@ use half::{bf16, f16};
 
 use crate::abi::{Constant, Scalar, Ty};
 
+/// A type that is known by name. No bound implies it, so a type parameter never has it.
+pub trait Concrete {}
+
 /// A type that a Rust body can use.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used on the device",
@@ -28,6 +31,8 @@ pub(crate) fn constant_of<T: Value>(value: &T) -> Constant {
 
 macro_rules! values {
     ($([$($generics:tt)*] $rust:ty => $ty:expr, |$value:pat_param, $out:pat_param| $words:expr;)*) => {$(
+        impl<$($generics)*> Concrete for $rust {}
+
         impl<$($generics)*> Value for $rust {
             #[inline]
             fn __ty() -> Ty {

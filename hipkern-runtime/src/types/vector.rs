@@ -38,6 +38,8 @@ macro_rules! vectors {
         // SAFETY: the C++ type is the same components in a row, and each program asserts its size.
         unsafe impl DeviceType for $name {}
 
+        impl super::Concrete for $name {}
+
         impl Value for $name {
             #[inline]
             fn __ty() -> Ty {

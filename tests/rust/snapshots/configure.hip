@@ -18,29 +18,29 @@ struct alignas(16) Float4 {
 };
 static_assert(sizeof(Float4) == 16, "its size in Rust");
 
-RS_KERNEL void configure_kernel(i8 offset, user::Settings settings, user::Float4 vector, u16 argument, const f64* __restrict__ hipkern_data_bias, usize hipkern_len_bias, f64* hipkern_data_out, usize hipkern_len_out, hipkern::fault_sink sink) {
+RS_KERNEL void configure_kernel(i8 offset, user::Settings settings, user::Float4 vector, u16 temp, const f64* __restrict__ hipkern_data_bias, usize hipkern_len_bias, f64* hipkern_data_out, usize hipkern_len_out, hipkern::fault_sink sink) {
     rs::option<rs::slice<const f64>> bias = {hipkern_data_bias != nullptr, {hipkern_data_bias, hipkern_len_bias}};
     rs::option<rs::slice<f64>> out = {hipkern_data_out != nullptr, {hipkern_data_out, hipkern_len_out}};
-    if (!(rs::place(out).some)) {
+    if (!out.some) {
         return;
     }
-    auto out_2 = rs::bind<rs::slice<f64>>(rs::place(out).value);
-    offset = rs::wrapping_add(offset, settings.mode);
+    rs::slice<f64> out_2 = out.value;
+    { auto& hipkern_old = offset; hipkern_old = rs::wrapping_add(hipkern_old, i8(settings.mode)); }
     f64 bias_2;
-    if (rs::place(bias).some) {
-        auto bias_3 = rs::bind<rs::slice<const f64>>(rs::place(bias).value);
+    if (bias.some) {
+        rs::slice<const f64> bias_3 = bias.value;
         bias_2 = f64(rs::len(bias_3));
     } else {
-        bias_2 = -1.0;
+        bias_2 = (-1.0);
     }
-    f64 t0;
+    f64 temp_2;
     if (settings.negate) {
-        t0 = -rs::at(settings.scale, usize(1), {sink, 0});
+        temp_2 = -settings.scale.items[usize(1)];
     } else {
-        t0 = 0.0;
+        temp_2 = 0.0;
     }
-    rs::at(out_2, usize(0), {sink, 1}) = (t0 + (f64(offset))) + (f64(vector.z));
-    rs::at(out_2, usize(1), {sink, 2}) = bias_2;
+    rs::at(out_2, usize(0), {sink, 0}) = (temp_2 + (f64(offset))) + (f64(vector.z));
+    rs::at(out_2, usize(1), {sink, 1}) = bias_2;
 }
 
 }

@@ -7,13 +7,6 @@
 
 namespace rs::user {
 
-struct alignas(8) Settings {
-    bool negate;
-    rs::array<f64, 2> scale;
-    i8 mode;
-};
-static_assert(sizeof(Settings) == 32, "its size in Rust");
-
 struct alignas(16) Float4 {
     f32 x;
     f32 y;
@@ -21,6 +14,13 @@ struct alignas(16) Float4 {
     f32 w;
 };
 static_assert(sizeof(Float4) == 16, "its size in Rust");
+
+struct alignas(8) Settings {
+    bool negate;
+    rs::array<f64, 2> scale;
+    i8 mode;
+};
+static_assert(sizeof(Settings) == 32, "its size in Rust");
 
 }
 
@@ -45,22 +45,20 @@ T copy = value; out[i] = copy;
 
 namespace rs::user {
 
-RS_FN f32 blend(f16 h, user::Float4 v, const user::Settings* settings, hipkern::fault_sink sink) {
-    return rs::transmute<f32>(hipkern_helpers::blend_body(rs::transmute<__half>(h), rs::transmute<::float4>(v), rs::transmute<const user::Settings*>(settings)));
+RS_FN f32 blend(f16 temp, user::Float4 temp_2, const user::Settings* temp_3, hipkern::fault_sink sink) {
+    return rs::transmute<f32>(hipkern_helpers::blend_body(rs::transmute<__half>(temp), rs::transmute<::float4>(temp_2), rs::transmute<const user::Settings*>(temp_3)));
 }
 
-RS_FN rs::unit put(rs::slice<f32> out, usize i, f32 value, hipkern::fault_sink sink) {
-    return hipkern_helpers::put_body(rs::transmute<hipkern::span<float>>(out), rs::transmute<hipkern::usize>(i), rs::transmute<float>(value)), rs::unit{};
+RS_FN rs::unit put(rs::slice<f32> temp, usize temp_2, f32 temp_3, hipkern::fault_sink sink) {
+    return hipkern_helpers::put_body(rs::transmute<hipkern::span<float>>(temp), rs::transmute<hipkern::usize>(temp_2), rs::transmute<float>(temp_3)), rs::unit{};
 }
 
 RS_KERNEL void mixed_kernel(user::Settings settings, f32* hipkern_data_out, usize hipkern_len_out, hipkern::fault_sink sink) {
     rs::slice<f32> out = {hipkern_data_out, hipkern_len_out};
     usize i = rs::index();
-    if (i < rs::len(out)) {
-        auto t0 = rs::from<f16>(0.5f);
-        auto t1 = rs::make<user::Float4>(0.0f, 2.0f, 0.0f, 0.0f);
-        auto t2 = user::blend(t0, t1, rs::coerce<const user::Settings*>(rs::ref(settings)), sink);
-        user::put(out, i, rs::sqrt(t2), sink);
+    if (i < rs::len(rs::read_only(out))) {
+        f32 temp = user::blend(rs::from<f16>(0.5f), rs::make<user::Float4>(0.0f, 2.0f, 0.0f, 0.0f), rs::ref(settings), sink);
+        user::put(out, i, rs::sqrt(temp), sink);
     }
 }
 

@@ -8,14 +8,11 @@ namespace rs::user {
 RS_KERNEL void show_kernel(i8 n, const f32* __restrict__ hipkern_data_x, usize hipkern_len_x, hipkern::fault_sink sink) {
     rs::slice<const f32> x = {hipkern_data_x, hipkern_len_x};
     f16 half = rs::from<f16>(1.5f);
-    auto t0 = 18446744073709551615ull;
-    auto t1 = n;
-    ::printf("%lld of %llu: ", i64(t1), u64(t0));
-    auto t2 = n < i8(0);
-    auto t3 = rs::wrapping_add(n, i8(5));
-    auto t4 = rs::ref(rs::at(x, usize(0), {sink, 0}));
-    auto t5 = half;
-    ::printf("%04llx %-s %.3f %.9g {100%%} \303\251\302\253\042\077\n", u64(rs::bits_of(t3)), (t2) ? "true" : "false", f64(*t4), f64(t5));
+    ::printf("%lld of %llu: ", i64(n), u64(18446744073709551615ull));
+    bool temp = n < i8(0);
+    i8 temp_2 = rs::wrapping_add(n, i8(5));
+    f32 temp_3 = *rs::ref(rs::at(x, usize(0), {sink, 0}));
+    ::printf("%04llx %-s %.3f %.9g {100%%} \303\251\302\253\042\077\n", u64(rs::bits_of(temp_2)), (temp) ? "true" : "false", f64(temp_3), f64(half));
 }
 
 }

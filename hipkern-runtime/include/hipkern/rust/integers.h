@@ -1,4 +1,4 @@
-// Integer arithmetic as a release build of Rust has it: no promotion, and no undefined overflow.
+// Integer arithmetic as Rust has it without overflow checks: no promotion, and no undefined overflow.
 #ifndef HIPKERN_RUST_INTEGERS_H
 #define HIPKERN_RUST_INTEGERS_H
 

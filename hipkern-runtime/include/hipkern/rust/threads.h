@@ -59,18 +59,30 @@ RS_FN usize thread_rank() { return RS_OWN(x) + RS_SIZE(x) * (RS_OWN(y) + RS_SIZE
 RS_FN usize wave_size() { return HIPKERN_WAVE_SIZE; }
 RS_FN usize lane() { return u32(thread_rank()) % HIPKERN_WAVE_SIZE; }
 
-RS_FN unit barrier(u32 line = RS_CALLER) {
+RS_FN unit barrier() {
 #if defined(HIPKERN_AMD)
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+#elif defined(HIPKERN_NVIDIA) && defined(RS_MAY_SPLIT)
+    // The usual one needs all lanes of a wave to come to the same instruction.
+    asm volatile("barrier.sync 0;" : : : "memory");
 #elif defined(HIPKERN_NVIDIA)
     __syncthreads();
 #else
-    __syncthreads(line);
+    hipkern::cpu::barrier(false, 0);
 #endif
     return {};
 }
+
+// A word of shared memory that several threads write at once.
+#if defined(HIPKERN_CPU)
+RS_FN unit post(u32* at, u32 value) { return __atomic_store_n(at, value, __ATOMIC_RELAXED), unit{}; }
+RS_FN u32 posted(u32* at) { return __atomic_load_n(at, __ATOMIC_RELAXED); }
+#else
+RS_FN unit post(u32* at, u32 value) { return *(volatile u32*)at = value, unit{}; }
+RS_FN u32 posted(u32* at) { return *(volatile u32*)at; }
+#endif
 
 RS_FN unit fence() {
 #if defined(HIPKERN_AMD)

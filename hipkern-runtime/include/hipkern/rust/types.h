@@ -22,12 +22,9 @@
 #if defined(HIPKERN_CPU)
 #define RS_UNROLL
 #define RS_UNROLL_BY(count)
-// The caller's line tells the CPU which threads have reached the same call.
-#define RS_CALLER __builtin_LINE()
 #else
 #define RS_UNROLL RS_PRAGMA(unroll)
 #define RS_UNROLL_BY(count) RS_PRAGMA(unroll count)
-#define RS_CALLER 0
 #endif
 
 // An infinity or a NaN. Only the first form can stand in a constant table.
@@ -70,11 +67,6 @@ typedef half<7> bf16;
 
 struct unit {};
 
-// The value of `return` and its like, which nothing ever reads.
-struct never {
-    template <class T> RS_FN operator T() const { return T{}; }
-};
-
 // Where a check stands.
 struct site {
     hipkern::fault_sink sink;
@@ -88,6 +80,9 @@ RS_FN void check(bool holds, site at, u32 kind, u64 first = 0, u64 second = 0) {
     if (__builtin_expect(!holds, 0)) hipkern::fail(at.sink, kind, at.number, first, second);
 #endif
 }
+
+RS_FN unit require(bool holds, site at) { return check(holds, at, hipkern::fault_assert), unit{}; }
+RS_FN unit panic(site at) { return check(false, at, hipkern::fault_panic), unit{}; }
 
 // C++ may assume that a loop ends, and so drop a check that comes before one that does not.
 RS_FN void progress() { asm volatile(""); }
@@ -111,6 +106,11 @@ template <class T, usize N> struct array {
     RS_FN T& operator[](usize index) { return items[index]; }
     RS_FN const T& operator[](usize index) const { return items[index]; }
 };
+
+// A type's size in Rust, where an empty array has none.
+template <class T> constexpr usize size_of = sizeof(T);
+template <class T> constexpr usize size_of<const T> = size_of<T>;
+template <class T, usize N> constexpr usize size_of<array<T, N>> = N * size_of<T>;
 
 template <class Array, class T> RS_FN Array repeat(T value) {
     Array all;
@@ -146,11 +146,9 @@ template <class T> struct option {
 
 // What any number of references lead to.
 template <class T> struct referent {
-    static constexpr int depth = 0;
     template <class U> static RS_FN constexpr U& of(U& value) { return value; }
 };
 template <class T> struct referent<T*> {
-    static constexpr int depth = 1 + referent<T>::depth;
     static RS_FN constexpr auto& of(T* pointer) { return referent<T>::of(*pointer); }
 };
 template <class T> struct referent<T* const> : referent<T*> {};
@@ -158,28 +156,12 @@ template <class T> RS_FN constexpr auto& place(T& value) { return referent<T>::o
 
 template <class T> RS_FN constexpr const T* ref(const T& value) { return &value; }
 
-// A pattern's binding, which is a reference if the pattern went through one.
-template <class Binding, class T> RS_FN Binding bind(T& value) {
-    if constexpr (referent<Binding>::depth > referent<T>::depth) return &value;
-    else return value;
-}
-
-// Rust's coercion of `&&T` to `&T`.
-template <class Reference, class T> RS_FN Reference coerce(T value) {
-    if constexpr (referent<T>::depth > referent<Reference>::depth) return rs::coerce<Reference>(*value);
-    else return value;
-}
-
 template <class T, class U> RS_FN T replace(T* at, U value) {
     const T old = *at;
     *at = value;
     return old;
 }
 template <class T> RS_FN unit exchange(T* a, T* b) { return *b = rs::replace(a, *b), unit{}; }
-
-// A number in a pattern.
-template <class T> RS_FN T like(const T&, u64 bits) { return T(bits); }
-template <class T> RS_FN T like(const T&, i64 value) { return T(value); }
 
 template <class T> RS_FN bool is_some(option<T> value) { return value.some; }
 template <class T> RS_FN bool is_none(option<T> value) { return !value.some; }

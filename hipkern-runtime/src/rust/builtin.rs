@@ -1,0 +1,115 @@
+//! The functions of `hipkern/rust/`, as the tables in `gpu/` describe them.
+
+use super::ir::Axes;
+use super::ir::types::{holds_mutable, holds_reference};
+use crate::abi::Ty;
+use crate::types::Value;
+
+/// A function in `hipkern/rust/`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Builtin {
+    pub(super) header: &'static str,
+    pub(super) name: &'static str,
+    /// Its template arguments.
+    pub(super) types: Vec<Ty>,
+    /// One more of those, for shared memory. No other call has it.
+    pub(super) storage: Option<usize>,
+    pub(super) result: Ty,
+    /// Whether it can fail. Its last argument is then the site of the call.
+    pub(super) is_checked: bool,
+    /// Whether Rust's panics on overflow. With overflow checks it is then `strict_NAME`, which is checked.
+    pub(super) can_overflow: bool,
+    /// Whether its receiver is `&mut self`.
+    pub(super) takes_mutably: bool,
+    pub(super) role: Role,
+}
+
+/// What the analysis must know of a builtin, beyond its types.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    /// If its result holds a reference, that leads into its arguments. Otherwise it reads through
+    /// theirs, and writes through those that are mutable.
+    Ordinary,
+    /// The same, and different arguments give different results.
+    Exact,
+    /// It looks at references, and not through them.
+    Measures,
+    /// It gives what its references lead to.
+    Loads,
+    /// It writes through its references, whatever it gives.
+    Writes,
+    /// Its items are pairs of those of its arguments.
+    Zips,
+    /// Its items are pairs of a count and those of its argument.
+    Enumerates,
+    /// It gives the thread's position along these axes, in as many parts.
+    Position(&'static [Axes]),
+    /// It gives the size of the launch along them.
+    Extent(&'static [Axes]),
+    /// It gives shared memory.
+    Shared { is_dynamic: bool, is_zeroed: bool },
+    /// It is there only to fail.
+    Asserts,
+    /// An atomic, or a fence.
+    Atomic,
+    /// The lanes of a wave call it together. It may give each the same.
+    Wave { is_uniform: bool },
+    /// The threads of a block call it together, and each gets the same.
+    Block,
+}
+
+/// The function `name` of the header `hipkern/rust/{header}.h`.
+pub(crate) fn builtin(header: &'static str, name: &'static str) -> Builtin {
+    Builtin {
+        header,
+        name,
+        types: Vec::new(),
+        storage: None,
+        result: <()>::__ty(),
+        is_checked: false,
+        can_overflow: false,
+        takes_mutably: false,
+        role: Role::Ordinary,
+    }
+}
+
+impl Builtin {
+    /// Gives it a template argument.
+    pub(crate) fn of<T: Value>(mut self) -> Self {
+        self.types.push(T::__ty());
+        self
+    }
+
+    pub(crate) fn checked(self) -> Self {
+        Self { is_checked: true, ..self }
+    }
+
+    pub(crate) fn overflows(self) -> Self {
+        Self { can_overflow: true, ..self }
+    }
+
+    pub(crate) fn exact(self) -> Self {
+        self.role(Role::Exact)
+    }
+
+    pub(crate) fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(crate) fn giving(self, result: Ty) -> Self {
+        Self { result, ..self }
+    }
+
+    pub(crate) fn taking_mutably(self, takes_mutably: bool) -> Self {
+        Self { takes_mutably, ..self }
+    }
+
+    /// Whether it writes through any of `arguments`.
+    pub(super) fn writes<'a>(&self, mut arguments: impl Iterator<Item = &'a Ty>) -> bool {
+        match self.role {
+            Role::Writes => true,
+            Role::Ordinary => !holds_reference(&self.result) && arguments.any(holds_mutable),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Expressions. Some of them are places.
+
+use std::rc::Rc;
+
+use super::{At, Operator, Var, types};
+use crate::abi::{Scalar, Ty};
+use crate::rust::builtin::Builtin;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::rust) struct Expr {
+    pub ty: Ty,
+    pub kind: Kind,
+    pub parts: Vec<Expr>,
+}
+
+/// An [`At`] is the site of a check.
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::rust) enum Kind {
+    /// The words of a [`Constant`](crate::abi::Constant).
+    Constant(Rc<[u128]>),
+    Variable(Var),
+    /// What the place of an update held.
+    Old,
+    /// The member with this index among [`types::members`].
+    Field(usize),
+    /// Of an array or a slice, at an index.
+    Element(Option<At>),
+    /// Of the same, at a range.
+    Part(At),
+    Deref,
+    /// Its type says whether it is mutable, and whether an array becomes a slice.
+    Borrow,
+    /// On numbers. A division's check is of its divisor, and any other's of overflow.
+    Operation(Operator, Option<At>),
+    And,
+    Or,
+    Cast,
+    /// A value with these elements or members. An `Option` is a `Some`.
+    Make,
+    Repeat,
+    Builtin(Rc<Builtin>, At),
+}
+
+impl Expr {
+    pub fn new(ty: Ty, kind: Kind, parts: Vec<Self>) -> Self {
+        Self { ty, kind, parts }
+    }
+
+    pub fn constant(ty: Ty, words: impl Into<Rc<[u128]>>) -> Self {
+        Self::new(ty, Kind::Constant(words.into()), Vec::new())
+    }
+
+    pub fn number(of: Scalar, value: u128) -> Self {
+        Self::constant(Ty::Scalar(of), [value])
+    }
+
+    pub fn truth(value: bool) -> Self {
+        Self::number(Scalar::Bool, value.into())
+    }
+
+    /// It wraps.
+    pub fn operation(operator: Operator, parts: Vec<Self>) -> Self {
+        let ty = if operator.is_comparison() { types::BOOL } else { parts[0].ty.clone() };
+        Self::new(ty, Kind::Operation(operator, None), parts)
+    }
+
+    pub fn builtin(builtin: Builtin, at: &At, arguments: Vec<Self>) -> Self {
+        Self::new(builtin.result.clone(), Kind::Builtin(Rc::new(builtin), at.clone()), arguments)
+    }
+
+    /// The bits of a constant number or `bool`.
+    pub fn bits(&self) -> Option<u128> {
+        match &self.kind {
+            Kind::Constant(words) if self.ty.scalar().is_some() => Some(words[0]),
+            _ => None,
+        }
+    }
+
+    /// Whether `test` holds for it, or for any part of it.
+    pub fn any(&self, test: &mut dyn FnMut(&Self) -> bool) -> bool {
+        test(self) || self.parts.iter().any(|part| part.any(test))
+    }
+
+    /// Whether it has a check of its own.
+    pub fn is_checked(&self) -> bool {
+        match &self.kind {
+            Kind::Element(check) | Kind::Operation(_, check) => check.is_some(),
+            Kind::Part(_) => true,
+            Kind::Builtin(builtin, _) => builtin.is_checked,
+            _ => false,
+        }
+    }
+
+    pub fn can_fail(&self) -> bool {
+        self.any(&mut Self::is_checked)
+    }
+
+    /// What it is a field, an element or a part of, at any depth.
+    pub fn root(&self) -> &Self {
+        match self.kind {
+            Kind::Field(_) | Kind::Element(_) | Kind::Part(_) => self.parts[0].root(),
+            _ => self,
+        }
+    }
+
+    pub fn root_mut(&mut self) -> &mut Self {
+        match self.kind {
+            Kind::Field(_) | Kind::Element(_) | Kind::Part(_) => self.parts[0].root_mut(),
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What the types of a Rust body are made of.
+
+use crate::abi::{Scalar, Ty};
+
+pub const BOOL: Ty = Ty::Scalar(Scalar::Bool);
+pub const USIZE: Ty = Ty::Scalar(Scalar::Usize);
+pub const UNIT: Ty = Ty::Library("unit", Vec::new());
+
+pub fn reference(target: Ty, is_mutable: bool) -> Ty {
+    Ty::Ref(Box::new(target), is_mutable)
+}
+
+/// The names and the types of its fields. An `Option` has `some` and `value`.
+pub fn members(ty: &Ty) -> Vec<(&'static str, Ty)> {
+    const POSITIONS: [&str; 8] = ["0", "1", "2", "3", "4", "5", "6", "7"];
+    let each = |names: &[&'static str], ty: &Ty| names.iter().map(|name| (*name, ty.clone())).collect();
+    match ty {
+        Ty::Struct(of) => of.fields.iter().map(|field| (field.name, field.ty.clone())).collect(),
+        Ty::Library("tuple", parts) => POSITIONS.into_iter().zip(parts.iter().cloned()).collect(),
+        Ty::Library("option", value) => vec![("some", BOOL), ("value", value[0].clone())],
+        Ty::Library("dim3", _) => each(&["x", "y", "z"], &USIZE),
+        Ty::Library("range" | "range_inclusive", end) => each(&["start", "end"], &end[0]),
+        Ty::Library("range_from", end) => each(&["start"], &end[0]),
+        Ty::Library("range_to" | "range_to_inclusive", end) => each(&["end"], &end[0]),
+        _ => Vec::new(),
+    }
+}
+
+pub fn is_range(ty: &Ty) -> bool {
+    matches!(ty, Ty::Library(name, _) if name.starts_with("range"))
+}
+
+/// That of an array or a slice.
+pub fn element(ty: &Ty) -> Option<&Ty> {
+    match ty {
+        Ty::Array(element, _) | Ty::Slice(element) => Some(element),
+        _ => None,
+    }
+}
+
+/// What a `for` loop over it gives.
+pub fn item(ty: &Ty) -> Option<Ty> {
+    let pair = |parts: [Ty; 2]| Ty::Library("tuple", parts.into());
+    let chunk = |element: &Ty| Ty::Slice(Box::new(element.clone()));
+    Some(match ty {
+        Ty::Array(element, _) => (**element).clone(),
+        Ty::Ref(target, is_mutable) => reference(element(target)?.clone(), *is_mutable),
+        Ty::Library(name, of) => match (*name, &of[..]) {
+            ("strided", _) => USIZE,
+            ("range" | "range_inclusive", [end]) => end.clone(),
+            ("elements" | "elements_const", [element]) => reference(element.clone(), *name == "elements"),
+            ("chunks" | "chunks_const", [element]) => reference(chunk(element), *name == "chunks"),
+            ("values" | "reversed" | "stepped", [inner]) => item(inner)?,
+            ("enumerated", [inner]) => pair([USIZE, item(inner)?]),
+            ("zipped", [left, right]) => pair([item(left)?, item(right)?]),
+            ("dereferenced", [inner]) => match item(inner)? {
+                Ty::Ref(target, _) => *target,
+                _ => return None,
+            },
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// The iterator that a `for` loop makes of it.
+pub fn iterator(ty: &Ty) -> Ty {
+    match ty {
+        Ty::Array(..) => Ty::Library("values", vec![ty.clone()]),
+        Ty::Ref(target, is_mutable) => Ty::Library(
+            if *is_mutable { "elements" } else { "elements_const" },
+            element(target).into_iter().cloned().collect(),
+        ),
+        _ => ty.clone(),
+    }
+}
+
+/// Whether it is one of the standard library's iterators, and no range.
+pub fn is_iterator(ty: &Ty) -> bool {
+    matches!(ty, Ty::Library(..)) && !is_range(ty) && item(ty).is_some()
+}
+
+fn holds(ty: &Ty, only_mutable: bool) -> bool {
+    match ty {
+        Ty::Ref(_, is_mutable) => *is_mutable || !only_mutable,
+        Ty::Array(element, _) | Ty::Slice(element) => holds(element, only_mutable),
+        _ if is_iterator(ty) => item(ty).is_some_and(|item| holds(&item, only_mutable)),
+        Ty::Library(_, parts) => parts.iter().any(|part| holds(part, only_mutable)),
+        _ => false,
+    }
+}
+
+/// Whether a reference can be had from it.
+pub fn holds_reference(ty: &Ty) -> bool {
+    holds(ty, false)
+}
+
+/// Whether a mutable one can.
+pub fn holds_mutable(ty: &Ty) -> bool {
+    holds(ty, true)
+}

@@ -1,0 +1,193 @@
+//! Statements. NVRTC has no statement expressions, and C++ no labelled `break`.
+
+use super::Writer;
+use super::expressions::{OLD, is_same};
+use crate::abi::Ty;
+use crate::rust::ir::{Action, At, Callee, Expr, Kind, Label, Statement, Unroll, Var, types};
+
+impl Writer<'_, '_> {
+    pub(super) fn body(&mut self) {
+        let function = self.function;
+        for variable in (0..function.variables.len()).filter(|variable| function.variables[*variable].outlives_block) {
+            let declaration = self.declaration(variable);
+            self.line(&function.at, format!("{declaration};"));
+        }
+        self.statements(&function.body);
+        if !self.is_kernel && !function.body.last().is_some_and(|last| matches!(last.action, Action::Return(_))) {
+            self.line(&function.at, "return {};");
+        }
+    }
+
+    fn statements(&mut self, list: &[Statement]) {
+        list.iter().for_each(|Statement { at, action }| self.statement(action, at));
+    }
+
+    /// What stands to the left of the `=` that gives `variable` its first value.
+    fn first_assignment(&mut self, variable: Var) -> String {
+        match self.function.variables[variable].outlives_block {
+            true => self.names.variable(variable),
+            false => self.declaration(variable),
+        }
+    }
+
+    fn statement(&mut self, action: &Action, at: &At) {
+        let text = match action {
+            Action::Let(variable, None) if self.function.variables[*variable].outlives_block => return,
+            Action::Let(variable, None) => format!("{};", self.declaration(*variable)),
+            Action::Let(variable, Some(value)) => {
+                format!("{} = {};", self.first_assignment(*variable), self.bare(value))
+            }
+            Action::Assign(place, value) => format!("{} = {};", self.bare(place), self.bare(value)),
+            Action::Update { place, new, .. } => self.update(place, new),
+            Action::AtomicUpdate { place, new } => self.atomic_update(place, new),
+            Action::Rewrites { .. } => return,
+            Action::Evaluate(expr) => format!("(void){};", self.expr(expr)),
+            Action::Call { result, callee, arguments, .. } => self.call_statement(*result, callee, arguments, at),
+            Action::If { test, then, otherwise, .. } => return self.branch(test, then, otherwise, at),
+            Action::Block(label, body) => {
+                self.open(at, "");
+                self.statements(body);
+                self.close(at);
+                return self.land(*label, true, at);
+            }
+            Action::Loop { label, unroll, items, body, .. } => {
+                return self.repeat(*label, *unroll, items.as_ref(), body, at);
+            }
+            Action::Break(label) if self.loops.last() == Some(label) => "break;".into(),
+            Action::Continue(label) if self.loops.last() == Some(label) => "continue;".into(),
+            Action::Break(label) => format!("goto {};", self.names.jump(*label, true)),
+            Action::Continue(label) => format!("goto {};", self.names.jump(*label, false)),
+            Action::Return(Some(value)) => format!("return {};", self.bare(value)),
+            Action::Return(None) => if self.is_kernel { "return;" } else { "return {};" }.into(),
+            Action::Print(pieces, values) => self.print(pieces, values),
+        };
+        self.line(at, text);
+    }
+
+    fn call_statement(&mut self, result: Var, callee: &Callee, arguments: &[Expr], at: &At) -> String {
+        let call = match callee {
+            Callee::Builtin(builtin) => self.builtin(builtin, arguments, at).bare,
+            Callee::Helper(index) => {
+                let comma = if arguments.is_empty() { "" } else { ", " };
+                let arguments = self.list(arguments, None);
+                format!("user::{}({arguments}{comma}sink)", self.out.functions[*index])
+            }
+        };
+        let variable = &self.function.variables[result];
+        if variable.ty == types::UNIT && variable.name.is_none() && !variable.outlives_block {
+            self.names.call_it(result, "rs::unit{}");
+            return format!("{call};");
+        }
+        format!("{} = {call};", self.first_assignment(result))
+    }
+
+    fn update(&mut self, place: &Expr, new: &Expr) -> String {
+        match (&new.kind, &new.parts[..], place.ty.scalar()) {
+            (Kind::Operation(operator, None), [Expr { kind: Kind::Old, .. }, value], Some(of))
+                if is_same(*operator, of)
+                    && !operator.is_comparison()
+                    && !value.any(&mut |part| part.kind == Kind::Old) =>
+            {
+                format!("{} {}= {};", self.bare(place), operator.symbol(), self.bare(value))
+            }
+            _ => format!("{{ auto& {OLD} = {}; {OLD} = {}; }}", self.bare(place), self.bare(new)),
+        }
+    }
+
+    fn branch(&mut self, test: &Expr, then: &[Statement], otherwise: &[Statement], at: &At) {
+        if then.is_empty() {
+            let test = self.expr(test);
+            self.open(at, format!("if (!{test})"));
+            self.statements(otherwise);
+            return self.close(at);
+        }
+        let mut head = format!("if ({})", self.bare(test));
+        let mut sides = (then, otherwise);
+        loop {
+            self.open(at, head);
+            self.statements(sides.0);
+            if sides.1.is_empty() {
+                return self.close(at);
+            }
+            self.indent -= 1;
+            (head, sides) = match sides.1 {
+                [Statement { action: Action::If { test, then, otherwise, .. }, .. }] => {
+                    (format!("}} else if ({})", self.bare(test)), (&then[..], &otherwise[..]))
+                }
+                last => ("} else".into(), (last, &[][..])),
+            };
+        }
+    }
+
+    fn land(&mut self, label: Label, leaves: bool, at: &At) {
+        if let Some(name) = self.names.landing(label, leaves) {
+            self.line(at, format!("{name}:;"));
+        }
+    }
+
+    fn repeat(&mut self, label: Label, unroll: Unroll, items: Option<&(Var, Expr)>, mut body: &[Statement], at: &At) {
+        match unroll {
+            Unroll::Unstated => {}
+            Unroll::Wholly => self.line(at, "RS_UNROLL"),
+            Unroll::By { count } => self.line(at, format!("RS_UNROLL_BY({count})")),
+        }
+        if let Some((item, source)) = items {
+            self.open_for(*item, source, at);
+        } else {
+            let mut test = "true".to_owned();
+            if let [Statement { action: Action::If { test: own, then, otherwise, .. }, .. }, rest @ ..] = body
+                && then.is_empty()
+                && matches!(&otherwise[..], [only] if only.action == Action::Break(label))
+            {
+                test = self.bare(own);
+                body = rest;
+            }
+            self.open(at, format!("while ({test})"));
+            self.line(at, "rs::progress();");
+        }
+        // A `goto` may leave a variable's scope, but not enter it.
+        let is_continued = body.iter().any(|statement| continues_from_inside(&statement.action, label, false));
+        self.loops.push(label);
+        if is_continued {
+            self.open(at, "");
+        }
+        self.statements(body);
+        if is_continued {
+            self.close(at);
+            self.land(label, false, at);
+        }
+        self.loops.pop();
+        self.close(at);
+        self.land(label, true, at);
+    }
+
+    fn open_for(&mut self, item: Var, source: &Expr, at: &At) {
+        if let (Ty::Library("range", _), Kind::Make | Kind::Variable(_)) = (&source.ty, &source.kind)
+            && !self.function.variables[item].outlives_block
+        {
+            let [start, end] = match &source.parts[..] {
+                [start, end] => [self.bare(start), self.bare(end)],
+                _ => ["start", "end"].map(|end| format!("{}.{end}", self.expr(source))),
+            };
+            let counter = self.names.variable(item);
+            let limit = self.names.fresh(&format!("{counter}_end"));
+            let declaration = self.declaration(item);
+            return self
+                .open(at, format!("for ({declaration} = {start}, {limit} = {end}; {counter} < {limit}; {counter}++)"));
+        }
+        self.out.printer.headers.insert("iterators");
+        let it = self.names.fresh("it");
+        let source = self.bare(source);
+        self.open(at, format!("for (auto {it} = rs::into_iter({source}); rs::more({it}); rs::advance({it}))"));
+        let item = self.first_assignment(item);
+        self.line(at, format!("{item} = rs::item({it});"));
+    }
+}
+
+/// Whether `action` has a `continue` of `label` that stands in another loop.
+fn continues_from_inside(action: &Action, label: Label, is_inside: bool) -> bool {
+    let is_inside = is_inside || matches!(action, Action::Loop { .. });
+    let mut inner = action.lists().into_iter().flatten();
+    (is_inside && *action == Action::Continue(label))
+        || inner.any(|statement| continues_from_inside(&statement.action, label, is_inside))
+}

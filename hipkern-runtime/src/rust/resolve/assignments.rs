@@ -1,0 +1,113 @@
+//! Assignments. Rust evaluates their right side first, unless the operator is a call.
+
+use hipkern_source::tree::{self, Target};
+
+use super::{Resolver, Step, fold};
+use crate::rust::function::Callee;
+use crate::rust::ir::{self, Action, At, Expr, Function, Kind, Operator, Sharing, types};
+
+/// Puts [`Kind::Old`] wherever `value` has `place`, and says how often that was.
+fn substitute(value: &mut Expr, place: &Expr) -> u32 {
+    if value == place {
+        *value = Expr::new(place.ty.clone(), Kind::Old, Vec::new());
+        return 1;
+    }
+    // A reference must lead to the place itself.
+    let parts = value.parts.iter_mut().filter(|_| value.kind != Kind::Borrow);
+    parts.map(|part| substitute(part, place)).sum()
+}
+
+fn is_behind_reference(place: &Expr) -> bool {
+    place.root().kind == Kind::Deref
+}
+
+/// Whether all that an overloaded `+=` does is to update fields of its receiver, each from the right side alone.
+fn is_by_fields(function: &Function) -> bool {
+    let reads_receiver = |expr: &Expr| expr.any(&mut |part| part.kind == Kind::Variable(function.params[0]));
+    let is_other = |action: &Action| match action {
+        Action::Update { place, new, .. } => {
+            reads_receiver(new) || place.any(&mut |part| part.parts.iter().skip(1).any(reads_receiver))
+        }
+        Action::Rewrites { .. } => false,
+        other => other.exprs().into_iter().any(reads_receiver),
+    };
+    function.foreign.is_none() && !ir::any(&function.body, &mut { is_other })
+}
+
+impl Resolver<'_, '_> {
+    /// The place that is assigned to, after `value` has been evaluated.
+    fn destination(&mut self, place: &tree::Expr, value: &mut Expr) -> Step<Expr> {
+        let write = |this: &mut Self| {
+            let mut place = this.value(place)?;
+            if !matches!(place.root().kind, Kind::Variable(_)) {
+                this.settle(&mut place, true);
+            }
+            Ok(place)
+        };
+        self.behind(|this| this.keep(value), write)
+    }
+
+    pub(super) fn assign(&mut self, target: &Target, value: &tree::Expr, rereads: u32) -> Step<()> {
+        let mut value = self.value(value)?;
+        if !matches!(target, Target::Place { .. }) {
+            self.copy(&mut value);
+        }
+        self.assign_to(target, value, rereads)
+    }
+
+    fn assign_to(&mut self, target: &Target, mut value: Expr, rereads: u32) -> Step<()> {
+        let place = match target {
+            Target::Ignored => return Ok(()),
+            Target::Tuple { parts } => {
+                let whole = fold::deref_all(value);
+                let mut parts = parts.iter().enumerate();
+                return parts.try_for_each(|(index, part)| self.assign_to(part, fold::member(whole.clone(), index), 0));
+            }
+            Target::Place { place } => self.destination(place, &mut value)?,
+        };
+        let value = self.coerce(value, &place.ty, &self.here.clone())?;
+        if rereads > 0 && is_behind_reference(&place) && !types::holds_reference(&place.ty) {
+            let mut new = value.clone();
+            if substitute(&mut new, &place) == rereads {
+                self.emit(Action::Update { place, new, sharing: Sharing::default() });
+                return Ok(());
+            }
+            self.emit(Action::Rewrites { place: place.clone(), sharing: Sharing::default() });
+        }
+        self.emit(Action::Assign(place, value));
+        Ok(())
+    }
+
+    pub(super) fn update(
+        &mut self,
+        operator: Operator,
+        [place, value]: [&tree::Expr; 2],
+        hole: tree::Hole,
+        is_built_in: Option<tree::Hole>,
+        at: &At,
+    ) -> Step<()> {
+        let hole = self.hole(hole);
+        let (place, value) = if is_built_in.is_none_or(|hole| self.is_set(hole)) {
+            let mut value = self.value_as(value, &hole.types[1])?;
+            (self.destination(place, &mut value)?, value)
+        } else {
+            let mut place = self.value(place)?;
+            self.settle(&mut place, true);
+            let value =
+                self.behind(|this| this.pin_for_call(&mut place), |this| this.value_as(value, &hole.types[1]))?;
+            (place, value)
+        };
+        let Callee::Helper(helper) = hole.resolve_callee(at)? else {
+            let old = Expr::new(place.ty.clone(), Kind::Old, Vec::new());
+            let new = self.primitive(operator, vec![old, value], at);
+            self.out.push(Action::Update { place, new, sharing: Sharing::default() }.at(at));
+            return Ok(());
+        };
+        let arguments = vec![self.borrow(place.clone(), true), value];
+        self.call_helper(&helper, arguments, at)?;
+        if is_behind_reference(&place) && !self.builder.functions.last().is_some_and(is_by_fields) {
+            self.out.insert(self.out.len() - 1, Action::Rewrites { place, sharing: Sharing::default() }.at(at));
+        }
+        Ok(())
+    }
+}

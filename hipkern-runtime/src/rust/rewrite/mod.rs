@@ -1,0 +1,101 @@
+//! Changes the IR by what the analysis has noted in it. Each file is one pass.
+
+mod ahead;
+mod barriers;
+mod lanes;
+mod merge;
+mod shared;
+mod updates;
+
+use super::analyse::Analysis;
+use super::builtin::{Builtin, Role};
+use super::ir::{self, Action, At, Axes, Callee, Company, Expr, Function, Statement, Unit};
+use crate::error::{Location, Result};
+
+/// What the host must know of a kernel.
+#[derive(Clone, Default)]
+pub(crate) struct Findings {
+    /// The assignments that became atomic.
+    pub atomics: Vec<Location>,
+    /// Axes along which a launch must not have several threads or blocks, each with why not.
+    pub limits: Vec<(Axes, String)>,
+}
+
+pub(super) fn unit(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>) -> Result<Findings> {
+    let mut findings = Findings { atomics: Vec::new(), limits: repeats(analysis) };
+    shared::refuse_overlaps(analysis)?;
+    updates::make_atomic(unit, analysis, block, &mut findings);
+    lanes::name_teams(unit);
+    let mut opening = barriers::check(unit);
+    opening.extend(shared::clear(unit));
+    open_with(unit, opening);
+    unit.functions.iter_mut().for_each(ahead::check);
+    merge::copies(unit);
+    Ok(findings)
+}
+
+/// The limits of a body that does not ask for y or z. Threads that differ only there would do the same work.
+fn repeats(analysis: &Analysis) -> Vec<(Axes, String)> {
+    let asked = analysis.axes | if analysis.uses_rank { Axes::RANK } else { Axes::NONE };
+    let mut limits = Vec::new();
+    for (axis, name, whole) in [(1, 'y', "index_2d"), (2, 'z', "index_3d")] {
+        for (axes, what, own) in
+            [(Axes::THREAD[axis], "threads", "thread_idx"), (Axes::BLOCK[axis], "blocks", "block_idx")]
+        {
+            let why = format!(
+                "it has several {what} along {name}, and its body never asks which it is, so they would repeat \
+                 each other's work; launch along x alone, or use `gpu::{whole}()` or `gpu::{own}().{name}`"
+            );
+            limits.extend((!asked.meets(axes)).then_some((axes, why)));
+        }
+    }
+    limits
+}
+
+/// Has the kernel start with calls that write shared memory, and wait for those.
+fn open_with(unit: &mut Unit, mut calls: Vec<Builtin>) {
+    if calls.is_empty() {
+        return;
+    }
+    calls.push(super::builtin::builtin("threads", "barrier"));
+    let Some(kernel) = unit.functions.last_mut() else { return };
+    let at = kernel.at.clone();
+    let opening: Vec<Statement> = calls.into_iter().map(|builtin| call(kernel, builtin, Vec::new(), &at).1).collect();
+    kernel.body.splice(..0, opening);
+}
+
+/// The result of a call of `builtin`, and the statement that makes it.
+fn call(function: &mut Function, builtin: Builtin, arguments: Vec<Expr>, at: &At) -> (Expr, Statement) {
+    let result = function.temporary(builtin.result.clone());
+    (function.read(result), Action::call(result, Callee::Builtin(builtin), arguments).at(at))
+}
+
+/// Says of calls whether they are or lead to a builtin that passes some test.
+struct Reach<Test> {
+    test: Test,
+    /// By function.
+    reaches: Vec<bool>,
+}
+
+impl<Test: Fn(Role, Company) -> bool> Reach<Test> {
+    fn new(unit: &Unit, test: Test) -> Self {
+        let mut all = Self { test, reaches: Vec::new() };
+        for function in &unit.functions {
+            let reaches = all.is_in(&function.body);
+            all.reaches.push(reaches);
+        }
+        all
+    }
+
+    fn is(&self, action: &Action) -> bool {
+        match action {
+            Action::Call { callee: Callee::Helper(index), .. } => self.reaches[*index],
+            Action::Call { callee: Callee::Builtin(builtin), company, .. } => (self.test)(builtin.role, *company),
+            _ => false,
+        }
+    }
+
+    fn is_in(&self, list: &[Statement]) -> bool {
+        ir::any(list, &mut |action| self.is(action))
+    }
+}

@@ -1,0 +1,57 @@
+//! Shared memory starts as zeros, and no two live references to it overlap.
+
+use crate::error::Result;
+use crate::rust::analyse::{Analysis, Claim, Holder};
+use crate::rust::builtin::{Builtin, Role, builtin};
+use crate::rust::ir::{self, Action, Callee, Unit};
+
+/// A call gives the same memory each time that it runs, and all calls give the same dynamic memory.
+pub(super) fn refuse_overlaps(analysis: &Analysis) -> Result<()> {
+    for holder in &analysis.holders {
+        let own = &analysis.claims[holder.claim];
+        if own.loops.last().is_some_and(|start| holder.declared < *start) {
+            return Err(own.at.refuse(
+                "each round of the loop gets the same shared memory, and a reference to that outlives its round; \
+                 take the memory ahead of the loop",
+            ));
+        }
+        let is_rival =
+            |other: &&Claim| own.is_dynamic && other.is_dynamic && other.tick > own.tick && is_live(holder, other);
+        if let Some(other) = analysis.claims.iter().find(is_rival) {
+            let first = &own.at.0;
+            return Err(other.at.refuse(&format!(
+                "this is the same memory as at {first}, which is still in use; \
+                 call `dynamic_shared` once, and divide it with `split_at_mut` and `gpu::cast_mut`"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Whether `holder` is used after `claim`, perhaps in a later round of a loop.
+fn is_live(holder: &Holder, claim: &Claim) -> bool {
+    let is_used_in = |start: &usize| (holder.declared + 1..=holder.last_use).contains(start);
+    holder.declared < claim.tick && (holder.last_use > claim.tick || claim.loops.iter().any(is_used_in))
+}
+
+/// The calls that zero it.
+pub(super) fn clear(unit: &Unit) -> Vec<Builtin> {
+    let mut calls = Vec::new();
+    let mut note = |action: &Action| {
+        if let Action::Call { callee: Callee::Builtin(own), .. } = action {
+            calls.extend(match own.role {
+                Role::Shared { is_zeroed: true, is_dynamic: false } => Some(Builtin {
+                    types: own.types.clone(),
+                    storage: own.storage,
+                    ..builtin("memory", "clear_shared")
+                }),
+                Role::Shared { is_zeroed: true, .. } => Some(builtin("memory", "clear_dynamic_shared").checked()),
+                _ => None,
+            });
+        }
+        false
+    };
+    unit.functions.iter().for_each(|function| _ = ir::any(&function.body, &mut note));
+    calls.dedup();
+    calls
+}

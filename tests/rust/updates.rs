@@ -1,0 +1,234 @@
+//! `+=` gives the right sums where threads share its place, and a launch does no work twice.
+
+#![allow(clippy::assign_op_pattern, reason = "that form is under test")]
+
+use hipkern::ErrorKind::InvalidLaunch;
+use hipkern::Kernel;
+use hipkern::prelude::*;
+
+use crate::support::{Outcome, Trial, device_tests, fails, integers, scaled, target, tests};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    device_tests![
+        shared_places_get_every_update,
+        narrow_and_tiny_numbers_too,
+        what_cannot_be_atomic_is_refused,
+        a_launch_that_would_repeat_work_is_refused,
+    ]
+    .chain(tests![Nothing: only_shared_places_are_atomic])
+}
+
+#[derive(Clone, Copy, Debug, Default, DeviceType, PartialEq)]
+#[repr(C)]
+struct Pair {
+    a: u32,
+    b: u32,
+}
+
+#[hip_device]
+impl std::ops::AddAssign for Pair {
+    fn add_assign(&mut self, other: Self) {
+        self.a += other.a; // atomic
+        self.b += other.b; // atomic
+    }
+}
+
+#[hip_device]
+impl std::ops::MulAssign for Pair {
+    fn mul_assign(&mut self, other: Self) {
+        *self = Self { a: self.a * other.b, b: self.b * other.a };
+    }
+}
+
+#[hip_device]
+fn count(bin: &mut u32) {
+    *bin += 1; // atomic
+}
+
+/// What one thread does. The host does the same for each in turn.
+#[hip_device]
+fn tally(i: usize, x: u32, out: &mut [u32], pairs: &mut [Pair]) {
+    out[0] += x; // atomic
+    out[1] -= x; // atomic
+    out[2] ^= x; // atomic
+    out[3] *= x | 1; // atomic
+    out[4] = out[4].max(x); // atomic
+    out[5] = 3 + out[5]; // atomic
+    out[6 + i % 2] += 1; // atomic
+    out[8 + x as usize % 8] += 1; // atomic
+    count(&mut out[16 + if x > 1 << 31 { 1 } else { 0 }]);
+    for each in &mut out[18..20] {
+        *each |= 1 << (x % 32); // atomic
+    }
+    pairs[x as usize % 2] += Pair { a: 1, b: x };
+}
+
+#[hip_kernel]
+fn tally_all(x: &[u32], out: &mut [u32], pairs: &mut [Pair]) {
+    let in_block = gpu::shared::<[u32; 1]>();
+    for i in gpu::grid_stride(x.len()) {
+        tally(i, x[i], out, pairs);
+        in_block[0] += 1; // atomic
+    }
+    gpu::barrier();
+    if gpu::thread_rank() == 0 {
+        in_block[0] *= 2;
+        out[20] += in_block[0]; // atomic
+    }
+}
+
+fn shared_places_get_every_update(stream: &Stream) -> Outcome {
+    for len in [1, 257, scaled(30_011)] {
+        let x = integers(len, len);
+        let mut expected = ([1; 21], [Pair::default(); 2]);
+        let mut out = stream.upload(&expected.0)?;
+        let mut pairs = stream.upload(&expected.1)?;
+        tally_all(stream.grid(7).block(96), &stream.upload(&x)?, &mut out, &mut pairs)?;
+        x.iter().enumerate().for_each(|(i, x)| tally(i, *x, &mut expected.0, &mut expected.1));
+        expected.0[20] += 2 * len as u32;
+        assert_eq!((out.to_vec()?, pairs.to_vec()?), (expected.0.to_vec(), expected.1.to_vec()));
+    }
+    Ok(())
+}
+
+#[hip_kernel]
+fn narrow(bytes: &mut [u8], shorts: &mut [i16], halves: &mut [f16], floats: &mut [f32], doubles: &mut [f64]) {
+    let i = gpu::index();
+    bytes[i % 5] += 1; // atomic
+    shorts[i % 3] -= 3; // atomic
+    halves[1] += f16::ONE; // atomic
+    floats[0] += 0.5; // atomic
+    floats[1] += f32::from_bits(1); // atomic
+    doubles[0] -= 0.25; // atomic
+}
+
+fn narrow_and_tiny_numbers_too(stream: &Stream) -> Outcome {
+    let mut bytes = stream.zeros(7)?;
+    let mut shorts = stream.zeros(3)?;
+    let mut halves = stream.zeros(2)?;
+    let mut floats = stream.zeros(2)?;
+    let mut doubles = stream.zeros(1)?;
+    narrow(stream.grid(5).block(60), &mut bytes.view_mut(1..6)?, &mut shorts, &mut halves, &mut floats, &mut doubles)?;
+    assert_eq!((bytes.to_vec()?, shorts.to_vec()?), (vec![0, 60, 60, 60, 60, 60, 0], vec![-300; 3]));
+    assert_eq!(halves.to_vec()?, [0.0, 300.0].map(f16::from_f32));
+    assert_eq!((floats.to_vec()?, doubles.to_vec()?), (vec![150.0, f32::from_bits(300)], vec![-75.0]));
+    Ok(())
+}
+
+#[hip_device]
+fn place_of((column, row): (usize, usize), width: usize) -> usize {
+    row * width + column
+}
+
+#[hip_kernel]
+fn own_places(width: usize, offsets: &[usize], x: &[f32], y: &mut [f32], pairs: &mut [Pair]) {
+    let i = gpu::index();
+    y[i] += x[i];
+    y[i / width * width + i % width] *= 2.0;
+    y[offsets[0] + i] += 1.0;
+    pairs[i] *= Pair { a: 1, b: 2 };
+    for k in gpu::grid_stride(y.len()) {
+        y[k] = y[k] + x[k];
+    }
+    let mut sums = [0.0; 4];
+    for (sum, (x, y)) in sums.iter_mut().zip(x.iter().zip(&mut y[i * 4..][..4])) {
+        *sum += *x;
+        *y -= *x;
+    }
+    let mut next = i;
+    while next < y.len() {
+        y[next] += sums[next % 4];
+        next += gpu::grid_threads();
+    }
+    let tile = gpu::shared::<[f32; 256]>();
+    tile[gpu::thread_rank()] += 1.0;
+    if gpu::thread_rank() != 0 {
+        return;
+    }
+    y[gpu::block_idx().x] += tile[0];
+    if i == 0 {
+        y[0] /= 3.0;
+    }
+}
+
+#[hip_kernel]
+fn image(width: usize, y: &mut [f32], columns: &mut [f32]) {
+    let at = gpu::index_2d();
+    y[place_of(at, width)] += 1.0;
+    columns[at.0] += y[place_of(at, width)]; // atomic
+}
+
+fn only_shared_places_are_atomic() -> Outcome {
+    let mut found = Vec::new();
+    for kernel in [tally_all::kernel(), narrow::kernel(), own_places::kernel(), image::kernel()] {
+        found.extend(Kernel::atomic_assignments(&kernel, &target("gfx90a"))?.into_iter().map(|at| at.line as usize));
+    }
+    found.sort();
+    let marked = include_str!("updates.rs").lines().enumerate().filter(|(_, line)| line.ends_with("; // atomic"));
+    assert_eq!(found, Vec::from_iter(marked.map(|(index, _)| index + 1)));
+    Ok(())
+}
+
+#[hip_device]
+fn one() -> u32 {
+    1
+}
+
+#[hip_kernel]
+fn in_steps<const WHICH: u32>(wide: &mut [u128], pairs: &mut [Pair]) {
+    match WHICH {
+        0 => wide[0] += 1,
+        1 => pairs[0] *= Pair { a: 2, b: 3 },
+        2 => pairs[0].a = pairs[0].a + one(),
+        _ => pairs[gpu::thread_rank()] *= Pair { a: 2, b: 3 },
+    }
+}
+
+fn what_cannot_be_atomic_is_refused(stream: &Stream) -> Outcome {
+    let mut wide = stream.zeros(1)?;
+    let mut pairs = stream.upload(&[Pair { a: 1, b: 1 }; 2])?;
+    for (launch, threads) in
+        [(in_steps::<0> as fn(_, &mut _, &mut _) -> _, 1), (in_steps::<1>, 1), (in_steps::<2>, 1), (in_steps::<3>, 2)]
+    {
+        let words = ["updates.rs:", "cannot be atomic", "gpu::atomic_add"];
+        fails(launch(stream.grid(2).block(threads), &mut wide, &mut pairs), InvalidLaunch, &words);
+        launch(stream.grid(1).block(threads), &mut wide, &mut pairs)?;
+    }
+    assert_eq!((wide.to_vec()?, pairs.to_vec()?), (vec![1], vec![Pair { a: 12, b: 4 }, Pair { a: 3, b: 2 }]));
+    Ok(())
+}
+
+#[hip_kernel]
+fn double<const ASKS: u32>(y: &mut [u32]) {
+    let thread = gpu::thread_idx();
+    let i = match ASKS {
+        0 => gpu::index(),
+        1 => gpu::index_2d().0,
+        2 => thread.x + 4 * thread.y,
+        3 => gpu::thread_rank(),
+        _ => place_of(gpu::index_2d(), 4),
+    };
+    y[i] *= 2;
+}
+
+fn a_launch_that_would_repeat_work_is_refused(stream: &Stream) -> Outcome {
+    type Launcher = fn(hipkern::Launch, &mut Buffer<u32>) -> hipkern::Result<()>;
+    let shapes = [((1, 1), (8, 1, 1)), ((1, 1), (4, 2, 1)), ((1, 2), (4, 1, 1)), ((1, 1), (4, 1, 2))];
+    let kernels: [(Launcher, [&str; 4]); 5] = [
+        (|launch, y| double::<0>(launch, y), ["", "threads along y", "blocks along y", "threads along z"]),
+        (|launch, y| double::<1>(launch, y), ["", "threads along y", "blocks along y", "threads along z"]),
+        (|launch, y| double::<2>(launch, y), ["", "", "blocks along y", "threads along z"]),
+        (|launch, y| double::<3>(launch, y), ["", "", "blocks along y", ""]),
+        (|launch, y| double::<4>(launch, y), ["", "", "", "threads along z"]),
+    ];
+    for (launch, refusals) in kernels {
+        for ((grid, block), refusal) in shapes.into_iter().zip(refusals) {
+            let mut y = stream.upload(&[1; 8])?;
+            match launch(stream.grid(grid).block(block), &mut y) {
+                result if refusal.is_empty() => assert_eq!(result.and(y.to_vec())?, [2; 8]),
+                result => drop(fails(result, InvalidLaunch, &[refusal, "launch along x alone"])),
+            }
+        }
+    }
+    Ok(())
+}
