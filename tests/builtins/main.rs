@@ -8,6 +8,7 @@
 
 mod atomics;
 mod cases;
+mod directed;
 mod integers;
 mod launches;
 mod math;
@@ -27,6 +28,11 @@ type Table = (&'static str, fn(&mut Cases));
 const TABLES: &[Table] = &[
     ("atomics::floats", atomics::floats),
     ("atomics::integers", atomics::integers),
+    ("directed::pasted", directed::pasted),
+    ("directed::to_bf16", directed::to_narrow_floats::<7>),
+    ("directed::to_f16", directed::to_narrow_floats::<10>),
+    ("directed::to_wide", directed::to_wide),
+    ("directed::zeros", directed::zeros),
     ("integers::bits", integers::bits),
     ("integers::memory", integers::memory),
     ("integers::simd", integers::simd),

@@ -26,9 +26,8 @@ pub fn conversions<const F: u32>(cases: &mut Cases) {
     for (suffix, rounding) in Rounding::ALL {
         cases.add(&format!("__float2{name}_{suffix}(a)"), |a: f32| Narrow::<F>::rounded(a.into(), rounding));
         cases.add(&format!("__{name}2int_{suffix}(a)"), |a: Narrow<F>| rounding.to_whole(a.get()) as i32);
-        // hipRTC has these for f16, and its own ignore the direction or the range.
+        // hipRTC has this for f16, and its own ignores the range.
         if F == 7 {
-            cases.add(&format!("__int2{name}_{suffix}(a)"), |a: i32| Narrow::<F>::rounded(a.into(), rounding));
             cases.add(&format!("__{name}2ull_{suffix}(a)"), |a: Narrow<F>| rounding.to_whole(a.get()) as u64);
         }
     }

@@ -12,6 +12,7 @@ use hipkern_source::{Include, MAX_INCLUDE_DEPTH, decode, includes, join, parent,
 use super::compiler::Export;
 use super::dependencies::{Dependencies, assembles_files};
 use super::job::Unit;
+use super::pasting::Pasting;
 use super::toolchain::{Toolchain, utf8};
 use crate::error::{Result, bail, unreadable};
 use crate::program::headers::{OWN, PARTS, STAND_INS};
@@ -52,6 +53,7 @@ struct Walk<'a> {
     dependencies: Dependencies,
     /// The triggers of the prelude's parts that the user's text holds.
     triggers: HashSet<&'static str>,
+    pasting: Pasting,
     reached_sdk: bool,
     /// Whether some file takes the name of an include from a macro.
     computed: bool,
@@ -78,6 +80,8 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
         walk = walk_user_text(Some(&toolchain.install.sdk_dirs))?;
     }
     let head = program.head(target, walk.reached_sdk);
+    let pieces = walk.pasting.pieces();
+    walk.triggers.extend(PARTS.iter().flat_map(|part| part.triggers).filter(|trigger| pieces.can_make(trigger)));
     let wanted = PARTS.iter().filter(|part| part.is_wanted(|trigger| walk.triggers.contains(trigger)));
     let wanted = wanted.filter(|_| program.language == Language::Hip);
     let parts: String = wanted.map(|part| format!("#include <{}>\n", part.header)).collect();
@@ -134,6 +138,7 @@ impl<'a> Walk<'a> {
             files: BTreeMap::new(),
             dependencies: Dependencies::new(),
             triggers: HashSet::new(),
+            pasting: Pasting::default(),
             reached_sdk: false,
             computed: false,
         }
@@ -149,6 +154,7 @@ impl<'a> Walk<'a> {
             let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
             self.triggers.extend(triggers.filter(|trigger| text.contains(**trigger)));
             self.dependencies.is_incomplete |= found.probes || assembles_files(&text);
+            self.pasting.add(text);
         }
         self.computed |= found.computed;
         for Include { name, quoted, next } in found.files {

@@ -17,8 +17,10 @@ mod job;
 mod log;
 mod mismatch;
 mod nvidia;
+mod pasting;
 mod rtc;
 mod scratch;
+mod tokens;
 pub(crate) mod toolchain;
 mod worker;
 

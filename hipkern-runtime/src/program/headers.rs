@@ -10,7 +10,7 @@ pub(crate) const STAND_INS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), 
 pub(crate) struct Part {
     /// Included after `hipkern/prelude.h`.
     pub header: &'static str,
-    /// The part is included when a program's text holds one of these,
+    /// The part is included when a program's text holds one of these, or its macros can paste one together,
     pub triggers: &'static [&'static str],
     /// and none of these.
     pub unless: &'static [&'static str],
@@ -48,6 +48,7 @@ pub(crate) const PARTS: &[Part] = &[
     Part::new("hipkern/parts/special_math.h", &[
         "sinpi", "cospi", "erfinv", "erfcinv", "normcdf", "rcbrt", "rhypot", "norm3d", "norm4d",
     ]),
+    Part::new("hipkern/parts/signed_zeros.h", &["expm1", "log1p"]),
     Part::new("hipkern/parts/simd.h", &["__dp4a", "__dp2a", "__va", "__vcmp", "__vh", "__vm", "__vn", "__vs"]),
     Part::new("hipkern/parts/memory.h", &["__ld", "__stc", "__stw", "__cvta_", "__pipeline_"]),
     Part::new("hipkern/parts/clocks.h", &["clock", "__nanosleep"]),

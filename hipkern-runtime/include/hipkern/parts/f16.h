@@ -33,7 +33,29 @@
 #define __half2ull_rn hipkern_half2ull_rn
 #define __half2ull_ru hipkern_half2ull_ru
 #define __half2ull_rd hipkern_half2ull_rd
+// And these round to nearest.
+#define __short2half_rz hipkern_short2half_rz
+#define __short2half_ru hipkern_short2half_ru
+#define __short2half_rd hipkern_short2half_rd
+#define __ushort2half_rz hipkern_ushort2half_rz
+#define __ushort2half_ru hipkern_ushort2half_ru
+#define __ushort2half_rd hipkern_ushort2half_rd
+#define __int2half_rz hipkern_int2half_rz
+#define __int2half_ru hipkern_int2half_ru
+#define __int2half_rd hipkern_int2half_rd
+#define __uint2half_rz hipkern_uint2half_rz
+#define __uint2half_ru hipkern_uint2half_ru
+#define __uint2half_rd hipkern_uint2half_rd
+#define __ll2half_rz hipkern_ll2half_rz
+#define __ll2half_ru hipkern_ll2half_ru
+#define __ll2half_rd hipkern_ll2half_rd
+#define __ull2half_rz hipkern_ull2half_rz
+#define __ull2half_ru hipkern_ull2half_ru
+#define __ull2half_rd hipkern_ull2half_rd
 #if HIP_VERSION_MAJOR < 6
+#define __float2half_rz hipkern_float2half_rz
+#define __float2half_ru hipkern_float2half_ru
+#define __float2half_rd hipkern_float2half_rd
 // Its own do not link.
 #define hrcp hipkern_hrcp
 #define h2rcp hipkern_h2rcp
