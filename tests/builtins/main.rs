@@ -9,10 +9,12 @@
 mod atomics;
 mod cases;
 mod directed;
+mod in_step;
 mod integers;
 mod launches;
 mod math;
 mod narrow;
+mod returned;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;
@@ -86,5 +88,13 @@ fn tables() -> Vec<Trial> {
 }
 
 fn main() {
-    support::main(&[], || tables().into_iter().chain(launches::tests()).chain(sources::tests()).collect());
+    support::main(&[], || {
+        tables()
+            .into_iter()
+            .chain(launches::tests())
+            .chain(in_step::tests())
+            .chain(returned::tests())
+            .chain(sources::tests())
+            .collect()
+    });
 }

@@ -64,6 +64,7 @@ pub fn votes(cases: &mut Cases) {
     "#;
     cases.add_for_wave("neighbour(a)", |lane, wave: &[u32]| wave[lane ^ 9]);
     cases.add_for_wave("__lane_id()", |lane, _: &[bool]| lane as u32);
+    cases.add_for_wave("__lanemask_lt()", |lane, _: &[bool]| (1u64 << lane) - 1);
     cases.add_for_wave("warpSize", |_, wave: &[bool]| wave.len() as u32);
     cases.add_for_wave("__activemask()", |_, wave: &[bool]| ballot(wave.iter().map(|_| true)));
     for (sync, mask) in [("", ""), ("_sync", "0xffffffff, ")] {
@@ -74,6 +75,10 @@ pub fn votes(cases: &mut Cases) {
         cases.add_for_block(&format!("__any{sync}({mask}threadIdx.x == 63)"), near_63);
         cases.add_for_block(&format!("!__all{sync}({mask}threadIdx.x != 63)"), near_63);
     }
+    cases.add_for_wave("__ballot(a & 2) ^ (a & 1 ? __ballot(a & 2) : 7)", |lane, wave: &[u8]| {
+        let in_branch = if wave[lane] & 1 == 1 { ballot(wave.iter().map(|a| a & 3 == 3)) } else { 7 };
+        ballot(wave.iter().map(|a| a & 2 == 2)) ^ in_branch
+    });
     cases.add_for_wave("a & 1 ? __ballot(a & 2) : 7", |lane, wave: &[u8]| {
         if wave[lane] & 1 == 1 { ballot(wave.iter().map(|a| a & 3 == 3)) } else { 7 }
     });

@@ -29,7 +29,7 @@ unsafe fn forked(x: &mut [u32], split: u32) {
 pub fn diverge() -> Outcome {
     let run = || {
         let stream = Device::open("cpu")?.stream()?;
-        unsafe { forked(stream.grid(1).block(8), &mut stream.zeros(8)?, 3)? };
+        unsafe { guarded(stream.grid(1).block(8), &mut stream.zeros(8)?, 0, 5)? };
         stream.synchronize()
     };
     println!("{}", run().map_or_else(|error| error.to_string(), |()| "ended".into()));

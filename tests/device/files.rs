@@ -1,7 +1,6 @@
 //! Kernels in existing files.
 
 use hipkern::ErrorKind::{InvalidInput, InvalidLaunch, SignatureMismatch};
-use hipkern::Vendor;
 use hipkern::prelude::*;
 
 use crate::support::{Outcome, POISON, SIZES, Trial, device_tests, fails, integers};
@@ -112,13 +111,11 @@ fn the_files_own_struct(stream: &Stream) -> Outcome {
     assert_eq!(out.to_vec()?, [27.5, 208.5, 29.5]);
     unsafe { affine(stream.over(3), a, Mode::Subtract, &mut out)? };
     assert_eq!(out.to_vec()?, [26.5, 205.5, 24.5]);
-    if stream.device().vendor() != Vendor::Cpu {
-        fails(
-            unsafe { affine(stream.over(3).block(256), a, Mode::Add, &mut out) },
-            InvalidLaunch,
-            &["`affine`", "allow 64"],
-        );
-    }
+    fails(
+        unsafe { affine(stream.over(3).block(256), a, Mode::Add, &mut out) },
+        InvalidLaunch,
+        &["`affine`", "allow 64"],
+    );
     Ok(())
 }
 

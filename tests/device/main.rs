@@ -23,20 +23,29 @@ mod order;
 mod params;
 mod slow;
 mod streams;
+mod strictness;
 #[path = "../support/mod.rs"]
 mod support;
 mod values;
 mod variables;
+mod waiting;
 
 fn main() {
-    let scenarios =
-        [&failures::SCENARIOS[..], &faults::SCENARIOS, &forks::SCENARIOS, &endurance::SCENARIOS, &streams::SCENARIOS];
+    let scenarios = [
+        &failures::SCENARIOS[..],
+        &faults::SCENARIOS,
+        &forks::SCENARIOS,
+        &endurance::SCENARIOS,
+        &streams::SCENARIOS,
+        &strictness::SCENARIOS,
+    ];
     support::main(&scenarios.concat(), || {
         let kernels = core::tests().chain(params::tests()).chain(launch::tests()).chain(values::tests());
         let sources = files::tests().chain(variables::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
         let failing = failures::tests().chain(faults::tests()).chain(model::tests());
         let processes = foreign::tests().chain(forks::tests()).chain(endurance::tests());
-        kernels.chain(sources).chain(ordering).chain(failing).chain(processes).collect()
+        let executing = strictness::tests().chain(waiting::tests());
+        kernels.chain(executing).chain(sources).chain(ordering).chain(failing).chain(processes).collect()
     });
 }

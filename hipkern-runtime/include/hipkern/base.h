@@ -34,6 +34,12 @@ extern "C" [[noreturn]] void hipkern_check_index(decltype(sizeof(0)) index, decl
 #define HIPKERN_HALVED_WAVE
 #endif
 
+// hipRTC 5.2 links the device library for waves of 32, whatever the target. Its `__any`, `__all`, `__lanemask_lt`
+// and `printf` then see half of a wave of 64. The library asks this variable, and ours replaces its own.
+#if defined(HIPKERN_AMD) && HIPKERN_WAVE_SIZE == 64 && __clang_major__ < 17
+extern "C" __attribute__((constant)) const bool __oclc_wavefrontsize64 = true;
+#endif
+
 namespace hipkern {
 
 typedef decltype(sizeof(0)) usize;
@@ -75,16 +81,30 @@ template <class T> struct span {
 };
 
 #if defined(HIPKERN_AMD)
+// The active lanes for which `holds` is true.
+HIPKERN_INLINE unsigned long long vote(bool holds) {
+#if __clang_major__ < 18
+    // These reuse an earlier vote on the same value, though lanes have left since.
+    unsigned hidden = holds;
+    __asm volatile("" : "+v"(hidden));
+    const int not_equal = 33;
+    return __builtin_amdgcn_uicmp(hidden, 0, not_equal) & ~0ull >> (64 - HIPKERN_WAVE_SIZE);
+#elif HIPKERN_WAVE_SIZE == 64
+    return __builtin_amdgcn_ballot_w64(holds);
+#else
+    return __builtin_amdgcn_ballot_w32(holds);
+#endif
+}
+
 // The `word` of the lane `source`.
 HIPKERN_INLINE unsigned permute(unsigned word, unsigned source) {
     unsigned found = __builtin_amdgcn_ds_bpermute(source * 4, word);
 #if defined(HIPKERN_HALVED_WAVE)
-    const int not_equal = 33;
     const unsigned crosses = (source ^ __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))) & 32;
-    if (__builtin_amdgcn_uicmp(crosses, 0, not_equal) == 0) return found;
+    if (vote(crosses) == 0) return found;
 #if defined(__GFX11__) && __has_builtin(__builtin_amdgcn_permlane64)
     // The halves can swap their words only if every lane is there to take one.
-    if (__builtin_amdgcn_uicmp(1, 0, not_equal) == ~0ull) {
+    if (vote(true) == ~0ull) {
         const unsigned across = __builtin_amdgcn_ds_bpermute(source * 4, __builtin_amdgcn_permlane64(word));
         return crosses ? across : found;
     }

@@ -7,7 +7,7 @@
 
 namespace hipkern {
 
-// In host memory. Mirrors `Record` in device/fault/record.rs.
+// In host memory. Mirrors `Record` in driver/record.rs.
 struct fault_record {
     // In device memory, because atomics on host memory need support from the PCIe bus.
     unsigned* claim;
@@ -32,7 +32,7 @@ struct fault_sink {
 enum fault_kind : unsigned {
     fault_assert = 1,  // site: a line; first: `name_hash` of its file
     fault_index = 2,   // first: the index, or where a load that ends too late starts; second: the length
-    fault_checked = 3,  // first: the ticket of what the checker found
+    fault_on_host = 3,  // first: the ticket of what the CPU's executor or its checker found
     fault_range_end = 16,    // first: the end; second: the length
     fault_range_order = 17,  // first: the start; second: the end
     fault_alignment = 18,    // first: the alignment

@@ -61,6 +61,13 @@ template <> struct unsigned_of<2> { typedef unsigned short type; };
 template <> struct unsigned_of<4> { typedef unsigned type; };
 template <> struct unsigned_of<8> { typedef unsigned long long type; };
 
+// Stands ahead of an access by which a thread may be waiting for another. The CPU lets the others run then.
+HIPKERN_FALLBACK void poll() {
+#if defined(HIPKERN_CPU)
+    cpu::poll();
+#endif
+}
+
 HIPKERN_FALLBACK void copy_bytes(void* to, const void* from, usize count) {
 #if defined(HIPKERN_NVIDIA)
     memcpy(to, from, count);

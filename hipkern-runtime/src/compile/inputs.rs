@@ -16,7 +16,7 @@ use super::pasting::Pasting;
 use super::toolchain::{Toolchain, utf8};
 use crate::error::{Result, bail, unreadable};
 use crate::program::headers::{OWN, PARTS, STAND_INS};
-use crate::program::{Language, Program, line_directive};
+use crate::program::{EntryKind, Language, Program, line_directive};
 use crate::target::Target;
 
 /// The folders, in a job's scratch folder, of the program's headers and of hipkern's.
@@ -117,6 +117,7 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
         arguments: [toolchain.compiler.arguments(&program.options, target), program.options.own_arguments()].concat(),
         names: names.into_iter().collect(),
         checked: program.is_checked().then(|| program.options.wave_size(target).into()),
+        has_users_kernels: program.entries.iter().any(|entry| entry.kind == EntryKind::Kernel),
         ..Unit::default()
     };
     Ok(Inputs { head, unit, dependencies: walk.dependencies, folders })

@@ -50,8 +50,10 @@ pub(crate) struct Unit {
     pub header: Option<Bytes>,
     /// If it is to be built for the checker, the lanes in its waves.
     pub checked: Option<u64>,
+    /// Whether the user declared some of its kernels, so that only its text knows their `__launch_bounds__`.
+    pub has_users_kernels: bool,
 }
-wire!(struct Unit { product, source, files, include_dirs, arguments, names, header, checked });
+wire!(struct Unit { product, source, files, include_dirs, arguments, names, header, checked, has_users_kernels });
 
 /// What a [`Unit`] is compiled to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -9,19 +9,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::access::{Access, Gates, Mode, OwnedAccess};
 use super::arg::Arg;
 use super::capture::{Action, Recording, Step};
-use super::fault::{Label, Sink};
+use super::fault::Label;
 use super::loans::Lent;
 use super::module::{Image, Loaded};
 use super::recorded::RecordedLaunch;
 use super::{Device, Stream};
 use crate::abi::{Convention, Param, Slot};
+use crate::driver::record::Sink;
 use crate::driver::{Geometry, Handle, OwnedArgs, RawFunction};
 use crate::error::{Error, Result, bail, cold};
-use crate::object::elf;
 use crate::rust::Axes;
 use crate::sync::{GrowingMap, lock};
 use crate::target::Vendor;
-use crate::target::cpu::CHECK_REPORT;
 
 /// The most parameters of a kernel. The macro has the same number.
 const MOST_PARAMS: usize = 128;
@@ -88,9 +87,8 @@ impl Launchable {
         for param in params {
             sizes.extend(param.slots(convention).iter().map(|slot| param.size_of(*slot)));
         }
-        // The checker reports to a sink too, which the kernel itself does not see.
-        let is_checked = device.vendor() == Vendor::Cpu && elf::has_symbol(module.code.bytes(), CHECK_REPORT);
-        let has_sink = convention == Convention::SpansAndSink || is_checked;
+        // The CPU's executor reports to a sink too, which the kernel itself may not see.
+        let has_sink = convention == Convention::SpansAndSink || device.vendor() == Vendor::Cpu;
         sizes.extend(has_sink.then_some(size_of::<Sink>()));
         Ok(Self {
             device,

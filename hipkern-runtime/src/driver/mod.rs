@@ -2,6 +2,7 @@
 
 pub(crate) mod cpu;
 pub(crate) mod gpu;
+pub(crate) mod record;
 
 use std::ffi::c_void;
 use std::time::Duration;

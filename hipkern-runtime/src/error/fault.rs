@@ -14,7 +14,7 @@ pub struct Fault {
     pub location: Option<Location>,
     /// What failed.
     pub kind: FaultKind,
-    /// Who failed, if the checker on the CPU saw it.
+    /// Who failed, if the CPU's executor or its checker saw it.
     pub thread: Option<Thread>,
 }
 
@@ -50,13 +50,23 @@ pub enum FaultKind {
         /// What was read.
         memory: Memory,
     },
-    /// The checker found a barrier that a live thread of the block did not reach.
+    /// The CPU found a barrier that a live thread of the block did not reach.
     #[non_exhaustive]
     DivergentBarrier {
         /// That thread.
         other: Thread,
         /// The barrier at which it waited instead, if it did.
         waits_at: Option<Location>,
+    },
+    /// On the CPU, a thread ran out of stack. Its whole block ended there.
+    StackOverflow,
+    /// On the CPU, a thread went beyond the dynamic shared memory that its launch asked for.
+    #[non_exhaustive]
+    DynamicSharedOverrun {
+        /// The byte that it reached.
+        offset: u64,
+        /// How many the launch asked for.
+        bytes: u64,
     },
     /// An assertion was false.
     Assertion,
@@ -153,6 +163,14 @@ impl fmt::Display for FaultKind {
                 let instead = waits_at.as_ref().map_or("goes around it".into(), |at| format!("waits at {at}"));
                 write!(f, "divergent barrier: it waits here, and {other} {instead}; move the barrier out of the branch")
             }
+            Self::StackOverflow => {
+                f.write_str("stack overflow; recurse less deeply, or move large local arrays to a buffer")
+            }
+            Self::DynamicSharedOverrun { offset, bytes } => write!(
+                f,
+                "it uses byte {offset} of dynamic shared memory, and the launch asked for {bytes} bytes; \
+                 ask for enough with `.shared(..)`"
+            ),
             Self::Assertion => f.write_str("assertion failed"),
             Self::IndexOutOfRange { index, len } => {
                 write!(f, "index out of bounds: the len is {len} but the index is {index}")

@@ -19,8 +19,19 @@ pub(crate) struct Variable {
 }
 
 /// How the symbols start that are hipkern's, a compiler's or a linker's.
-const NOT_THE_USERS: [&str; 10] =
-    ["hipkern_", "_ZN7hipkern", "__hip_cuid", "__nv_", "__cudart_", "$", ".", "completed.", "__dso_handle", "_ZT"];
+const NOT_THE_USERS: [&str; 11] = [
+    "hipkern_",
+    "_ZN7hipkern",
+    "__hip_cuid",
+    "__oclc_",
+    "__nv_",
+    "__cudart_",
+    "$",
+    ".",
+    "completed.",
+    "__dso_handle",
+    "_ZT",
+];
 
 impl CodeObject {
     pub(crate) fn variables(&self) -> Vec<Variable> {

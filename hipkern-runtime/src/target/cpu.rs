@@ -9,8 +9,25 @@ pub(crate) const DYNAMIC_SHARED: &str = "hipkern_dynamic_shared";
 /// The most local memory that one function may use, which is also about AMD's limit.
 pub(crate) const STACK_FRAME_BYTES: usize = 256 << 10;
 
-/// The function that only checked code has.
-pub(crate) const CHECK_REPORT: &str = "hipkern_check_report";
+/// A thread's stack lies in a region of this size and alignment, so that code can find its end.
+pub(crate) const STACK_REGION_BYTES: usize = 2 << 20;
+
+/// That end holds the thread's path. `compile/cpu/steps.rs` says what that is.
+pub(crate) const PATH_BYTES: usize = 64 << 10;
+
+/// The function that only code which records paths has.
+pub(crate) const STEP: &str = "hipkern_step";
+
+/// The function that tells a library where the calling thread's dynamic shared memory is, if it can be told.
+pub(crate) const PLACE_SHARED: &str = "hipkern_place_shared";
+
+/// The array in a kernel that is as long as its `__launch_bounds__`.
+pub(crate) const BOUND: &str = "hipkern_bound";
+
+/// The pointer to the kernel that the function `entry` runs.
+pub(crate) fn kernel_pointer(entry: &str) -> String {
+    format!("hipkern_kernel_of_{entry}")
+}
 
 /// How the symbols start that mark the lines of checked code.
 pub(crate) const SITE_PREFIX: &str = "hipkern_site.";

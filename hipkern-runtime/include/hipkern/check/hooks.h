@@ -20,6 +20,7 @@ static bool enter(watch* w, u32 thread) {
     w->thread = thread;
     w->threads[thread] = {};
     hipkern_check_anchor.watch = w;
+    hipkern_check_anchor.patience_left = hipkern::cpu::patience;
     return true;
 }
 
@@ -52,18 +53,24 @@ bool hipkern_check_next() {
     return enter(w, w->thread + 1);
 }
 
-u64 hipkern_check_wait(u32 kind, u32 line, u64 value, u64 mask, u32 source) {
+u64 hipkern_check_wait(u32 kind, u32 line, u64 value, u64 mask, u32 source, const char* file) {
     watch* w = hipkern_check_anchor.watch;
     const block* b = hipkern_check_anchor.block;
     const uint3 index = hipkern_check_thread;
-    const hipkern::cpu::wait_request request = {kind, w->thread, line, source, value, mask};
+    const hipkern::cpu::wait_request request = {kind, w->thread, line, source, value, mask, file};
     w->threads[w->thread].wait_site = site_of(*w, CALLER);
     hipkern_check_anchor.watch = nullptr;
     const u64 answer = b->wait(b->fiber, &request);
-    hipkern_check_anchor = {w, b, true};
+    hipkern_check_anchor = {w, b, true, hipkern_check_anchor.patience_left};
     hipkern_check_thread = index;
     w->thread = request.thread;
     return answer;
+}
+
+void hipkern_check_poll(int cost) {
+    if ((hipkern_check_anchor.patience_left -= cost) >= 0) return;
+    hipkern_check_wait(hipkern::cpu::wait_pause, 0, 0, 0, 0, nullptr);
+    hipkern_check_anchor.patience_left = hipkern::cpu::patience;
 }
 
 [[noreturn]] void hipkern_check_index(size_t index, size_t length) {
@@ -167,8 +174,8 @@ static void* note_heap(void* memory, u64 bytes) {
     }
     return memory;
 }
-void* __wrap_malloc(size_t bytes) { return note_heap(__real_malloc(bytes), bytes); }
-void __wrap_free(void* memory) { __real_free(note_heap(memory, ~0ull)); }
+void* __wrap_malloc(size_t bytes) { return need_stack(1), note_heap(__real_malloc(bytes), bytes); }
+void __wrap_free(void* memory) { need_stack(1), __real_free(note_heap(memory, ~0ull)); }
 
 }  // extern "C"
 

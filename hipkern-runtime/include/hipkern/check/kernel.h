@@ -1,16 +1,10 @@
-// What a program gets when it is checked: bounds on spans, and on the CPU a way to report.
+// What a program gets when it is checked: bounds on spans, and on the CPU the hooks.
 #ifndef HIPKERN_CHECK_KERNEL_H
 #define HIPKERN_CHECK_KERNEL_H
 
 #include <hipkern/fault.h>
 
 #if defined(HIPKERN_CPU)
-
-// The executor calls this, outside any thread. It says whether the record was free.
-extern "C" __attribute__((visibility("default"))) bool hipkern_check_report(const hipkern::fault_sink* sink,
-                                                                            unsigned long long ticket) {
-    return hipkern::record_fault(*sink, hipkern::fault_checked, 0, ticket, 0);
-}
 
 // The host compiles this as a unit of its own. It is named here so that it travels with the program.
 #if 0

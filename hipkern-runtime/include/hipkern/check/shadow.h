@@ -11,6 +11,7 @@ __thread struct {
     hipkern::check::watch* watch;
     const hipkern::cpu::block* block;
     bool parked;
+    int patience_left;
 } hipkern_check_anchor;
 // The program sees these as constants, for which GCC calls no hook.
 __thread uint3 hipkern_check_thread, hipkern_check_block, hipkern_check_block_dim, hipkern_check_grid_dim;
@@ -22,6 +23,10 @@ namespace check {
 
 #define HIPKERN_HOT __attribute__((always_inline)) inline
 #define HIPKERN_COLD __attribute__((noinline, cold))
+
+// A thread whose stack overflows ends on the spot. This makes that happen before it takes a lock, or
+// calls the host, which does. An outer call asks for more than the ones inside it.
+HIPKERN_HOT void need_stack(int locks) { (void)*((volatile char*)__builtin_frame_address(0) - locks * (48 << 10)); }
 
 HIPKERN_HOT u32 site_of(const watch& w, const void* caller) {
     const u64 site = ((u64)caller - w.code) / 4;
@@ -35,12 +40,12 @@ HIPKERN_HOT mark present(const watch& w, u32 site, u32 flags = 0) {
 HIPKERN_COLD void report(watch& w, finding_kind kind, mark access, bool write, u64 address, u64 bytes, mark other = {},
                          bool other_write = false) {
     const finding what = {kind, write, other_write, access, other, address, bytes};
-    if (!(w.muted >> kind & 1)) w.found(w.host, &what, &hipkern_check_anchor);
+    if (!(w.muted >> kind & 1)) need_stack(1), w.found(w.host, &what, &hipkern_check_anchor);
 }
 
 [[noreturn]] HIPKERN_COLD void end_thread() {
     const cpu::block* block = hipkern_check_anchor.block;
-    const cpu::wait_request request = {cpu::wait_exit, hipkern_check_anchor.watch->thread, 0, 0, 0, 0};
+    const cpu::wait_request request = {cpu::wait_exit, hipkern_check_anchor.watch->thread, 0, 0, 0, 0, nullptr};
     hipkern_check_anchor.watch = nullptr;
     block->wait(block->fiber, &request);
     __builtin_unreachable();
@@ -116,10 +121,12 @@ template <bool Write> __attribute__((noinline)) void any_access(watch& w, mark n
     if (is_in(hipkern_check_thread) || is_in(hipkern_check_block) || is_in(hipkern_check_block_dim) ||
         is_in(hipkern_check_grid_dim))
         return;
+    if (w.lock) need_stack(2);
     while (w.lock && __atomic_exchange_n(w.lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
     area*& a = w.by_site[(now.rest >> site_shift) % 64];
     for (u32 i = 0; i < 16 && !holds(a, address, bytes); i++) a = w.recent[i];
     if (!holds(a, address, bytes) || shift_of(address - a->start, bytes) < a->shift) {
+        need_stack(1);
         a = w.find(w.host, address, bytes, shift_of(address, bytes), &hipkern_check_anchor);
         w.recent[w.next_recent++ % 16] = a;
     }

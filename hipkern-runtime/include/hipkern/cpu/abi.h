@@ -12,11 +12,12 @@ namespace cpu {
 typedef unsigned long long u64;
 
 // These three mirror driver/cpu/abi.rs.
-enum wait_kind : unsigned { wait_barrier, wait_grid, wait_shuffle, wait_ballot, wait_exit };
+enum wait_kind : unsigned { wait_barrier, wait_grid, wait_shuffle, wait_ballot, wait_pause, wait_exit, wait_failed };
 
 struct wait_request {
     unsigned kind, thread, line, source;
     u64 value, mask;
+    const char* file;
 };
 
 struct block {
@@ -28,6 +29,9 @@ struct block {
     // The checker's state, or null.
     void* watch;
 };
+
+// A thread lets the others of its block run once it has spent this much on what may be a wait for them.
+constexpr int patience = 4096, cost_of_atomic = 16, cost_of_round = 1;
 
 }  // namespace cpu
 }  // namespace hipkern

@@ -15,9 +15,10 @@ long long llabs(long long value) noexcept;
 }
 #pragma GCC visibility pop
 
-HIPKERN_FALLBACK void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-HIPKERN_FALLBACK void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+// A loop that waits for a plain variable has a fence in it, to make it read again.
+HIPKERN_FALLBACK void __threadfence() { hipkern::poll(), __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+HIPKERN_FALLBACK void __threadfence_system() { hipkern::poll(), __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 // A block's threads share one host thread.
-HIPKERN_FALLBACK void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+HIPKERN_FALLBACK void __threadfence_block() { hipkern::poll(), __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
 #endif

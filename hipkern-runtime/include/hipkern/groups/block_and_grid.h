@@ -6,6 +6,7 @@
 
 #if defined(HIPKERN_AMD)
 extern "C" HIPKERN_DEVICE void __ockl_grid_sync();
+extern "C" HIPKERN_DEVICE int __ockl_grid_is_valid();
 #endif
 
 namespace cooperative_groups {
@@ -22,18 +23,23 @@ struct thread_block {
     }
     static HIPKERN_INLINE bool is_valid() { return true; }
 
-    static HIPKERN_INLINE void sync(unsigned line = HIPKERN_CALLER) {
+    static HIPKERN_INLINE void sync(hipkern::wave::place at = HIPKERN_HERE) {
 #if defined(HIPKERN_CPU)
-        __syncthreads(line);
+        hipkern::cpu::barrier(false, at.line, at.file);
 #else
-        (void)line;
+        (void)at;
         __syncthreads();
 #endif
     }
 };
 
 struct grid_group {
+    // As in each vendor's SDK.
+#if defined(HIPKERN_AMD)
+    typedef unsigned count;
+#else
     typedef unsigned long long count;
+#endif
 
     static HIPKERN_INLINE dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
     static HIPKERN_INLINE dim3 dim_blocks() { return group_dim(); }
@@ -57,13 +63,15 @@ struct grid_group {
         return (unsigned*)((count)high << 32 | low);
     }
     static HIPKERN_INLINE bool is_valid() { return work_area() != nullptr; }
+#elif defined(HIPKERN_AMD)
+    static HIPKERN_INLINE bool is_valid() { return __ockl_grid_is_valid(); }
 #else
     static HIPKERN_INLINE bool is_valid() { return true; }
 #endif
 
-    // Needs a cooperative launch.
-    static HIPKERN_INLINE void sync(unsigned line = HIPKERN_CALLER) {
-        (void)line;
+    // Needs a cooperative launch, and the first thread of every block.
+    static HIPKERN_INLINE void sync(hipkern::wave::place at = HIPKERN_HERE) {
+        (void)at;
 #if defined(HIPKERN_AMD)
         __ockl_grid_sync();
 #elif defined(HIPKERN_NVIDIA)
@@ -79,17 +87,25 @@ struct grid_group {
         }
         __syncthreads();
 #else
-        hipkern::cpu::grid_barrier(line);
+        hipkern::cpu::grid_barrier(at.line, at.file);
 #endif
     }
 };
 
+// A launch has only one grid.
+struct multi_grid_group : grid_group {
+    static HIPKERN_INLINE unsigned num_grids() { return 1; }
+    static HIPKERN_INLINE unsigned grid_rank() { return 0; }
+};
+
 HIPKERN_INLINE thread_block this_thread_block() { return {}; }
 HIPKERN_INLINE grid_group this_grid() { return {}; }
+HIPKERN_INLINE multi_grid_group this_multi_grid() { return {}; }
 
-template <class Group> HIPKERN_INLINE void sync(const Group& group, unsigned line = HIPKERN_CALLER) {
-    group.sync(line);
+template <class Group> HIPKERN_INLINE void sync(const Group& group, hipkern::wave::place at = HIPKERN_HERE) {
+    group.sync(at);
 }
+template <class Group> HIPKERN_INLINE bool is_valid(const Group& group) { return group.is_valid(); }
 template <class Group> HIPKERN_INLINE auto thread_rank(const Group& group) { return group.thread_rank(); }
 template <class Group> HIPKERN_INLINE auto group_size(const Group& group) { return group.size(); }
 

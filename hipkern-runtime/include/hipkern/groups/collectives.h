@@ -1,6 +1,8 @@
-// Reductions and scans over a tile or a coalesced group, be it hipRTC's or ours.
+// Reductions and scans over a tile or a coalesced group. They count the members that have not returned.
 #ifndef HIPKERN_GROUPS_COLLECTIVES_H
 #define HIPKERN_GROUPS_COLLECTIVES_H
+
+#include <hipkern/groups/tiles.h>
 
 namespace hipkern {
 namespace collectives {
@@ -15,24 +17,27 @@ HIPKERN_COMBINE(bit_or, a | b)
 HIPKERN_COMBINE(bit_xor, a ^ b)
 #undef HIPKERN_COMBINE
 
+template <class Group> HIPKERN_INLINE wave::lane_bits hipkern_live(const Group& group) {
+    return wave::ballot(group.hipkern_lanes(), true);
+}
+
 template <class Group, class Type, class Combine = plus<Type>>
 HIPKERN_INLINE Type inclusive_scan(const Group& group, Type value, Combine combine = {}) {
-    for (unsigned step = 1; step < group.size(); step *= 2) {
-        const Type below = group.shfl_up(value, step);
-        if (group.thread_rank() >= step) value = combine(below, value);
-    }
-    return value;
+    return wave::scan<Group::hipkern_width>(hipkern_live(group), value, combine);
 }
 
 template <class Group, class Type, class Combine = plus<Type>>
 HIPKERN_INLINE Type exclusive_scan(const Group& group, Type value, Combine combine = {}) {
-    const Type below = group.shfl_up(collectives::inclusive_scan(group, value, combine), 1);
-    return group.thread_rank() ? below : Type();
+    const wave::lane_bits live = hipkern_live(group), below = wave::below(live);
+    value = wave::scan<Group::hipkern_width>(live, value, combine);
+    value = wave::shuffle(wave::from_lane, group.hipkern_lanes(), value, below ? wave::highest(below) : wave::lane(),
+                          HIPKERN_WAVE_SIZE);
+    return below ? value : Type();
 }
 
 template <class Group, class Type, class Combine>
 HIPKERN_INLINE Type reduce(const Group& group, Type value, Combine combine) {
-    return group.shfl(collectives::inclusive_scan(group, value, combine), group.size() - 1);
+    return wave::reduce<Group::hipkern_width>(hipkern_live(group), value, combine);
 }
 
 }  // namespace collectives

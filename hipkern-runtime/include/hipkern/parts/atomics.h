@@ -12,6 +12,7 @@ template <class Bits> HIPKERN_FUNCTION Bits swap_if(Bits* at, Bits expected, Bit
 #if defined(HIPKERN_NVIDIA)
     return atomicCAS(at, expected, value);
 #else
+    hipkern::poll();
     __atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     return expected;
 #endif
@@ -43,9 +44,9 @@ template <class Type, class Change> HIPKERN_FUNCTION Type update(Type* at, Chang
     HIPKERN_ATOMIC(name, Type, hipkern::bit_cast<Type>(name((hipkern::atomic::bits_of<Type>*)at, \
                                                             hipkern::bit_cast<hipkern::atomic::bits_of<Type>>(value))))
 #else
-#define HIPKERN_ATOMIC_BITS(name, builtin, Type)                                                    \
-    HIPKERN_ATOMIC(name, Type, hipkern::bit_cast<Type>(builtin((hipkern::atomic::bits_of<Type>*)at, \
-                                   hipkern::bit_cast<hipkern::atomic::bits_of<Type>>(value), __ATOMIC_RELAXED)))
+#define HIPKERN_ATOMIC_BITS(name, builtin, Type)                                                                      \
+    HIPKERN_ATOMIC(name, Type, (hipkern::poll(), hipkern::bit_cast<Type>(builtin((hipkern::atomic::bits_of<Type>*)at, \
+                                    hipkern::bit_cast<hipkern::atomic::bits_of<Type>>(value), __ATOMIC_RELAXED))))
 #endif
 
 #define HIPKERN_ATOMIC_CAS(Type)                                                                                     \

@@ -25,6 +25,7 @@ extern "C" __attribute__((visibility("default"))) int clock_gettime(int clock, i
 }  // namespace hipkern
 
 HIPKERN_FALLBACK long long wall_clock64() {
+    hipkern::poll();
     hipkern::cpu::instant now;
     hipkern::cpu::clock_gettime(hipkern::cpu::monotonic_clock, &now);
     return now.seconds * 1000000000ll + now.nanoseconds;

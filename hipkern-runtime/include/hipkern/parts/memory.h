@@ -13,6 +13,7 @@ template <class Type> struct pieces {
 
 // Code uses `__ldcg` and `__stcg` to talk to other blocks, so they may not stop at the nearest cache.
 template <class Type> HIPKERN_FUNCTION Type load_through(const Type* from) {
+    hipkern::poll();
     pieces<Type> value;
     auto* next = (const volatile typename pieces<Type>::Piece*)from;
     for (auto& piece : value.piece) piece = *next++;
@@ -57,11 +58,24 @@ HIPKERN_FALLBACK void* __cvta_shared_to_generic(size_t at) {
     return (void*)(__attribute__((address_space(3))) void*)at;
 }
 #elif defined(HIPKERN_CPU)
-// Callers keep 32 bits of it, so it is a distance from a place in the same thread-local block.
+// Callers keep 32 bits of it, so it is a distance from a place in the same thread-local block. Dynamic shared
+// memory is elsewhere, and has a range of its own.
+namespace hipkern {
+namespace cpu {
+extern __shared__ char dynamic_start[];
+constexpr size_t dynamic_range = 1 << 20, first_dynamic = 1 << 30;
+}  // namespace cpu
+}  // namespace hipkern
 HIPKERN_FALLBACK size_t __cvta_generic_to_shared(const void* at) {
-    return (unsigned)((size_t)at - (size_t)&hipkern::cpu::parked);
+    using namespace hipkern::cpu;
+    const size_t offset = (size_t)at - (size_t)dynamic_start;
+    return offset < dynamic_range ? first_dynamic + offset : (unsigned)((size_t)at - (size_t)&parked);
 }
-HIPKERN_FALLBACK void* __cvta_shared_to_generic(size_t at) { return (void*)((size_t)&hipkern::cpu::parked + (int)at); }
+HIPKERN_FALLBACK void* __cvta_shared_to_generic(size_t at) {
+    using namespace hipkern::cpu;
+    const size_t offset = (unsigned)at - first_dynamic;
+    return offset < dynamic_range ? dynamic_start + offset : (void*)((size_t)&parked + (int)at);
+}
 #endif
 
 #if defined(HIPKERN_NVIDIA) && defined(HIPKERN_SDK_HEADERS)

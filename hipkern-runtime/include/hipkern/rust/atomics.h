@@ -33,7 +33,7 @@ template <class T> RS_FN bool is_private(T* at) {
 #elif defined(HIPKERN_NVIDIA)
 #define RS_FETCH(name, cuda, at, value) cuda(at, value)
 #else
-#define RS_FETCH(name, cuda, at, value) __atomic_##name(at, value, __ATOMIC_RELAXED)
+#define RS_FETCH(name, cuda, at, value) (hipkern::cpu::poll(), __atomic_##name(at, value, __ATOMIC_RELAXED))
 #endif
 
 template <class T> RS_FN T atomic_load(T* at) {
@@ -43,6 +43,7 @@ template <class T> RS_FN T atomic_load(T* at) {
 #elif defined(HIPKERN_NVIDIA)
     return rs::transmute<T>(Bits(*(volatile Bits*)at));
 #else
+    hipkern::cpu::poll();
     return rs::transmute<T>(__atomic_load_n((Bits*)at, __ATOMIC_RELAXED));
 #endif
 }
@@ -61,6 +62,7 @@ template <class T> RS_FN T atomic_compare_swap(T* at, T expected, T value) {
 #elif defined(HIPKERN_NVIDIA)
     found = atomicCAS((Bits*)at, found, wanted);
 #else
+    hipkern::cpu::poll();
     __atomic_compare_exchange_n((Bits*)at, &found, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 #endif
     return rs::transmute<T>(found);

@@ -2,6 +2,10 @@
 
 mod build;
 mod instrument;
+mod link;
+mod loops;
+mod rewrite;
+mod steps;
 
 use std::env;
 
@@ -11,12 +15,13 @@ use super::scratch::Scratch;
 use super::toolchain::include_variables;
 use crate::error::{Error, Result, bail, error};
 use crate::locate::env_paths;
-use crate::program::{Entry, Options};
+use crate::program::{Entry, EntryKind, Options};
 use crate::target::Target;
+use crate::target::cpu::kernel_pointer;
 
 pub(super) struct Cpu;
 
-const ARGUMENTS: [&str; 13] = [
+const ARGUMENTS: [&str; 16] = [
     "-O2",
     "-nostdinc",
     "-fPIC",
@@ -27,6 +32,10 @@ const ARGUMENTS: [&str; 13] = [
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fstack-clash-protection",
+    // These three check divisions, and nothing else: see `hipkern/cpu/division.h`.
+    "-fwrapv",
+    "-fsanitize=integer-divide-by-zero,signed-integer-overflow",
+    "-fno-sanitize-recover=integer-divide-by-zero",
     "-Wno-register",
     "-Wno-attributes",
     "-Wno-psabi",
@@ -68,7 +77,13 @@ impl Compiler for Cpu {
     }
 
     fn export(&self, entry: &Entry, label: &str) -> Export {
-        Export::Line(format!("HIPKERN_CPU_ENTRY({label}, {})", entry.name))
+        let name = &entry.name;
+        Export::Line(match entry.kind {
+            EntryKind::Kernel => {
+                format!("HIPKERN_CPU_ENTRY({label}, {name}) HIPKERN_CPU_KERNEL({}, {name})", kernel_pointer(label))
+            }
+            _ => format!("HIPKERN_CPU_ENTRY({label}, {name})"),
+        })
     }
 
     fn symbol(&self, _: &Entry, label: &str, _: &Output) -> Option<String> {

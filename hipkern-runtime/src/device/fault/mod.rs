@@ -23,7 +23,6 @@ mod watch;
 pub(crate) use label::Label;
 pub(super) use label::{Labels, Suspect};
 pub(super) use provenance::Provenance;
-pub(crate) use record::Sink;
 pub(super) use record::{Records, SpareRecords};
 pub(super) use taint::Taint;
 pub(super) use timeline::{Marks, Timeline, Visit};

@@ -1,44 +1,15 @@
 //! The host's side of `hipkern/fault.h`: records that kernels fill in.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::device::Device;
 use crate::driver::Pattern;
-use crate::driver::cpu::check;
+use crate::driver::cpu::faults;
+use crate::driver::record::{ON_HOST, Record, Sink};
 use crate::error::{Fault, FaultKind, Result, Thread};
 use crate::program::SourceMap;
 use crate::sync::lock;
-
-/// `fault_checked` of `hipkern/fault.h`.
-const CHECKED: u32 = 3;
-
-#[derive(Default)]
-#[repr(C)]
-struct Record {
-    claim: u64,
-    filled: AtomicU32,
-    kind: u32,
-    kernel: u32,
-    site: u32,
-    first: u64,
-    second: u64,
-    ticket: u32,
-    has_thread: u32,
-    block: [u32; 3],
-    thread: [u32; 3],
-}
-
-/// What a kernel is given, to report to.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub(crate) struct Sink {
-    pub record: u64,
-    pub kernel: u32,
-    pub shared_bytes: u32,
-    pub ticket: u32,
-    pub unused: u32,
-}
 
 /// The addresses of runs of records that are not in use. Those at index `n` have 2ⁿ records.
 #[derive(Default)]
@@ -75,6 +46,9 @@ impl Records {
             // SAFETY: the record and its claim, a word of device memory, are never freed, and no kernel uses them.
             unsafe {
                 let claim = (*record).claim;
+                if (*record).kind == ON_HOST {
+                    faults::forget((*record).first);
+                }
                 self.device.serve(|driver, stream| driver.fill(claim, Pattern::U32(0), 4, stream))?;
                 (&raw mut (*record).has_thread).write_volatile(0);
                 (*record).filled.store(0, Ordering::Release);
@@ -118,7 +92,7 @@ impl Records {
         let found = unsafe { self.at(index).read_volatile() };
         let labels = &self.device.0.labels;
         let kernel = labels.name(found.kernel);
-        if let Some(fault) = (found.kind == CHECKED).then(|| check::redeem(found.first)).flatten() {
+        if let Some(fault) = (found.kind == ON_HOST).then(|| faults::look_up(found.first)).flatten() {
             return Some((found.ticket, Fault { kernel, ..fault }));
         }
         let location = match map {
@@ -155,12 +129,4 @@ fn make_runs(device: Device, count: usize, spare: &mut Vec<u64>) -> Result<u64> 
     }
     spare.extend((count..BATCH).step_by(count).map(|index| records.wrapping_add(index) as u64));
     Ok(records as u64)
-}
-
-#[cfg(test)]
-crate::abi::mirror::mirrors! {
-    "hipkern/fault.h" in "hipkern"
-    struct Record = "fault_record" { claim, filled, kind, kernel, site, first, second, ticket, has_thread, block, thread }
-    struct Sink = "fault_sink" { record, kernel, shared_bytes, ticket, unused }
-    const CHECKED => "fault_checked";
 }

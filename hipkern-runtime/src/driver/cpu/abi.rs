@@ -1,6 +1,6 @@
 //! The structs that the executor shares with `hipkern/cpu/abi.h`.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u32)]
@@ -10,7 +10,12 @@ pub(super) enum WaitKind {
     Grid,
     Shuffle,
     Ballot,
+    /// It may be waiting for another thread, and goes on once those have had a turn.
+    Pause,
+    /// It has recorded a fault.
     Exit,
+    /// Its division has failed: by an overflow if the value is not 0.
+    Failed,
 }
 
 /// Why a thread stopped.
@@ -21,11 +26,30 @@ pub(super) struct Request {
     /// Its place in the block.
     pub thread: u32,
     pub line: u32,
-    /// The lane that a shuffle reads.
+    /// The lane that a shuffle reads, or which of its line's barriers it is.
     pub source: u32,
     pub value: u64,
-    /// The lanes that take part, or 0 for those that come from the same line.
+    /// The lanes that take part, or 0 for those that are in step with it.
     pub mask: u64,
+    /// The name of the line's file, or null.
+    pub file: *const c_char,
+}
+
+impl Request {
+    pub fn file(&self) -> Option<&CStr> {
+        // SAFETY: it is a literal of the kernel's library, which outlives the launch that has the request.
+        (!self.file.is_null()).then(|| unsafe { CStr::from_ptr(self.file) })
+    }
+
+    /// Whether the two wait at barriers that a GPU need not take for one. Line 0 goes with any.
+    #[inline]
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        let is_same = self.line == other.line
+            && self.source == other.source
+            && self.kind == other.kind
+            && (self.file == other.file || self.file() == other.file());
+        !is_same && self.line != 0 && other.line != 0
+    }
 }
 
 #[repr(C)]
@@ -47,11 +71,13 @@ pub(super) type EntryPoint = unsafe extern "C" fn(*const Block);
 #[cfg(test)]
 crate::abi::mirror::mirrors! {
     "hipkern/cpu/abi.h" in "hipkern::cpu"
-    struct Request = "wait_request" { kind, thread, line, source, value, mask }
+    struct Request = "wait_request" { kind, thread, line, source, value, mask, file }
     struct Block = "block" { grid_dim, block_dim, block_idx, first_thread, args, fiber, wait, watch }
     const WaitKind::Barrier => "wait_barrier";
     const WaitKind::Grid => "wait_grid";
     const WaitKind::Shuffle => "wait_shuffle";
     const WaitKind::Ballot => "wait_ballot";
+    const WaitKind::Pause => "wait_pause";
     const WaitKind::Exit => "wait_exit";
+    const WaitKind::Failed => "wait_failed";
 }

@@ -1,17 +1,19 @@
 //! Spreads the blocks of a launch over the cores.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
 use once_cell::sync::OnceCell;
 
-use super::abi::EntryPoint;
 use super::block::Runner;
 use super::check::{Checked, Session};
+use super::faults::{self, FirstFault};
+use super::library::Entry;
 use super::stacks::Reservation;
+use crate::driver::record::Sink;
 use crate::driver::{Geometry, OwnedArgs};
-use crate::error::{Result, error};
+use crate::error::{Result, Thread, error};
 use crate::runtime::Part;
 use crate::settings::cores;
 use crate::sync::lock;
@@ -38,11 +40,12 @@ impl Cores {
 }
 
 pub(super) struct Launch {
-    pub entry: EntryPoint,
-    pub wave_size: u32,
+    pub kernel: Arc<Entry>,
     pub geometry: Geometry,
+    /// The last is a sink.
     pub args: OwnedArgs,
     pub checked: Option<Checked>,
+    pub fault: FirstFault,
 }
 
 impl Launch {
@@ -63,6 +66,12 @@ impl Launch {
         }
     }
 
+    /// The thread of this rank in that block.
+    pub fn thread(&self, block: u64, rank: u32) -> Thread {
+        let [width, height, _] = self.geometry.block;
+        Thread { block: self.index(block), index: [rank % width, rank / width % height, rank / width / height] }
+    }
+
     pub fn run(&self) -> Result<()> {
         let failure = Mutex::new(None);
         let report = |result: Result<()>| result.unwrap_or_else(|error| *lock(&failure) = Some(error));
@@ -71,16 +80,33 @@ impl Launch {
             self.run_together(session.as_ref(), &report)
         } else if session.is_some() {
             // On one core, the checker needs no lock and finds the same fault every time.
-            let mut runner = Runner::new(self, session.as_ref());
-            report((0..self.blocks()).try_for_each(|block| runner.run(block, None)));
+            report(self.run_here(0..self.blocks(), session.as_ref(), None));
         } else {
             self.run_in_turn(&report)
         }
-        report(session.map_or(Ok(()), Session::finish));
+        match session.map_or(Ok(None), Session::finish).map(|found| found.or(self.fault.take())) {
+            Ok(found) => {
+                if let Some((fault, sink)) = found.zip(self.args.pointers().last()) {
+                    // SAFETY: the last argument is a sink, whose record outlives the launch.
+                    unsafe { faults::post(sink.cast::<Sink>().read(), fault) };
+                }
+            }
+            Err(error) => report(Err(error)),
+        }
         #[cfg(unix)]
         // SAFETY: a null stream means all of them. This shows what the kernel printed.
         let _ = unsafe { libc::fflush(std::ptr::null_mut()) };
         lock(&failure).take().map_or(Ok(()), Err)
+    }
+
+    fn run_here(
+        &self,
+        mut blocks: impl Iterator<Item = u64>,
+        session: Option<&Session>,
+        grid: Option<&GridBarrier>,
+    ) -> Result<()> {
+        let mut runner = Runner::new(self, session)?;
+        blocks.try_for_each(|block| runner.run(block, grid))
     }
 
     fn run_in_turn(&self, report: &(impl Fn(Result<()>) + Sync)) {
@@ -88,11 +114,9 @@ impl Launch {
         let (blocks, next) = (self.blocks(), AtomicU64::new(0));
         let batch = (blocks / (cores.count as u64 * 16)).max(1);
         let work = || {
-            let mut runner = Runner::new(self, None);
             let batches =
                 std::iter::repeat_with(|| next.fetch_add(batch, Ordering::Relaxed)).take_while(|first| *first < blocks);
-            let mut mine = batches.flat_map(|first| first..blocks.min(first + batch));
-            report(mine.try_for_each(|block| runner.run(block, None)));
+            report(self.run_here(batches.flat_map(|first| first..blocks.min(first + batch)), None, None));
         };
         let helpers = blocks.min(cores.count as u64) - 1;
         match (helpers > 0).then(|| cores.helpers()).flatten() {
@@ -108,18 +132,19 @@ impl Launch {
 
     /// Shared memory is thread-local, so blocks that wait for each other need a thread each.
     fn run_together(&self, session: Option<&Session>, report: &(impl Fn(Result<()>) + Sync)) {
-        let barrier = GridBarrier { state: Mutex::new((self.blocks(), 0, 0)), passed: Condvar::new() };
+        let state = Mutex::new(Arrivals { live: self.blocks(), ..Arrivals::default() });
+        let barrier = GridBarrier { state, passed: Condvar::new() };
         thread::scope(|scope| {
             for block in 0..self.blocks() {
                 let barrier = &barrier;
                 let run = move || {
-                    report(Runner::new(self, session).run(block, Some(barrier)));
-                    barrier.leave();
+                    report(self.run_here(block..=block, session, Some(barrier)));
+                    barrier.leave(block);
                 };
                 if let Err(why) = thread::Builder::new().spawn_scoped(scope, run) {
                     report(Err(error!(OutOfMemory, "cannot start a thread for a block: {why}; use a smaller grid")
                         .with_source(why)));
-                    barrier.leave();
+                    barrier.leave(block);
                 }
             }
         });
@@ -128,29 +153,41 @@ impl Launch {
 
 /// A barrier for the blocks that have not ended.
 pub(super) struct GridBarrier {
-    /// The blocks that are live, those that have arrived, and the number of times it opened.
-    state: Mutex<(u64, u64, u64)>,
+    state: Mutex<Arrivals>,
     passed: Condvar,
 }
 
+#[derive(Default)]
+struct Arrivals {
+    live: u64,
+    arrived: u64,
+    /// How often it has opened.
+    round: u64,
+    /// A block that has ended, and one that had when it last opened.
+    ended: Option<u64>,
+    missed: Option<u64>,
+}
+
 impl GridBarrier {
-    pub fn wait(&self) {
+    /// Gives a block that ended and never came, for which a GPU would wait for ever.
+    pub fn wait(&self) -> Option<u64> {
         let mut state = lock(&self.state);
-        let round = state.2;
-        state.1 += 1;
+        let round = state.round;
+        state.arrived += 1;
         self.open_if_full(&mut state);
-        drop(self.passed.wait_while(state, |state| state.2 == round).unwrap_or_else(PoisonError::into_inner));
+        self.passed.wait_while(state, |state| state.round == round).unwrap_or_else(PoisonError::into_inner).missed
     }
 
-    fn leave(&self) {
+    fn leave(&self, block: u64) {
         let mut state = lock(&self.state);
-        state.0 -= 1;
+        state.live -= 1;
+        state.ended.get_or_insert(block);
         self.open_if_full(&mut state);
     }
 
-    fn open_if_full(&self, (live, arrived, round): &mut (u64, u64, u64)) {
-        if arrived == live {
-            (*arrived, *round) = (0, *round + 1);
+    fn open_if_full(&self, state: &mut Arrivals) {
+        if state.arrived == state.live {
+            *state = Arrivals { arrived: 0, round: state.round + 1, missed: state.ended, ..*state };
             self.passed.notify_all();
         }
     }

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-use super::abi::EntryPoint;
+use super::abi::{EntryPoint, Request};
 use super::check::Layout;
-use crate::error::{Result, error};
+use crate::error::{Location, Result, error};
 use crate::object::{CodeObject, elf};
-use crate::program::ENTRY_PREFIX;
+use crate::program::{ENTRY_PREFIX, GENERATED, SourceMap};
+use crate::target::cpu::{BOUND, PLACE_SHARED, STEP, kernel_pointer};
 
 pub(super) struct Library {
     _loaded: libloading::Library,
-    pub functions: HashMap<String, Entry>,
+    pub functions: HashMap<String, Arc<Entry>>,
     /// The address and the size of each variable.
     pub variables: HashMap<String, (u64, usize)>,
     /// That of its kernel if it has only one. Otherwise it is not known, and 0.
@@ -24,8 +25,23 @@ pub(super) struct Library {
 pub(super) struct Entry {
     pub run: EntryPoint,
     pub wave_size: u32,
+    /// Its `__launch_bounds__`.
+    pub most_threads: Option<u32>,
+    /// Whether its threads record their paths.
+    pub has_paths: bool,
+    /// Takes the address of the calling thread's dynamic shared memory. Without it the library has its own, or none.
+    pub place_shared: Option<unsafe extern "C" fn(usize)>,
     /// Only checked code has one.
     pub layout: Option<Arc<Layout>>,
+    map: Arc<SourceMap>,
+}
+
+impl Entry {
+    /// Where the thread stands, unless that is in text which the user did not write.
+    pub fn locate(&self, request: &Request) -> Option<Location> {
+        let file = request.file()?.to_string_lossy();
+        (!file.starts_with('<') && file != GENERATED).then(|| self.map.locate(&file, request.line, 0, []))
+    }
 }
 
 impl Library {
@@ -37,14 +53,17 @@ impl Library {
         // SAFETY: the caller's duty.
         let loaded =
             unsafe { open(code.bytes()) }.map_err(|why| error!(Driver, "cannot load a kernel for the CPU: {why}"))?;
-        let (mut functions, mut variables, mut shared, mut base) = (HashMap::new(), HashMap::new(), 0, None);
+        let mut entries = Vec::new();
+        let mut variables = HashMap::new();
+        let mut shared = 0;
+        let mut base = None;
         for symbol in file.dynamic_symbols().filter(|symbol| symbol.is_definition()) {
             let name = symbol.name().unwrap_or_default();
             // SAFETY: only an entry is ever called through this type, which is the header's.
             let Ok(entry) = (unsafe { loaded.get::<EntryPoint>(name) }).map(|entry| *entry) else { continue };
             base = Some((entry as usize as u64).wrapping_sub(symbol.address()));
             if name.starts_with(ENTRY_PREFIX) {
-                functions.insert(name.to_owned(), Entry { run: entry, wave_size, layout: None });
+                entries.push((name, entry));
             }
         }
         for symbol in file.symbols() {
@@ -69,12 +88,37 @@ impl Library {
                 _ => {}
             }
         }
-        // SAFETY: the caller's duty, and `base` is where it was loaded.
-        let layout = base.and_then(|base| unsafe { Layout::read(code, &file, base) }).map(Arc::new);
-        functions.values_mut().for_each(|function| function.layout.clone_from(&layout));
+        let layout = base.and_then(|base| Layout::read(code, &file, base)).map(Arc::new);
+        // SAFETY: `compile/cpu/link.rs` writes this function, with this type.
+        let place_shared = unsafe { loaded.get(PLACE_SHARED) }.ok().map(|function| *function);
+        let has_paths = file.symbol_by_name(STEP).is_some();
+        let map = Arc::new(code.program.as_ref().map(|program| program.map.clone()).unwrap_or_default());
+        let describe = |(name, run): (&str, EntryPoint)| {
+            let most_threads = launch_bound(code, &file, name);
+            let entry = Entry {
+                run,
+                wave_size,
+                most_threads,
+                has_paths,
+                place_shared,
+                layout: layout.clone(),
+                map: map.clone(),
+            };
+            (name.to_owned(), Arc::new(entry))
+        };
+        let functions: HashMap<_, _> = entries.into_iter().map(describe).collect();
         let static_shared_bytes = if functions.len() == 1 { shared } else { 0 };
         Ok(Self { _loaded: loaded, functions, variables, static_shared_bytes })
     }
+}
+
+/// The size of the array [`BOUND`] in the kernel that `entry` runs.
+fn launch_bound(code: &CodeObject, file: &elf::File, entry: &str) -> Option<u32> {
+    let kernel = elf::pointee(code.bytes(), &kernel_pointer(entry))?;
+    // A local's symbol holds that of its function, or for `extern "C"` its name.
+    let function = kernel.strip_prefix("_Z").map_or(format!("{}{kernel}", kernel.len()), String::from);
+    let array = file.symbol_by_name(&format!("_ZZ{function}E{}{BOUND}", BOUND.len()))?;
+    Some(array.size() as u32)
 }
 
 /// Loads `bytes` through a file in memory, since no folder need allow execution.

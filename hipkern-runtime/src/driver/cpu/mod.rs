@@ -2,15 +2,20 @@
 
 mod abi;
 mod block;
-pub(crate) mod check;
+mod check;
+pub(crate) mod faults;
 mod grid;
 mod library;
 mod memory;
+mod pages;
 mod queue;
+mod shared;
 mod stacks;
+mod traps;
 mod wave;
 
 use std::ffi::c_void;
+use std::sync::Arc;
 use std::time::Duration;
 
 use grid::{Cores, Launch};
@@ -180,7 +185,7 @@ impl Driver for Cpu {
         let library = behind!(module, Library);
         Ok(library.functions.get(symbol).map(|function| RawFunction {
             handle: Handle(std::ptr::from_ref(function).cast_mut().cast()),
-            max_threads: THREADS_PER_BLOCK,
+            max_threads: function.most_threads.unwrap_or(THREADS_PER_BLOCK),
             static_shared_bytes: library.static_shared_bytes,
         }))
     }
@@ -205,12 +210,12 @@ impl Driver for Cpu {
         sizes: &[usize],
         stream: Handle,
     ) -> Result<()> {
-        let &Entry { run, wave_size, ref layout } = behind!(function, Entry);
+        let kernel = behind!(function, Arc<Entry>).clone();
         // SAFETY: the caller gives the arguments' sizes.
-        let checked = layout.as_ref().map(|layout| unsafe { check::Checked::new(layout, args, sizes) });
+        let checked = kernel.layout.as_ref().map(|layout| unsafe { check::Checked::new(layout, args, sizes) });
         // SAFETY: as above.
         let args = unsafe { OwnedArgs::new(args, sizes) };
-        let launch = Launch { entry: run, wave_size, checked, geometry: *geometry, args };
+        let launch = Launch { kernel, checked, geometry: *geometry, args, fault: Default::default() };
         behind!(stream, Queue).push(move || launch.run())
     }
 }

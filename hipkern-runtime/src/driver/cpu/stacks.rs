@@ -3,16 +3,61 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use corosensei::stack::DefaultStack;
+use corosensei::stack::StackPointer;
 
+use super::pages::Pages;
 use crate::error::{Result, error};
 use crate::runtime::Part;
 use crate::sync::lock;
-use crate::target::cpu::STACK_FRAME_BYTES;
+use crate::target::cpu::{PATH_BYTES, STACK_FRAME_BYTES, STACK_REGION_BYTES};
+
+const STACK_BYTES: usize = 4 * STACK_FRAME_BYTES;
+
+/// Stacks start up to this far below the ends of their regions, or they would all meet in the processor's caches.
+const MOST_STAGGER: usize = 320 << 10;
+
+/// From the bottom of its region: a guard, the stack itself, and the path of the thread that runs on it.
+pub(super) struct Stack {
+    pages: Pages,
+    base: StackPointer,
+}
+
+impl Stack {
+    fn new(serial: u32) -> std::io::Result<Self> {
+        let pages = Pages::ending_in(STACK_BYTES + MOST_STAGGER + PATH_BYTES, STACK_REGION_BYTES)?;
+        let stagger = serial as usize % 64 * (4096 + 64);
+        let base = StackPointer::new(pages.range().end - PATH_BYTES - stagger).expect("no mapping is at address 0");
+        Ok(Self { pages, base })
+    }
+
+    pub fn region(&self) -> usize {
+        self.pages.range().start
+    }
+}
+
+// SAFETY: the memory below the base is its own, is aligned, and ends at a guard.
+unsafe impl corosensei::stack::Stack for Stack {
+    fn base(&self) -> StackPointer {
+        self.base
+    }
+
+    fn limit(&self) -> StackPointer {
+        StackPointer::new(self.region()).expect("no mapping is at address 0")
+    }
+
+    #[cfg(windows)]
+    fn teb_fields(&self) -> corosensei::stack::StackTebFields {
+        unreachable!("no stack can be made on Windows")
+    }
+
+    #[cfg(windows)]
+    fn update_teb_fields(&mut self, _: usize, _: usize) {}
+}
 
 #[derive(Default)]
 struct AllStacks {
-    spare: Mutex<Vec<DefaultStack>>,
+    spare: Mutex<Vec<Stack>>,
+    made: AtomicU32,
     reserved: AtomicU32,
 }
 
@@ -20,12 +65,11 @@ impl Part for AllStacks {}
 
 /// The stacks that one host thread has in hand.
 #[derive(Default)]
-pub(super) struct Stacks(Vec<DefaultStack>);
+pub(super) struct Stacks(Vec<Stack>);
 
 impl Stacks {
-    pub fn take(&mut self) -> Result<DefaultStack> {
-        // Only the pages that a kernel touches cost memory.
-        let new = || DefaultStack::new(4 * STACK_FRAME_BYTES);
+    pub fn take(&mut self) -> Result<Stack> {
+        let new = || Stack::new(AllStacks::get().made.fetch_add(1, Ordering::Relaxed));
         let stack = self.0.pop().or_else(|| lock(&AllStacks::get().spare).pop()).map_or_else(new, Ok);
         stack.map_err(|why| {
             error!(OutOfMemory, "no memory for the stack of a kernel's thread: {why}; use smaller blocks")
@@ -33,7 +77,7 @@ impl Stacks {
         })
     }
 
-    pub fn give(&mut self, stack: DefaultStack) {
+    pub fn give(&mut self, stack: Stack) {
         self.0.push(stack);
     }
 }

@@ -97,9 +97,6 @@ pub(super) struct State {
     pub threads: [Thread; 1024],
 }
 
-/// Fills in the record of a `fault_sink` with a ticket, and says whether it was free.
-pub(super) type Report = unsafe extern "C" fn(sink: *const c_void, ticket: u64) -> bool;
-
 #[cfg(test)]
 crate::abi::mirror::mirrors! {
     "hipkern/check/watch.h" in "hipkern::check"

@@ -4,15 +4,13 @@ use std::ops::Range;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-use super::abi::Report;
 use crate::error::Location;
 use crate::object::{CodeObject, elf};
 use crate::program::SourceMap;
-use crate::target::cpu::{CHECK_REPORT, DYNAMIC_SHARED, SITE_PREFIX};
+use crate::target::cpu::{DYNAMIC_SHARED, SITE_PREFIX};
 
 pub(in crate::driver::cpu) struct Layout {
     pub(super) base: u64,
-    pub(super) report: Report,
     /// By address: where a line's code starts, the line, and its invented file in hexadecimal.
     lines: Vec<(u64, u32, String)>,
     map: SourceMap,
@@ -25,13 +23,8 @@ pub(in crate::driver::cpu) struct Layout {
 }
 
 impl Layout {
-    /// `None` unless the code is checked.
-    ///
-    /// # Safety
-    ///
-    /// `file` is that of `code`, which hipkern compiled and is loaded at `base`.
-    pub unsafe fn read(code: &CodeObject, file: &elf::File, base: u64) -> Option<Self> {
-        let report = base.wrapping_add(file.symbol_by_name(CHECK_REPORT)?.address());
+    /// `None` unless the code is checked. `file` is that of `code`, which is loaded at `base`.
+    pub fn read(code: &CodeObject, file: &elf::File, base: u64) -> Option<Self> {
         let anchor = file.symbol_by_name("hipkern_check_anchor")?.address();
         let loaded = |start: u64, size: u64| base.wrapping_add(start)..base.wrapping_add(start + size);
         let is_constant = |section: &object::read::elf::ElfSection64<_>| {
@@ -60,8 +53,6 @@ impl Layout {
         lines.sort();
         Some(Self {
             base,
-            // SAFETY: the symbol is the function of `hipkern/check/kernel.h`, which has this type.
-            report: unsafe { std::mem::transmute::<*const (), Report>(report as *const ()) },
             lines: lines.into_iter().map(|(address, _, line, file)| (address, line, file)).collect(),
             map: code.program.as_ref().map(|program| program.map.clone()).unwrap_or_default(),
             constants: constants.collect(),

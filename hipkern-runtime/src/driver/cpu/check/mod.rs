@@ -9,7 +9,7 @@ mod watch;
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use abi::{Finding, Kind, Mark};
@@ -30,19 +30,11 @@ struct Checker {
     buffers: Mutex<BTreeMap<u64, u64>>,
     /// What the last checked launch used, and no more.
     marks: Mutex<Option<shadow::SpareMarks>>,
-    /// Faults that wait for their streams. A fault record has room only for a ticket.
-    faults: Mutex<BTreeMap<u64, Fault>>,
-    tickets: AtomicU64,
 }
 
 impl Part for Checker {}
 
-/// The fault with this ticket. It has no kernel's name yet.
-pub(crate) fn redeem(ticket: u64) -> Option<Fault> {
-    lock(&Checker::get().faults).remove(&ticket)
-}
-
-/// What a launch of checked code needs besides. Its last argument is a fault sink.
+/// What a launch of checked code needs besides.
 pub(super) struct Checked {
     layout: Arc<Layout>,
     words: Vec<u64>,
@@ -110,28 +102,20 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Hands what was found to the launch's stream.
-    pub fn finish(self) -> Result<()> {
+    /// What it has found.
+    pub fn finish(self) -> Result<Option<Fault>> {
         let areas = self.areas.into_inner().unwrap_or_else(PoisonError::into_inner);
         let exhausted = areas.exhausted;
         areas.finish(self.last_round.into_inner());
-        if let Some((fault, sink)) = lock(&self.verdict).fault.take().zip(self.launch.args.pointers().last()) {
-            let ticket = Checker::get().tickets.fetch_add(1, Ordering::Relaxed);
-            lock(&Checker::get().faults).insert(ticket, fault);
-            // SAFETY: a checked kernel's last argument is a sink, and its library is loaded.
-            if !unsafe { (self.reach.layout.report)(*sink, ticket) } {
-                redeem(ticket);
-            }
-        } else if exhausted {
+        let fault = lock(&self.verdict).fault.take();
+        if exhausted && fault.is_none() {
             bail!(OutOfMemory, "there is no room to check this launch; use smaller buffers, or unset HIPKERN_CHECK");
         }
-        Ok(())
+        Ok(fault)
     }
 
     fn thread(&self, block: u32, rank: u32) -> Thread {
-        let [width, height, _] = self.launch.geometry.block;
-        let index = [rank % width, rank / width % height, rank / width / height];
-        Thread { block: self.launch.index(block.into()), index }
+        self.launch.thread(block.into(), rank)
     }
 
     fn access(&self, mark: Mark, write: u32) -> Access {

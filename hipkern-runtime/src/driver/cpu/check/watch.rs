@@ -77,9 +77,7 @@ impl<'a> Watch<'a> {
         self.change(|state| {
             let site_of = |request: &Request| state.threads[request.thread as usize].wait_site;
             let (site, layout) = (site_of(first), session.reach.layout);
-            if let Some(other) =
-                requests.iter().flatten().find(|other| (other.line, other.kind) != (first.line, first.kind))
-            {
+            if let Some(other) = requests.iter().flatten().find(|other| other.is_apart_from(first)) {
                 let (other, waits_at) = (session.thread(state.block, other.thread), layout.locate(site_of(other)));
                 let kind = FaultKind::DivergentBarrier { other, waits_at };
                 session.report(session.thread(state.block, first.thread), site, kind);
@@ -88,8 +86,9 @@ impl<'a> Watch<'a> {
             // A thread may return ahead of a barrier. It went around the barrier instead if its last
             // access stands further down, and is one that the waiting threads have yet to make.
             let threads = &mut state.threads[..requests.len()];
-            if !passed.contains(&first.line) {
-                passed.push(first.line);
+            let line = layout.line(site).map_or(first.line, |(_, line)| line);
+            if !passed.contains(&line) {
+                passed.push(line);
                 let reached =
                     requests.iter().flatten().fold(0, |all, request| all | threads[request.thread as usize].sites);
                 let is_behind = |last: u32| {

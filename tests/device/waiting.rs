@@ -1,0 +1,124 @@
+//! Threads that wait for another wave of their block, and lanes that meet again after a branch.
+
+use hipkern::prelude::*;
+use hipkern::{Module, Program};
+
+use crate::support::{Outcome, POISON, Trial, device_tests};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    device_tests![waves_wait_in_cpp, waves_wait_in_rust]
+        // NVIDIA does not promise that lanes meet again.
+        .chain(
+            device_tests![|id| !id.starts_with("nvidia") => votes_count_the_lanes_in_step, a_vote_awaits_a_slow_lane],
+        )
+}
+
+type Kernel = (*mut u32, *mut u32);
+
+/// The order in which four waves get past `wait`, which lets the last one go first.
+fn turns(stream: &Stream, preamble: &str, wait: &str) -> hipkern::Result<Vec<u32>> {
+    let source = format!(
+        "{preamble}
+        __global__ void k(unsigned* turn, unsigned* out) {{
+            if (threadIdx.x % 64) return;
+            const unsigned mine = 3 - threadIdx.x / 64;
+            {wait}
+            out[threadIdx.x / 64] = atomicAdd(turn + 1, 1);
+            __threadfence();
+            atomicAdd(turn, 1);
+        }}"
+    );
+    let program = Program::new("turns.hip", source).kernel::<Kernel>("k");
+    let kernel = Module::new(stream.device(), &program)?.function::<Kernel>("k")?;
+    let mut out = stream.upload(&[POISON; 4])?;
+    unsafe { kernel.launch(stream.grid(1).block(256), (&mut stream.zeros::<u32>(2)?, &mut out))? };
+    out.to_vec()
+}
+
+fn waves_wait_in_cpp(stream: &Stream) -> Outcome {
+    let waits = [
+        ("", "while (atomicAdd(turn, 0) != mine) {}"),
+        ("", "while (atomicCAS(turn, mine, mine) != mine);"),
+        ("", "while (atomicMax(turn, 0) != mine);"),
+        ("", "while (__ldcv(turn) != mine);"),
+        ("", "while (__atomic_load_n(turn, __ATOMIC_RELAXED) != mine);"),
+        ("", "while (*(volatile unsigned*)turn != mine);"),
+        ("", "while (unsigned behind = mine - *(volatile unsigned*)turn) continue;"),
+        ("", "unsigned now; do now = *(volatile unsigned*)turn; while (now != mine);"),
+        ("", "again: if (*(volatile unsigned*)turn != mine) goto again;"),
+        ("typedef volatile unsigned* flag;", "for (;;) if (*(flag)turn == mine) break;"),
+    ];
+    for (preamble, wait) in waits {
+        assert_eq!(turns(stream, preamble, wait)?, [3, 2, 1, 0], "{wait}");
+    }
+    Ok(())
+}
+
+#[hip_kernel(block = 256)]
+fn take_turns(how: u32, turn: &mut [u32], out: &mut [u32]) {
+    let rank = gpu::thread_rank();
+    let mine = 3 - (rank / 64) as u32;
+    if rank % 64 == 0 {
+        match how {
+            0 => while gpu::atomic_load(&mut turn[0]) != mine {},
+            1 => while gpu::atomic_compare_swap(&mut turn[0], mine, mine) != mine {},
+            _ => while gpu::atomic_or(&mut turn[0], 0) != mine {},
+        }
+        out[rank / 64] = gpu::atomic_add(&mut turn[1], 1);
+        gpu::fence();
+        gpu::atomic_add(&mut turn[0], 1);
+    }
+}
+
+fn waves_wait_in_rust(stream: &Stream) -> Outcome {
+    for how in 0..3 {
+        let mut out = stream.upload(&[POISON; 4])?;
+        take_turns(stream.grid(1), how, &mut stream.zeros(2)?, &mut out)?;
+        assert_eq!(out.to_vec()?, [3, 2, 1, 0], "{how}");
+    }
+    Ok(())
+}
+
+#[hip_kernel(preamble = "__device__ unsigned voters() { return __popcll(__ballot(1)); }")]
+unsafe fn count_voters(out: &mut [[u32; 5]]) {
+    hip!(
+        r#"
+        unsigned all = 0, odd = 0, staggered = 0, few = 0;
+        for (unsigned round = 0; round < 2; round++) {
+            all += __popcll(__ballot(1));
+            if (threadIdx.x & 1) odd += __popcll(__ballot(1));
+        }
+        for (unsigned round = 0; round < out.size() / 8; round++)
+            if (threadIdx.x % 4 == round) staggered = voters();
+        if (threadIdx.x < 8) few = voters();
+        out[threadIdx.x] = {all, odd, staggered, few, voters()};
+        "#
+    )
+}
+
+fn votes_count_the_lanes_in_step(stream: &Stream) -> Outcome {
+    let mut out = stream.upload(&[[POISON; 5]; 32])?;
+    unsafe { count_voters(stream.grid(1).block(32), &mut out)? };
+    let expected = (0..32).map(|lane| [64, lane % 2 * 32, 8, if lane < 8 { 8 } else { 0 }, 32]);
+    assert_eq!(out.to_vec()?, Vec::from_iter(expected));
+    Ok(())
+}
+
+/// The first wave's lane 5 is the last to come, since it waits for another wave.
+#[hip_kernel(block = 128)]
+unsafe fn vote_late(flag: &mut [u32], out: &mut [u32]) {
+    hip!(
+        r#"
+        if (threadIdx.x == 5) while (atomicAdd(&flag[0], 0) < 1000);
+        if (threadIdx.x == 100) for (int round = 0; round < 1000; round++) atomicAdd(&flag[0], 1);
+        out[threadIdx.x] = __popcll(__ballot(1)) + __popcll(__ballot_sync(0xffffffff, 1));
+        "#
+    )
+}
+
+fn a_vote_awaits_a_slow_lane(stream: &Stream) -> Outcome {
+    let mut out = stream.upload(&[POISON; 128])?;
+    unsafe { vote_late(stream.grid(1), &mut stream.zeros(1)?, &mut out)? };
+    assert_eq!(out.to_vec()?, [2 * stream.device().wave_size(); 128]);
+    Ok(())
+}
