@@ -177,8 +177,8 @@ fn run(stream: &Stream, wave: usize) -> Outcome {
                     [false, rank == 0, rank < 64, rank >= 21].get(block).copied().unwrap_or(rng.f32() < share);
                 let later = if block == 0 { rank % 32 == 0 } else { rng.f32() < share };
                 rng.u32(..) & !(RETURNS | RETURNS_LATER)
-                    | u32::from(returns) * RETURNS
-                    | u32::from(later) * RETURNS_LATER
+                    | (u32::from(returns) * RETURNS)
+                    | (u32::from(later) * RETURNS_LATER)
             }));
         }
         let mut out = stream.upload(&vec![POISON; values.len() * 2 * CASES.len()])?;

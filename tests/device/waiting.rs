@@ -58,7 +58,7 @@ fn waves_wait_in_cpp(stream: &Stream) -> Outcome {
 fn take_turns(how: u32, turn: &mut [u32], out: &mut [u32]) {
     let rank = gpu::thread_rank();
     let mine = 3 - (rank / 64) as u32;
-    if rank % 64 == 0 {
+    if rank.is_multiple_of(64) {
         match how {
             0 => while gpu::atomic_load(&mut turn[0]) != mine {},
             1 => while gpu::atomic_compare_swap(&mut turn[0], mine, mine) != mine {},

@@ -6,7 +6,7 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Expr, Ident, Item, Member, Pat, Stmt, UnOp};
+use syn::{Attribute, BinOp, Expr, Ident, Item, Lit, Member, Pat, Stmt, UnOp};
 
 pub const NUMBERS: [&str; 16] = [
     "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "i128", "u128", "isize", "usize", "f16", "bf16", "f32", "f64",
@@ -80,14 +80,28 @@ pub fn is_literal(expression: &Expr) -> bool {
     }
 }
 
-/// Whether it is a block, or a negated one, whose value is a literal.
-pub fn ends_in_literal(expression: &Expr) -> bool {
+/// Whether it is a literal without a suffix, or has the value of one through blocks and negations.
+pub fn ends_in_untyped_literal(expression: &Expr) -> bool {
     match inner(expression) {
         Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
-            matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_literal(last))
+            matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_untyped_literal(last))
         }
-        Expr::Unary(unary) => ends_in_literal(&unary.expr),
-        other => is_literal(other),
+        Expr::Unary(unary) => ends_in_untyped_literal(&unary.expr),
+        Expr::Lit(syn::ExprLit { lit: lit @ (Lit::Int(_) | Lit::Float(_)), .. }) => lit.suffix().is_empty(),
+        _ => false,
+    }
+}
+
+/// The last expression of a block that has no label.
+pub fn tail_mut(expression: &mut Expr) -> Option<&mut Expr> {
+    let (Expr::Block(syn::ExprBlock { block, label: None, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. })) =
+        expression
+    else {
+        return None;
+    };
+    match block.stmts.last_mut()? {
+        Stmt::Expr(last, None) => Some(last),
+        _ => None,
     }
 }
 

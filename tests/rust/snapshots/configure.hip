@@ -25,11 +25,11 @@ RS_KERNEL void configure_kernel(i8 offset, user::Settings settings, user::Float4
         return;
     }
     rs::slice<f64> out_2 = out.value;
-    { auto& hipkern_old = offset; hipkern_old = rs::wrapping_add(hipkern_old, i8(settings.mode)); }
+    { auto& hipkern_old = offset; hipkern_old = rs::wrapping_add(hipkern_old, (i8)settings.mode); }
     f64 bias_2;
     if (bias.some) {
         rs::slice<const f64> bias_3 = bias.value;
-        bias_2 = f64(rs::len(bias_3));
+        bias_2 = (f64)rs::len(bias_3);
     } else {
         bias_2 = (-1.0);
     }
@@ -39,7 +39,7 @@ RS_KERNEL void configure_kernel(i8 offset, user::Settings settings, user::Float4
     } else {
         temp_2 = 0.0;
     }
-    rs::at(out_2, usize(0), {sink, 0}) = (temp_2 + (f64(offset))) + (f64(vector.z));
+    rs::at(out_2, usize(0), {sink, 0}) = (temp_2 + ((f64)offset)) + ((f64)vector.z);
     rs::at(out_2, usize(1), {sink, 1}) = bias_2;
 }
 

@@ -15,7 +15,7 @@ RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipker
     rs::clear_shared<rs::array<u32, 4>, 0>();
     rs::clear_dynamic_shared({sink, 1});
     rs::barrier();
-    rs::tuple<rs::array<u32, 3>, i32> temp = rs::tuple<rs::array<u32, 3>, i32>{rs::array<u32, 3>{{1u, 2u, 3u}}, rs::wrapping_sub(i32(n), 9)};
+    rs::tuple<rs::array<u32, 3>, i32> temp = rs::tuple<rs::array<u32, 3>, i32>{rs::array<u32, 3>{{1u, 2u, 3u}}, rs::wrapping_sub((i32)n, 9)};
     rs::array<u32, 3> local = temp._0;
     i32 minus_one = temp._1;
     u32 temp_2;
@@ -39,19 +39,19 @@ RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipker
             goto end;
         }
         if (which == 4u) {
-            temp_2 = u32(rs::len(rs::read_only(rs::part(x, rs::range<usize>{usize(1), n + usize(1)}, {sink, 7}))));
+            temp_2 = (u32)rs::len(rs::read_only(rs::part(x, rs::range<usize>{usize(1), n + usize(1)}, {sink, 7})));
             goto end;
         }
         if (which == 5u) {
-            temp_2 = u32(rs::len(rs::read_only(rs::part(x, rs::range<usize>{n, usize(2)}, {sink, 8}))));
+            temp_2 = (u32)rs::len(rs::read_only(rs::part(x, rs::range<usize>{n, usize(2)}, {sink, 8})));
             goto end;
         }
         if (which == 6u) {
-            temp_2 = rs::div(7u, (u32(n)) - 8u, {sink, 9});
+            temp_2 = rs::div(7u, ((u32)n) - 8u, {sink, 9});
             goto end;
         }
         if (which == 7u) {
-            temp_2 = u32(rs::rem(i32(-2147483648), minus_one, {sink, 10}));
+            temp_2 = (u32)rs::rem(i32(-2147483648), minus_one, {sink, 10});
             goto end;
         }
         if (which == 8u) {
@@ -68,7 +68,7 @@ RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipker
             goto end;
         }
         if (which == 11u) {
-            temp_2 = rs::clamp(5u, u32(n), 1u, {sink, 15});
+            temp_2 = rs::clamp(5u, (u32)n, 1u, {sink, 15});
             goto end;
         }
         if (which == 12u) {

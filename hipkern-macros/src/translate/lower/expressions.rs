@@ -209,8 +209,14 @@ impl Lowering<'_> {
         // The cast gives the literal its type, which a slot between the two would prevent.
         if syntax::is_literal(&cast.expr) {
             return self.constant(cast);
-        } else if syntax::ends_in_literal(&cast.expr) {
-            return self.refuse(cast, "put the cast on the literal, inside the block");
+        }
+        if syntax::ends_in_untyped_literal(&cast.expr) {
+            let mut operand = inner(&cast.expr).clone();
+            let Some(last) = syntax::tail_mut(&mut operand) else {
+                return self.refuse(cast, "give the literal a suffix, as in `1i32`");
+            };
+            *last = syn::Expr::Cast(syn::ExprCast { expr: Box::new(last.clone()), ..cast.clone() });
+            return self.kind(&operand);
         }
         Kind::Cast { operand: self.boxed(&cast.expr), ty: self.keep(&cast.ty), hole: self.hole() }
     }

@@ -166,7 +166,8 @@ impl<'a> Shadow<'a> {
                         ties.slots.extend(quote!(#constant;));
                     }
                 }
-                self.syntax(*syntax).clone()
+                let pattern = self.syntax(*syntax);
+                quote!((#pattern))
             }
         }
     }

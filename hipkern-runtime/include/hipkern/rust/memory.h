@@ -16,10 +16,12 @@ template <class T> struct packet {
     struct alignas(align) type { T value; };
 };
 
-// The low bits of an address. NVRTC knows those of shared memory only in that memory's own addresses.
-RS_FN u32 low_bits(const void* at) {
+// A number that is `at` modulo `Align`, in a form that the compiler can work out for shared memory.
+template <usize Align> RS_FN u32 low_bits(const void* at) {
 #if defined(HIPKERN_NVIDIA)
     if (__isShared(at)) return u32(__cvta_generic_to_shared(at));
+#elif defined(HIPKERN_AMD)
+    if (__builtin_align_down((const char*)at, Align) == at) return 0;
 #endif
     return u32(usize(at));
 }
@@ -71,14 +73,16 @@ RS_FN unit clear_dynamic_shared(site at) {
     return rs::clear((volatile u8*)hipkern_dynamic_shared + (bytes & ~15u), bytes % 16);
 }
 
-template <class V, class All> RS_FN bool is_aligned(All all) { return rs::low_bits(rs::view(all).data) % packet<V>::align == 0; }
+template <usize Align> RS_FN bool is_aligned_to(const void* at) { return rs::low_bits<Align>(at) % Align == 0; }
+template <class V, class All> RS_FN bool is_aligned(All all) { return rs::is_aligned_to<packet<V>::align>(rs::view(all).data); }
 
 template <class V, class T> RS_FN typename packet<V>::type* locate(slice<T> all, usize index, site at) {
     if constexpr (size_of<T> == 0) check(false, at, hipkern::fault_zero_divisor);
     constexpr usize count = (size_of<V> + sizeof(T) - 1) / sizeof(T), align = packet<V>::align;
     // The limit and the slice's own alignment do not depend on the index, so a loop works them out once.
     const usize limit = all.length < count ? 0 : all.length - (count - 1);
-    const bool inside = index < limit, aligned = (rs::low_bits(all.data) + u32(index) * u32(sizeof(T))) % align == 0;
+    const bool inside = index < limit;
+    const bool aligned = (rs::low_bits<align>(all.data) + u32(index) * u32(sizeof(T))) % align == 0;
     if (__builtin_expect(!(inside & aligned), 0)) {
         check(inside, at, hipkern::fault_index, index, all.length);
         check(false, at, hipkern::fault_alignment, align);
@@ -103,7 +107,7 @@ template <usize A, usize B> constexpr usize common_divisor = common_divisor<B, A
 template <usize A> constexpr usize common_divisor<A, 0> = A;
 
 template <class U, class T> RS_FN tuple<slice<U>, slice<T>> split_as(slice<T> all, site at) {
-    check(rs::low_bits(all.data) % alignof(U) == 0, at, hipkern::fault_alignment, alignof(U));
+    check(rs::is_aligned_to<alignof(U)>(all.data), at, hipkern::fault_alignment, alignof(U));
     if constexpr (size_of<T> == 0) {
         return {{(U*)all.data, 0}, {all.data, 0}};
     } else {

@@ -93,7 +93,8 @@ impl Writer<'_, '_> {
                 (Some(from), Some(to)) if from.is_float() && !to.is_float() => {
                     self.call(&format!("saturate<{}>", to.name()), parts, None)
                 }
-                _ => loose(format!("{}({})", self.out.printer.ty(&expr.ty), self.bare(&parts[0]))),
+                // C++ would read `(u64(i8(x)))` as the type of a function.
+                _ => loose(format!("({}){}", self.out.printer.ty(&expr.ty), self.expr(&parts[0]))),
             },
             Kind::Make => {
                 let ty = self.out.printer.ty(&expr.ty);
