@@ -15,7 +15,7 @@ pub struct Param {
     pub(crate) mutable: bool,
 }
 
-/// How a [`Param`] is written.
+/// How a `Param` is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Passing {
     /// `T`.

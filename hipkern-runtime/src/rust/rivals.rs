@@ -47,7 +47,7 @@ impl<Receiver: ?Sized, Own: Concrete + ?Sized, How> Steps<Receiver, Takes<Own, H
     }
 }
 
-/// See [`Steps::is_concrete`].
+/// See `Steps::is_concrete`.
 pub trait Parameter {
     /// Says that it is one.
     fn is_concrete(&self) -> Tag<0> {

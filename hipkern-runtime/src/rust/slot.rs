@@ -38,7 +38,7 @@ pub trait Findings {
 /// A closure that has only slots, and adds their holes.
 pub struct Batch<F>(PhantomData<F>);
 
-/// The [`Batch`] of a closure.
+/// The `Batch` of a closure.
 pub fn batch<F: Fn(Holes)>(_: F) -> Batch<F> {
     Batch(PhantomData)
 }

@@ -19,7 +19,7 @@ pub trait Value {
     /// What it is.
     fn __ty() -> Ty;
 
-    /// Gives `out` the words of the [`Constant`] that `value` is. An iterator has none to give.
+    /// Gives `out` the words of the `Constant` that `value` is. An iterator has none to give.
     fn __words(_value: &Self, _out: &mut dyn FnMut(u128)) {}
 }
 
