@@ -8,6 +8,9 @@ use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, GenericParam, LitStr, 
 
 use crate::errors::Errors;
 
+/// Those that an enum can be.
+pub const INTEGERS: [&str; 8] = ["u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+
 /// `#[device_type(name = "..", crate = path)]`.
 #[derive(Default)]
 struct Options {
@@ -39,7 +42,7 @@ fn options(attributes: &[Attribute]) -> syn::Result<Options> {
 }
 
 /// The words of all `#[repr(..)]` attributes.
-fn reprs(attributes: &[Attribute]) -> Vec<syn::Ident> {
+pub fn reprs(attributes: &[Attribute]) -> Vec<syn::Ident> {
     let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
     let tokens = lists.filter_map(|attribute| attribute.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
     tokens.filter_map(|token| syn::parse2(token.into()).ok()).collect()
@@ -148,7 +151,6 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
 
 /// An enum without fields is its integer on the device.
 fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<TokenStream> {
-    const INTEGERS: [&str; 8] = ["u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
     let name = &input.ident;
     if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
         return Err(syn::Error::new_spanned(
@@ -165,7 +167,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
     };
     let rust = name.unraw().to_string();
     let scalar = quote::format_ident!("{}", integer.to_string().to_uppercase());
-    let (rust_api, equals) = (quote!(#root::__private::rust), hipkern_source::tree::Operator::Eq.code(false));
+    let rust_api = quote!(#root::__private::rust);
     let variants = data.variants.iter().map(|variant| &variant.ident);
     Ok(quote! {
         #[automatically_derived]
@@ -187,9 +189,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
         impl #rust_api::Concrete for #name {}
 
         #[automatically_derived]
-        impl #rust_api::Operator<#equals, Self> for #name where for<'any> Self: ::core::cmp::PartialEq {
-            type Output = ();
-
+        impl #rust_api::Comparison<false> for #name where for<'any> Self: ::core::cmp::PartialEq {
             fn callee() -> #rust_api::Callee {
                 #rust_api::enum_equality(&[#(Self::#variants),*])
             }

@@ -62,14 +62,16 @@ pub mod __private {
 
     /// What the translation of a Rust body uses.
     pub mod rust {
-        pub use crate::abi::Ty;
+        pub use crate::abi::{Record, Shape, Ty};
         pub use crate::gpu::standard::Standard;
+        pub use crate::rust::callables::{Held, NoTwin};
         pub use crate::rust::function::{
             Called, Callee, Code, Helper, Hole, Profile, Rival, Routine, enum_equality, identity,
         };
+        pub use crate::rust::parts::{Cloned, Comparison, by_parts};
         pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
-        pub use crate::rust::slot::{Slot, Tag, any, batch, same};
-        pub use crate::rust::traits::{Operator, Scalar, is_standard};
+        pub use crate::rust::slot::{Slot, Tag, any, attempt, batch, same};
+        pub use crate::rust::traits::{Iterable, Operator, Scalar, is_standard};
         pub use crate::types::{Concrete, Value};
         pub use typeid::of as type_id;
 
@@ -82,6 +84,7 @@ pub mod __private {
 
         /// The macros that a body may use. One of the user's with such a name is ambiguous with these.
         pub mod macros {
+            pub use std::prelude::v1::{Clone, PartialEq, PartialOrd};
             pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
             pub use std::{matches, panic, print, println, todo, unimplemented, unreachable};
         }

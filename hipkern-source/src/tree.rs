@@ -70,6 +70,7 @@ nodes! {
         params: Vec<Pattern>,
         block: Block,
         variables: Vec<Declaration>,
+        closures: Vec<Closure>,
         places: Vec<Place>,
         files: Vec<String>,
     }
@@ -86,6 +87,16 @@ nodes! {
         /// Whether it can be assigned to after its `let`.
         is_mutable: bool,
         ty: Hole,
+    }
+
+    pub struct Closure {
+        /// Each may have its type written out, as may the result.
+        params: Vec<(Pattern, (Option<Syntax>, Hole))>,
+        result: (Option<Syntax>, Hole),
+        body: Expr,
+        is_move: bool,
+        /// The variables from outside that it may name.
+        captures: Vec<Variable>,
     }
 
     pub struct Block {
@@ -113,6 +124,12 @@ nodes! {
         Typed { inner: Box<Expr>, ty: Hole },
         /// What rustc evaluates: a path, `const { .. }`, or a cast of a literal.
         Constant { syntax: Syntax, hole: Hole },
+        /// A path in lower case, which is a function or a constant.
+        Named { path: Syntax, hole: Hole },
+        /// An index into [`Body::closures`].
+        Closure { index: u32 },
+        /// A call of a value.
+        Apply { callee: Box<Expr>, arguments: Vec<Expr> },
         Variable { variable: Variable, syntax: Syntax },
         /// One of several variables of one name. Under `macro_rules!`, only rustc can tell which.
         Namesake { syntax: Syntax, hole: Hole },
@@ -135,7 +152,7 @@ nodes! {
             is_concrete: Option<Hole>,
         },
         Make { form: Form, parts: Vec<Expr>, ty: Hole },
-        Try { option: Box<Expr> },
+        Try { operand: Box<Expr> },
 
         /// `rereads` counts how often the value names the target, unless that is a variable.
         Assign { target: Target, equals: Syntax, value: Box<Expr>, rereads: u32 },
@@ -178,9 +195,15 @@ nodes! {
         Array,
         Repeat { count: Syntax },
         Range { has_start: bool, limits: Syntax },
-        Some { path: Syntax },
         /// A part beyond the `fields` is the base, after `..`.
-        Struct { path: Syntax, fields: Vec<(String, Syntax)> },
+        Struct { path: Constructor, fields: Vec<(String, Syntax)> },
+    }
+
+    /// The path of a struct or of a variant.
+    pub struct Constructor {
+        syntax: Syntax,
+        /// The variant's name, where that is certain. A name that stands alone could be an alias.
+        variant: Option<String>,
     }
 
     /// What `=` assigns to.
@@ -228,14 +251,19 @@ nodes! {
         /// `modifiers` are its `ref` and `mut`. The variable's type says whether it borrows.
         Bind { variable: Variable, modifiers: Syntax, rest: Box<Pattern> },
         Reference { is_mutable: bool, inner: Box<Pattern> },
-        None,
-        Some { inner: Box<Pattern> },
-        Tuple { parts: Vec<Pattern> },
-        Struct { path: Syntax, fields: Vec<((String, Syntax), Pattern)> },
-        Slice { parts: Vec<Pattern> },
+        Struct { path: Constructor, fields: Vec<((String, Syntax), Pattern)> },
+        /// A tuple, or with a path a struct or a variant that is like one.
+        Tuple { path: Option<Constructor>, parts: Parts },
+        Slice { parts: Parts },
         Or { cases: Vec<Pattern> },
         /// A literal, a constant or a range.
         Compare { syntax: Syntax, bounds: Vec<(Operator, Bound)> },
+    }
+
+    pub struct Parts {
+        all: Vec<Pattern>,
+        /// The index of the one that stands for `..`.
+        rest: Option<u32>,
     }
 
     pub enum Bound {
@@ -299,9 +327,8 @@ impl Operator {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
     }
 
-    /// The number by which the runtime's trait knows it, or its form with `=`. `!=` shares that of `==`.
+    /// The number by which the runtime's trait knows it, or its form with `=`.
     pub fn code(self, assigns: bool) -> u32 {
-        let own = if self == Self::Ne { Self::Eq } else { self };
-        2 * own as u32 + u32::from(assigns)
+        2 * self as u32 + u32::from(assigns)
     }
 }

@@ -1,16 +1,19 @@
 //! Kernels with Rust bodies, on every device.
 
 mod ahead;
+mod closures;
 mod control;
 mod data;
 mod differential;
 mod faults;
 #[path = "../../benches/kernels/gemm.rs"]
 mod gemm;
+mod iterators;
 mod meaning;
 mod numbers;
 mod output;
 mod profile;
+mod records;
 mod shared;
 mod standard;
 #[path = "../support/mod.rs"]
@@ -21,9 +24,18 @@ mod updates;
 
 fn main() {
     support::main(output::SCENARIOS, || {
-        let differential = [numbers::tests(), control::tests(), data::tests(), standard::tests(), meaning::tests()]
-            .into_iter()
-            .flatten();
+        let differential = [
+            numbers::tests(),
+            control::tests(),
+            data::tests(),
+            standard::tests(),
+            meaning::tests(),
+            closures::tests(),
+            iterators::tests(),
+            records::tests(),
+        ]
+        .into_iter()
+        .flatten();
         differential
             .chain(threads::tests())
             .chain(meaning::refusals())

@@ -8,7 +8,7 @@ use syn::{Ident, ImplItem, ItemImpl, ItemTrait, Path, PathArguments, TraitItem, 
 
 use super::{rival, twin};
 use crate::errors::Errors;
-use crate::translate::{Source, twin_name};
+use crate::translate::{Source, generics, twin_name};
 
 /// The standard library's trait of each operator, and its method.
 const OPERATORS: [(&str, &str, Operator); 13] = [
@@ -86,6 +86,9 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
     }
     let mut twins = Vec::new();
     for item in &mut block.items {
+        if let ImplItem::Macro(call) = item {
+            errors.add(call, "what this macro expands to cannot be translated; have it make the whole `impl`");
+        }
         let ImplItem::Fn(function) = item else { continue };
         let name = &function.sig.ident;
         let attributes = function.attrs.clone();
@@ -100,10 +103,11 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
             signature: &function.sig,
             outer_generics: Some(&block.generics),
             is_kernel: false,
+            is_default: false,
         };
         let path = implemented.as_ref().map_or(quote!(Self::#name), |path| quote!(<Self as #path>::#name));
         let can_be_hidden = implemented.is_some() && overload.is_none() && function.sig.receiver().is_some();
-        let rival = can_be_hidden.then(|| rival::probe(&block.self_ty, &block.generics, &function.sig, &path, root));
+        let rival = can_be_hidden.then(|| rival::probe(&block.self_ty, &block.generics, &source, &path));
         let callee =
             twin::callee(&source, twin::Identity { path, rival }, &mut function.attrs, &mut function.block, errors);
         // A trait's method cannot ask for more than the trait does.
@@ -119,7 +123,12 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
             quote!(#block #operator)
         }
         (Some(_), ..) => block.into_token_stream(),
-        (None, ..) => {
+        (None, implemented, _) => {
+            twins.extend(implemented.map(|_| {
+                quote!(
+                    fn this_impl_needs_hip_device() {}
+                )
+            }));
             block.items.extend(twins.into_iter().map(ImplItem::Verbatim));
             block.into_token_stream()
         }
@@ -145,7 +154,7 @@ fn operator(
     let unit = quote! { type Output = (); };
     let output = output.map_or(unit, ToTokens::to_token_stream);
     let mut generics = block.generics.clone();
-    twin::add_bounds(&mut generics, &block.generics, root);
+    generics::add_bounds(&mut generics, &block.generics, root);
     let bounds = &generics.where_clause;
     let code = operator.code(*assigns);
     let left = &block.self_ty;
@@ -154,10 +163,13 @@ fn operator(
     let check = quote_spanned! {last.ident.span()=>
         #rust::is_standard(<Self as #implemented>::#method, <Self as ::core::#home::#last>::#method);
     };
+    let own_trait =
+        if *operator == Operator::Eq { quote!(Comparison<false, #right>) } else { quote!(Operator<#code, #right>) };
+    let output = (*operator != Operator::Eq).then_some(output);
     quote! {
         #[doc(hidden)]
         #[allow(unused, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        impl #generics #rust::Operator<#code, #right> for #left #bounds {
+        impl #generics #rust::#own_trait for #left #bounds {
             #output
 
             fn callee() -> #rust::Callee {
@@ -170,18 +182,34 @@ fn operator(
 
 pub fn of_trait(mut declaration: ItemTrait, root: &Path, errors: &mut Errors) -> TokenStream {
     let mut twins = Vec::new();
-    for item in &declaration.items {
+    let mut has_defaults = false;
+    let own = &declaration.ident;
+    let (_, applied, _) = declaration.generics.split_for_impl();
+    for item in &mut declaration.items {
         let TraitItem::Fn(function) = item else { continue };
-        if let Some(body) = &function.default {
-            errors.add(
-                body,
-                "a method for the device cannot have a default; move this to each `impl`, or to a generic function",
-            );
-        }
-        let (name, attributes, signature) = (String::new(), &function.attrs[..], &function.sig);
-        let source = Source { root, name, attributes, signature, outer_generics: None, is_kernel: false };
-        twins.push(TraitItem::Verbatim(twin::define(&source, twin_name(&signature.ident), quote!(), None, None)));
+        let name = &function.sig.ident;
+        let attributes = function.attrs.clone();
+        let source = Source {
+            root,
+            name: format!("{}_{}", own.unraw(), name.unraw()),
+            attributes: &attributes,
+            signature: &function.sig,
+            outer_generics: Some(&declaration.generics),
+            is_kernel: false,
+            is_default: true,
+        };
+        let callee = function.default.as_mut().map(|body| {
+            let rival = function.sig.receiver().map(|_| quote!(#root::__private::rust::Rival::Unknown));
+            let identity = twin::Identity { path: quote!(<Self as #own #applied>::#name), rival };
+            twin::callee(&source, identity, &mut function.attrs, body, errors)
+        });
+        has_defaults |= callee.is_some();
+        let bounded = callee.as_ref().map(|_| &declaration.generics);
+        twins.push(twin::define(&source, twin_name(name), quote!(), bounded, callee));
     }
-    declaration.items.extend(twins);
+    // An `impl` without the attribute could override a default, and the device would not know.
+    let body = if has_defaults { quote!(;) } else { quote!({}) };
+    twins.push(quote!(#[doc(hidden)] fn this_impl_needs_hip_device() #body));
+    declaration.items.extend(twins.into_iter().map(TraitItem::Verbatim));
     declaration.into_token_stream()
 }

@@ -3,6 +3,7 @@
 mod impls;
 mod rival;
 mod twin;
+mod types;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -25,8 +26,10 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         Some(Item::Fn(function)) => free_function(function, &root, &mut errors),
         Some(Item::Impl(block)) => impls::of_impl(block, &root, &mut errors),
         Some(Item::Trait(declaration)) => impls::of_trait(declaration, &root, &mut errors),
+        Some(item @ (Item::Struct(_) | Item::Enum(_))) => types::expand(&syn::parse_quote!(#item), &root, &mut errors),
         Some(other) => {
-            errors.add(&other, "`#[hip_device]` goes on a function with a body, an `impl` or a trait");
+            errors
+                .add(&other, "`#[hip_device]` goes on a function with a body, an `impl`, a trait, a struct or an enum");
             tokens
         }
         None => tokens,
@@ -47,6 +50,7 @@ fn free_function(mut function: ItemFn, root: &Path, errors: &mut Errors) -> Toke
         signature: &function.sig,
         outer_generics: None,
         is_kernel: false,
+        is_default: false,
     };
     let identity = twin::Identity { path: quote!(#name), rival: None };
     let callee = twin::callee(&source, identity, &mut function.attrs, &mut function.block, errors);

@@ -6,18 +6,19 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit::Visit;
-use syn::{Generics, Ident, Path, Signature, Type};
+use syn::{Generics, Ident, Path, Type};
 
-use super::twin::own_arguments;
-use crate::translate::NUMBERS;
+use super::twin::instance;
+use crate::translate::{NUMBERS, Source};
 
 /// An expression that is the runtime's `Rival`, for the method at `path` of an `impl` for `ty`.
-pub fn probe(ty: &Type, generics: &Generics, signature: &Signature, path: &TokenStream, root: &Path) -> TokenStream {
+pub fn probe(ty: &Type, generics: &Generics, source: &Source, path: &TokenStream) -> TokenStream {
+    let root = source.root;
     let rust = quote!(#root::__private::rust);
-    let name = &signature.ident;
+    let name = &source.signature.ident;
     let is_parameter = |path: &Path| generics.type_params().any(|parameter| path.is_ident(&parameter.ident));
     match ty {
-        Type::Group(group) => probe(&group.elem, generics, signature, path, root),
+        Type::Group(group) => probe(&group.elem, generics, source, path),
         Type::Path(own) if is_parameter(&own.path) => {
             let number = |name: &str| match (name, format_ident!("{name}")) {
                 ("f16" | "bf16", name) => quote!(#root::#name),
@@ -28,8 +29,9 @@ pub fn probe(ty: &Type, generics: &Generics, signature: &Signature, path: &Token
         _ if generics.params.is_empty() && !has_lifetimes(ty) => apart(&[quote!(#ty)], name, &rust),
         // No module can name it, so this is ambiguous if another trait in scope has such a method for it.
         _ => {
-            let arguments = own_arguments(signature);
-            quote!(#rust::Rival::unless_same(<Self>::#name #arguments, #path #arguments))
+            let found = instance(&quote!(<Self>::#name), source);
+            let expected = instance(path, source);
+            quote!(#rust::Rival::unless_same(#found, #expected))
         }
     }
 }

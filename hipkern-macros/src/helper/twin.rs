@@ -6,7 +6,7 @@ use syn::{Attribute, Block, FnArg, GenericParam, Generics, Ident, ReturnType, Si
 
 use crate::errors::Errors;
 use crate::kernel::body;
-use crate::translate::{Source, for_host, make_visible};
+use crate::translate::{Source, for_host, generics, make_visible};
 
 /// How the host's own function is told from all others.
 pub struct Identity {
@@ -16,15 +16,31 @@ pub struct Identity {
     pub rival: Option<TokenStream>,
 }
 
-/// The generic arguments by which a function names itself.
-pub fn own_arguments(signature: &Signature) -> TokenStream {
-    let names = signature.generics.params.iter().filter_map(|parameter| match parameter {
+/// An expression that is the instance of the function at `path` which has the generic arguments of `source`.
+pub fn instance(path: &TokenStream, source: &Source) -> TokenStream {
+    let names = source.signature.generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Type(syn::TypeParam { ident, .. }) | GenericParam::Const(syn::ConstParam { ident, .. }) => {
             Some(ident)
         }
         GenericParam::Lifetime(_) => None,
     });
-    quote!(::<#(#names),*>)
+    let path = quote!(#path::<#(#names),*>);
+    if !source.params().any(generics::has_impl_trait) {
+        return path;
+    }
+    // Only a call can say what an `impl Trait` is.
+    let root = source.root;
+    let arguments = source.params().enumerate().map(|(index, ty)| {
+        generics::stand_in(index, ty).map_or(quote!(#root::__private::rust::any()), |slot| quote!(#slot.any()))
+    });
+    quote!({
+        let __function = #path;
+        if false {
+            loop {}
+            unsafe { __function(#(#arguments),*) };
+        }
+        __function
+    })
 }
 
 /// An expression that is the function's `Callee`. It also makes `block` fit for the host.
@@ -49,12 +65,12 @@ pub fn callee(
     };
     let root = source.root;
     let rust = quote!(#root::__private::rust);
-    let arguments = own_arguments(source.signature);
+    let instance = instance(&path, source);
     let rival = rival.unwrap_or(quote!(#rust::Rival::Absent));
     for_host(block, root);
     match errors.take(own.finish()) {
         Some(()) => quote!(#rust::Callee::Helper(::std::boxed::Box::new(#rust::Helper {
-            identity: #rust::identity(#path #arguments),
+            identity: #rust::identity(#instance),
             rival: #rival,
             routine: #function,
         }))),
@@ -64,27 +80,20 @@ pub fn callee(
 
 fn check(signature: &Signature, errors: &mut Errors) {
     signature.asyncness.inspect(|token| errors.add(token, "a function on the device cannot wait; remove `async`"));
-    for ty in types(signature) {
-        match ty {
-            Type::ImplTrait(_) => errors.add(ty, "name the type, as in `fn helper<T: Float>(x: T) -> T`"),
-            Type::Never(_) => errors.add(ty, "return `()`, and write `panic!()` where the function is called"),
-            _ => {}
-        }
+    if let Some((ty, fix)) = unfit_result(signature) {
+        errors.add(ty, fix);
     }
 }
 
-fn types(signature: &Signature) -> impl Iterator<Item = &Type> {
-    let inputs = signature.inputs.iter().map(|input| match input {
-        FnArg::Receiver(input) => &*input.ty,
-        FnArg::Typed(input) => &*input.ty,
-    });
-    inputs.chain(if let ReturnType::Type(_, ty) = &signature.output { Some(&**ty) } else { None })
-}
-
-/// Bounds each type parameter of `of` to what the device has.
-pub fn add_bounds(generics: &mut Generics, of: &Generics, root: &syn::Path) {
-    for syn::TypeParam { ident, .. } in of.type_params() {
-        generics.make_where_clause().predicates.push(parse_quote!(#ident: #root::__private::rust::Value));
+/// The type that a function returns, with what to write instead, if no twin can return that.
+fn unfit_result(signature: &Signature) -> Option<(&Type, &'static str)> {
+    let ReturnType::Type(_, ty) = &signature.output else { return None };
+    match &**ty {
+        Type::Never(_) => Some((ty, "return `()`, and write `panic!()` where the function is called")),
+        _ => generics::has_impl_trait(ty).then_some((
+            ty,
+            "a function on the device cannot return `impl Trait`; name the type, or make the function a closure",
+        )),
     }
 }
 
@@ -97,18 +106,39 @@ pub fn define(
     callee: Option<TokenStream>,
 ) -> TokenStream {
     let (root, signature) = (source.root, source.signature);
-    if types(signature).any(|ty| matches!(ty, Type::ImplTrait(_) | Type::Never(_))) {
+    if unfit_result(signature).is_some() {
         return TokenStream::new();
     }
     let mut generics = signature.generics.clone();
-    bounded.into_iter().chain([&signature.generics]).for_each(|of| add_bounds(&mut generics, of, root));
-    let inputs = signature.inputs.iter().map(|input| match input {
-        FnArg::Receiver(syn::Receiver { self_token, ty, .. }) => quote!(#self_token: #ty),
-        FnArg::Typed(syn::PatType { ty, .. }) => quote!(_: #ty),
-    });
+    bounded.into_iter().chain([&signature.generics]).for_each(|of| generics::add_bounds(&mut generics, of, root));
+    if source.is_default && callee.is_some() {
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(Self: #root::__private::rust::Value + ::core::marker::Sized));
+    }
+    let mut inputs = Vec::new();
+    let mut stand_ins = Vec::new();
+    for (index, input) in signature.inputs.iter().enumerate() {
+        inputs.push(match input {
+            FnArg::Receiver(syn::Receiver { self_token, ty, .. }) => quote!(#self_token: #ty),
+            FnArg::Typed(syn::PatType { ty, .. }) => {
+                let slot = generics::stand_in(index, ty);
+                let name = slot.as_ref().map_or(quote!(_), |slot| quote!(mut #slot));
+                let ty = generics::bounded(ty, root);
+                stand_ins.extend(slot);
+                quote!(#name: #ty)
+            }
+        });
+    }
     let result = if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
     let (rust, bounds) = (quote!(#root::__private::rust), &generics.where_clause);
-    let body = callee.map_or(quote!(;), |callee| quote!({ #rust::Called::new(|| #callee) }));
+    let body = callee.map_or(quote!(;), |callee| {
+        quote!({
+            #(let #stand_ins = #rust::Slot::of(&mut #stand_ins);)*
+            #rust::Called::new(move || #callee)
+        })
+    });
     let kind = match signature.receiver().map(|receiver| &*receiver.ty) {
         Some(Type::Reference(reference)) if reference.mutability.is_some() => quote!(ByMut),
         Some(Type::Reference(_)) => quote!(ByRef),

@@ -26,7 +26,7 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
 
     let (text, site) = (name.unraw().to_string(), body::site(name.span(), 0));
     let params = kernel.params.iter().map(|param| describe(param, root));
-    let generic_arguments = generics.params.iter().filter_map(|parameter| generic_argument(parameter, root));
+    let generic_arguments = generics.params.iter().filter_map(|parameter| generic_argument(parameter, kernel));
     let handle_item = handle_item(
         kernel,
         quote! {
@@ -83,13 +83,24 @@ fn generics(kernel: &Kernel) -> Generics {
         generics.params.into_iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_))).collect();
     let names: Vec<_> = generics.type_params().map(|parameter| parameter.ident.clone()).collect();
     let predicates = &mut generics.make_where_clause().predicates;
-    predicates.extend(names.iter().map(|name| -> syn::WherePredicate { parse_quote!(#name: #root::DeviceType) }));
+    for name in &names {
+        predicates.push(match is_only_in_body(kernel, name) {
+            true => parse_quote!(#name: #root::__private::rust::Value + 'static),
+            false => parse_quote!(#name: #root::DeviceType),
+        });
+    }
     for Param { ty, .. } in kernel.params.iter().filter(|param| param.passing != Passing::Value) {
         if mentions(quote!(#ty), &names) {
             predicates.push(parse_quote!(#ty: #root::Plain));
         }
     }
     generics
+}
+
+/// Whether a type parameter is for a Rust body alone, as a marker type is.
+fn is_only_in_body(kernel: &Kernel, name: &Ident) -> bool {
+    let is_passed = kernel.params.iter().any(|Param { ty, .. }| mentions(quote!(#ty), std::slice::from_ref(name)));
+    !is_passed && rust::block(kernel).is_some()
 }
 
 fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
@@ -181,9 +192,13 @@ fn describe(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> T
     }
 }
 
-fn generic_argument(parameter: &GenericParam, root: &syn::Path) -> Option<TokenStream> {
+fn generic_argument(parameter: &GenericParam, kernel: &Kernel) -> Option<TokenStream> {
+    let root = &kernel.root;
     let describe = |ty: &dyn quote::ToTokens| quote_spanned!(ty.span()=> <#ty as #root::DeviceType>::describe());
     let (name, generic) = match parameter {
+        GenericParam::Type(syn::TypeParam { ident, .. }) if is_only_in_body(kernel, ident) => {
+            (ident, quote!(Type(<#ident as #root::__private::rust::Value>::__ty())))
+        }
         GenericParam::Type(syn::TypeParam { ident, .. }) => {
             let ty = describe(ident);
             (ident, quote!(Type(#ty)))

@@ -10,7 +10,8 @@ use super::{Kernel, body};
 use crate::errors::Errors;
 use crate::translate::{Source, for_host};
 
-fn block(kernel: &Kernel) -> Option<&Block> {
+/// Its body, if that is Rust.
+pub fn block(kernel: &Kernel) -> Option<&Block> {
     kernel.item.block.as_ref().filter(|block| matches!(body::hip(&kernel.item.signature, block), Ok(None)))
 }
 
@@ -35,6 +36,7 @@ pub fn body(kernel: &Kernel, errors: &mut Errors) -> Option<TokenStream> {
         signature: &item.signature,
         outer_generics: None,
         is_kernel: true,
+        is_default: false,
     };
     let function = source.rust(block, errors);
     Some(quote!(Rust(|| #function)))

@@ -3,6 +3,7 @@
 //! A macro knows no types. So [`lower`] makes a tree with a hole wherever a type matters, and
 //! [`shadow`] prints that tree as Rust in which rustc fills the holes. The runtime gets both.
 
+pub mod generics;
 mod groups;
 mod lower;
 mod shadow;
@@ -19,7 +20,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Stmt, Type};
-pub use syntax::NUMBERS;
+pub use syntax::{NUMBERS, member_name};
 
 use crate::errors::Errors;
 use crate::kernel::body::{self, Hip};
@@ -60,6 +61,8 @@ pub struct Source<'a> {
     /// Those of its `impl`.
     pub outer_generics: Option<&'a Generics>,
     pub is_kernel: bool,
+    /// Whether it stands in a trait.
+    pub is_default: bool,
 }
 
 impl Source<'_> {
@@ -71,12 +74,13 @@ impl Source<'_> {
         let is_item = |statement: &Stmt| matches!(statement, Stmt::Item(item) if syntax::is_allowed(item));
         let (items, statements): (Vec<Stmt>, Vec<Stmt>) = block.stmts.iter().cloned().partition(is_item);
         let own_name = (!self.is_kernel && self.outer_generics.is_none()).then_some(&self.signature.ident);
-        let has_type_parameters = self.generics().any(|parameter| matches!(parameter, GenericParam::Type(_)));
+        let has_type_parameters = self.generics().any(|parameter| matches!(parameter, GenericParam::Type(_)))
+            || self.params().any(generics::has_impl_trait)
+            || self.is_default;
         let mut lowered = lower::lower(self.signature, &statements, own_name, has_type_parameters, errors);
 
         let root = self.root;
-        let params: Vec<&Type> = self.params().collect();
-        let (holes, order) = shadow::print(&lowered, root, &params, &self.result(), &items);
+        let (holes, order) = shadow::print(&lowered, self, &items);
         locate(&mut lowered.body, &lowered.spans);
         let tree = Literal::byte_string(&(lowered.body, order).to_bytes());
         let checks_overflow = overflow_checks().map_or(quote!(::core::cfg!(debug_assertions)), |is_on| quote!(#is_on));
@@ -128,7 +132,17 @@ impl Source<'_> {
         self.outer_generics.into_iter().chain([&self.signature.generics]).flat_map(|generics| &generics.params)
     }
 
-    fn params(&self) -> impl Iterator<Item = &Type> {
+    /// Whether a closure may be among its arguments.
+    fn takes_callables(&self) -> bool {
+        self.params().any(generics::has_impl_trait) || self.generics().any(|parameter| self.is_callable(parameter))
+    }
+
+    fn is_callable(&self, parameter: &GenericParam) -> bool {
+        let mut all = self.outer_generics.into_iter().chain([&self.signature.generics]);
+        matches!(parameter, GenericParam::Type(own) if all.any(|of| generics::bound_of(&own.ident, of, self.root).is_none()))
+    }
+
+    pub fn params(&self) -> impl Iterator<Item = &Type> {
         self.signature.inputs.iter().map(|input| match input {
             FnArg::Receiver(input) => &*input.ty,
             FnArg::Typed(input) => &*input.ty,
@@ -143,9 +157,17 @@ impl Source<'_> {
     }
 
     fn routine(&self, code: &TokenStream) -> TokenStream {
-        let describe = |ty: &dyn ToTokens| quote_spanned!(ty.span()=> <#ty as __rust::Value>::__ty());
-        let params = self.params().map(|ty| describe(ty));
-        let generics = self.generics().filter_map(|parameter| {
+        let takes_callables = self.takes_callables();
+        let describe = |ty: &dyn ToTokens| match takes_callables {
+            true => quote_spanned!(ty.span()=> <#ty as __rust::Held<_>>::ty()),
+            false => quote_spanned!(ty.span()=> <#ty as __rust::Value>::__ty()),
+        };
+        let params = self.params().enumerate().map(|(index, ty)| match generics::stand_in(index, ty) {
+            Some(slot) => quote!(#slot.held_type()),
+            None => describe(ty),
+        });
+        let tracks_caller = self.attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
+        let generics = self.generics().filter(|parameter| !self.is_callable(parameter)).filter_map(|parameter| {
             let (name, hole) = match parameter {
                 GenericParam::Type(syn::TypeParam { ident, .. }) => (ident, quote!(ty::<#ident>())),
                 GenericParam::Const(syn::ConstParam { ident, .. }) => (ident, quote!(constant(&#ident))),
@@ -163,6 +185,7 @@ impl Source<'_> {
             generics: ::std::vec![#(#generics),*],
             params: ::std::vec![#(#params),*],
             result: #result,
+            tracks_caller: #tracks_caller,
             code: __rust::Code::#code,
         })
     }

@@ -2,8 +2,8 @@
 
 use std::mem::discriminant;
 
-use proc_macro2::Span;
-use quote::ToTokens;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Expr, Ident, Item, Lit, Member, Pat, Stmt, UnOp};
@@ -37,11 +37,16 @@ pub fn member_name(member: &Member) -> String {
     }
 }
 
-/// Whether `path` is `name` or `Option::name`.
-pub fn is_option_variant(path: &syn::Path, name: &str) -> bool {
-    let mut segments = path.segments.iter().rev();
-    segments.next().is_some_and(|last| last.ident == name)
-        && segments.next().is_none_or(|before| before.ident == "Option")
+/// The enum's path in `core` and the variant, if `path` is written as one of `Option` or `Result`.
+pub fn standard_variant(path: &syn::Path) -> Option<(TokenStream, &'static str)> {
+    let mut segments = path.segments.iter().rev().map(|segment| &segment.ident);
+    let last = segments.next()?;
+    let variant = ["Some", "None", "Ok", "Err"].into_iter().find(|variant| last == variant)?;
+    let (name, home) = match variant {
+        "Some" | "None" => ("Option", quote!(option::Option)),
+        _ => ("Result", quote!(result::Result)),
+    };
+    segments.next().is_none_or(|parent| parent == name).then_some((home, variant))
 }
 
 /// The binding that is all of `pattern`, if it has no `ref`.
@@ -124,6 +129,23 @@ pub fn count_in(place: &Expr, within: &Expr) -> u32 {
     let mut search = Search(place, place.to_token_stream().to_string(), 0);
     search.visit_expr(within);
     search.2
+}
+
+/// Whether it has a `return`, a `?`, a `break` or a `continue`, outside its closures.
+pub fn can_leave(expression: &Expr) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expression: &Expr) {
+            match expression {
+                Expr::Return(_) | Expr::Try(_) | Expr::Break(_) | Expr::Continue(_) => self.0 = true,
+                Expr::Closure(_) => {}
+                _ => visit::visit_expr(self, expression),
+            }
+        }
+    }
+    let mut search = Search(false);
+    search.visit_expr(expression);
+    search.0
 }
 
 /// The first attribute anywhere in `block` that would change what is compiled.

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Printer, Scalar, Ty};
+use super::{Printer, Scalar, Shape, Ty};
 
 /// A value, as the bits of its scalars in order. A signed integer's are extended. The parts of an
-/// `Option` or a slice follow their number.
+/// `Option` or a slice follow their number, and the fields of an enum's variant its tag.
 pub type Constant = Vec<u128>;
 
 type Words<'a> = std::slice::Iter<'a, u128>;
@@ -54,6 +54,13 @@ impl Printer {
             }
             Ty::Array(element, count) => format!("{{{}}}", self.list(std::iter::repeat_n(&**element, *count), words)?),
             Ty::Struct(of) => self.list(of.fields.iter().map(|field| &field.ty), words)?,
+            Ty::Record(of) if matches!(of.shape, Shape::Enum(_)) => {
+                let tag = *words.next()?;
+                let own = of.fields_of(tag as usize);
+                let others = ", {}".repeat(own.start - 1);
+                format!("{tag}{others}, {}", self.list(of.fields[own].iter().map(|(_, ty)| ty), words)?)
+            }
+            Ty::Record(of) => self.list(of.fields.iter().map(|(_, ty)| ty), words)?,
             Ty::Library("option", types) => match words.next()? {
                 0 => String::new(),
                 _ => format!("true, {}", self.list(types, words)?),
@@ -64,7 +71,7 @@ impl Printer {
                 self.list(types, words)?
             }
             // The state of an iterator cannot be read.
-            Ty::Library(..) | Ty::Slice(_) | Ty::Ref(_, true) => return None,
+            Ty::Library(..) | Ty::Slice(_) | Ty::Ref(_, true) | Ty::Inferred => return None,
         };
         Some(format!("{name}{{{parts}}}"))
     }

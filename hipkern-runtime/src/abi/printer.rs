@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use hipkern_source::cpp_identifier;
 
-use super::{Form, Struct, Ty};
+use super::{Form, Record, Struct, Ty};
 use crate::wire::Digest;
 
 /// The text that a printer's names are for.
@@ -32,6 +32,7 @@ pub(crate) struct Printer {
     setting: Setting,
     taken: BTreeSet<String>,
     structs: Vec<(Struct, String)>,
+    records: Vec<(Record, String)>,
     /// Each constant's definition, with its name.
     pub(super) constants: Vec<(String, String)>,
     /// Those of `hipkern/rust/` that the text needs.
@@ -48,6 +49,7 @@ impl Printer {
             setting,
             taken: BTreeSet::new(),
             structs: Vec::new(),
+            records: Vec::new(),
             constants: Vec::new(),
             headers: BTreeSet::new(),
             early: String::new(),
@@ -81,6 +83,9 @@ impl Printer {
             Ty::Slice(_) => self.reference(dialect, ty, false),
             Ty::Ref(target, mutable) => self.reference(dialect, target, *mutable),
             Ty::Struct(of) => self.structure(dialect, of),
+            Ty::Record(of) => self.record(of),
+            // Only a variable that never gets a value still has this type.
+            Ty::Inferred => "rs::unit".into(),
             Ty::Library(name, arguments) => {
                 match *name {
                     "dim3" => _ = self.headers.insert("threads"),
@@ -149,6 +154,18 @@ impl Printer {
             self.assert_layout(of, &name);
         }
         name
+    }
+
+    fn record(&mut self, of: &Record) -> String {
+        if let Some((_, name)) = self.records.iter().find(|(other, _)| other == of) {
+            return name.clone();
+        }
+        let members: String =
+            of.fields.iter().map(|(name, ty)| format!("    {} {};\n", self.ty(ty), member(name))).collect();
+        let name = self.fresh(of.name);
+        _ = writeln!(self.early, "struct {name} {{\n{members}}};\n");
+        self.records.push((of.clone(), format!("user::{name}")));
+        format!("user::{name}")
     }
 
     fn declare(&mut self, of: &Struct) -> String {

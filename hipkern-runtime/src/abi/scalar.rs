@@ -50,6 +50,12 @@ scalars! {
 }
 
 impl Scalar {
+    /// The integer for an enum with these discriminants.
+    pub fn for_enum(numbers: &[i128]) -> Self {
+        let fits = |bits: u32| numbers.iter().all(|number| matches!(number >> (bits - 1), 0 | -1));
+        [(32, Self::I32), (64, Self::I64)].into_iter().find(|(bits, _)| fits(*bits)).map_or(Self::I128, |(_, of)| of)
+    }
+
     pub(crate) fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128 | Self::Isize)
     }

@@ -1,8 +1,9 @@
 //! The one model of types, for signatures and for Rust bodies.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::Scalar;
+use super::{Record, Scalar};
 
 /// A type that a device has. It holds no module paths, so that it is the same in build.rs.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +24,10 @@ pub enum Ty {
     Struct(Box<Struct>),
     /// A template in `hipkern/rust/`, with its arguments.
     Library(&'static str, Vec<Ty>),
+    /// A type that only a Rust body has.
+    Record(Arc<Record>),
+    /// A closure, or an iterator that runs in sequence. rustc cannot say which, but the value does.
+    Inferred,
 }
 
 /// A struct with the layout of C.
@@ -93,7 +98,7 @@ impl Ty {
             Self::Address(_) => (size_of::<u64>(), align_of::<u64>()),
             Self::Array(element, count) => (element.size() * count, element.layout().1),
             Self::Struct(of) => (of.size, of.align),
-            Self::Slice(_) | Self::Ref(..) | Self::Library(..) => (0, 1),
+            Self::Slice(_) | Self::Ref(..) | Self::Library(..) | Self::Record(_) | Self::Inferred => (0, 1),
         }
     }
 
@@ -110,8 +115,8 @@ impl Ty {
     /// Whether a struct or an enum of the user's is anywhere in it.
     pub(crate) fn holds_users_type(&self) -> bool {
         match self {
-            Self::Scalar(_) | Self::Address(_) => false,
-            Self::Enum(..) => true,
+            Self::Scalar(_) | Self::Address(_) | Self::Inferred => false,
+            Self::Enum(..) | Self::Record(_) => true,
             Self::Struct(of) => !matches!(of.form, Form::Vector(_)),
             Self::Array(inside, _) | Self::Slice(inside) | Self::Ref(inside, _) => inside.holds_users_type(),
             Self::Library(_, arguments) => arguments.iter().any(Self::holds_users_type),
@@ -134,6 +139,8 @@ impl fmt::Display for Ty {
             Self::Slice(element) => write!(f, "[{element}]"),
             Self::Ref(target, mutable) => write!(f, "&{}{target}", if *mutable { "mut " } else { "" }),
             Self::Struct(of) => of.fmt(f),
+            Self::Record(of) => f.write_str(of.name),
+            Self::Inferred => f.write_str("_"),
         }
     }
 }

@@ -100,7 +100,7 @@ pub enum FaultKind {
     DivisionByZero,
     /// The least value of a signed integer was divided by -1.
     DivisionOverflow,
-    /// `unwrap` was called on `None`.
+    /// `unwrap` or `expect` was called on `None`, or on an `Err`.
     UnwrapNone,
     /// A method got an argument for which it panics in Rust, as `step_by` does for 0.
     InvalidArgument,
@@ -182,7 +182,7 @@ impl fmt::Display for FaultKind {
             Self::Misaligned { align } => write!(f, "the address is not a multiple of {align}"),
             Self::DivisionByZero => f.write_str("attempt to divide by zero"),
             Self::DivisionOverflow => f.write_str("attempt to divide with overflow"),
-            Self::UnwrapNone => f.write_str("called `Option::unwrap()` on a `None` value"),
+            Self::UnwrapNone => f.write_str("called `unwrap` or `expect` on a `None` or an `Err`"),
             Self::InvalidArgument => f.write_str("the method cannot take this argument"),
             Self::Panic => f.write_str("explicit panic"),
             Self::Overflow => {

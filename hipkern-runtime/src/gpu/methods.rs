@@ -1,10 +1,12 @@
-//! The twins of the methods of slices, options and vector types.
+//! The twins of the methods of slices, arrays and vector types.
 
-use std::slice::{ChunksExact, ChunksExactMut, Iter, IterMut, SliceIndex};
+use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows};
 
 use half::{bf16, f16};
 
 use crate::rust::builtin::{Role, builtin};
+use crate::rust::parts::Comparison;
+use crate::rust::resolve::library::arrays;
 use crate::rust::rivals::{ByMut, ByRef};
 use crate::rust::traits::Position;
 use crate::types::Value;
@@ -23,6 +25,10 @@ pub trait SliceTwins<T: Value> {
         fn split_at_needs_hip_device(&self, _: usize) -> (&[T], &[T]) = builtin("slices", "split_at").checked();
         fn iter_needs_hip_device(&self) -> Iter<'_, T> = builtin("iterators", "iter");
         fn chunks_exact_needs_hip_device(&self, _: usize) -> ChunksExact<'_, T> = builtin("iterators", "chunks_exact").checked();
+        fn chunks_needs_hip_device(&self, _: usize) -> Chunks<'_, T> = builtin("iterators", "cut").checked();
+        fn windows_needs_hip_device(&self, _: usize) -> Windows<'_, T> = builtin("iterators", "windows").checked();
+        fn contains_needs_hip_device(&self, _: &T) -> bool where [T: Comparison<false>] = arrays::CONTAINS.unless(T::callee());
+        fn as_flattened_needs_hip_device(&self) -> &[T::Element] where [T: Array] = builtin("slices", "as_flattened");
     }
     twins! {
         as Self, ByMut:
@@ -37,26 +43,41 @@ pub trait SliceTwins<T: Value> {
         fn iter_mut_needs_hip_device(&mut self) -> IterMut<'_, T> = builtin("iterators", "iter_mut");
         fn chunks_exact_mut_needs_hip_device(&mut self, _: usize) -> ChunksExactMut<'_, T> =
             builtin("iterators", "chunks_exact_mut").checked();
+        fn chunks_mut_needs_hip_device(&mut self, _: usize) -> ChunksMut<'_, T> = builtin("iterators", "cut_mut").checked();
+        fn first_mut_needs_hip_device(&mut self) -> Option<&mut T> = builtin("slices", "first_mut");
+        fn last_mut_needs_hip_device(&mut self) -> Option<&mut T> = builtin("slices", "last_mut");
+        fn as_flattened_mut_needs_hip_device(&mut self) -> &mut [T::Element] where [T: Array] = builtin("slices", "as_flattened_mut");
     }
 }
 
 impl<T: Value> SliceTwins<T> for [T] {}
 
-/// The twins of the methods of `Option<T>`.
-pub trait OptionTwins<T: Value>: Sized {
+/// The twins of the methods that an array has, and a slice has not.
+pub trait ArrayTwins<T: Value, const N: usize>: Sized {
     twins! {
-        as Self, ByRef:
-        fn is_some_needs_hip_device(&self) -> bool = builtin("types", "is_some").role(Role::Measures);
-        fn is_none_needs_hip_device(&self) -> bool = builtin("types", "is_none").role(Role::Measures);
+        fn map_needs_hip_device[F: FnMut(T) -> U, U: Value](self, _: F) -> [U; N] = arrays::MAP;
     }
     twins! {
-        fn unwrap_needs_hip_device(self) -> T = builtin("types", "unwrap").checked().exact();
-        fn unwrap_or_needs_hip_device(self, _: T) -> T = builtin("types", "unwrap_or");
-        fn copied_needs_hip_device[U: Copy + Value](self) -> Option<U> where [T: std::ops::Deref<Target = U>] = builtin("types", "copied").role(Role::Loads);
+        as Self, ByRef:
+        fn as_slice_needs_hip_device(&self) -> &[T] = builtin("slices", "as_slice");
+    }
+    twins! {
+        as Self, ByMut:
+        fn as_mut_slice_needs_hip_device(&mut self) -> &mut [T] = builtin("slices", "view");
     }
 }
 
-impl<T: Value> OptionTwins<T> for Option<T> {}
+impl<T: Value, const N: usize> ArrayTwins<T, N> for [T; N] {}
+
+/// An array.
+pub trait Array {
+    /// What it holds.
+    type Element: Value;
+}
+
+impl<T: Value, const N: usize> Array for [T; N] {
+    type Element = T;
+}
 
 macro_rules! vectors {
     ($($element:ty: $two:ident $($three:ident $four:ident)?;)*) => {$(

@@ -27,8 +27,7 @@ macro_rules! twins {
         $(where $($bounds)*)?
         {
             $crate::rust::function::Called::new(|| {
-                let builtin = $builtin.giving(<$out as $crate::types::Value>::__ty());
-                $crate::rust::function::Callee::Builtin(builtin.taking_mutably(<$mode as $crate::rust::rivals::Mode>::IS_MUTABLE))
+                $builtin.into_callee(<$out as $crate::types::Value>::__ty(), <$mode as $crate::rust::rivals::Mode>::TAKING)
             })
         }
     )*};
@@ -72,6 +71,8 @@ mod iterators;
 mod memory;
 mod methods;
 mod number;
+mod options;
+mod orders;
 pub(crate) mod standard;
 mod threads;
 mod waves;
@@ -88,8 +89,10 @@ pub use waves::*;
 pub(crate) mod twins {
     pub use super::float::FloatTwins;
     pub use super::int::{IntTwins, SignedTwins, UnsignedTwins};
-    pub use super::iterators::IteratorTwins;
-    pub use super::methods::{OptionTwins, SliceTwins};
+    pub use super::iterators::{IntoIteratorTwins, IteratorTwins};
+    pub use super::methods::{ArrayTwins, SliceTwins};
     pub use super::number::NumberTwins;
-    pub use super::standard::{ByteTwins, DefaultTwins, RangeTwins};
+    pub use super::options::{BoolTwins, OptionTwins, ResultTwins};
+    pub use super::orders::{CloneTwins, FloatOrderTwins, OrderTwins, OrderingTwins};
+    pub use super::standard::{ByteTwins, DefaultTwins, RangeTwins, TryTwins};
 }

@@ -1,11 +1,13 @@
 //! What integers and floats have in common.
 
 use std::fmt::{Debug, Display};
+use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
 
 use half::{bf16, f16};
 
 use crate::rust::builtin::builtin;
+use crate::rust::parts::{Cloned, Comparison};
 use crate::rust::traits::Operand;
 use crate::types::Plain;
 
@@ -16,6 +18,13 @@ pub trait Sealed {}
 pub trait Number:
     Sealed
     + Operand
+    + Comparison<false>
+    + Comparison<true>
+    + Cloned
+    + Sum
+    + for<'a> Sum<&'a Self>
+    + Product
+    + for<'a> Product<&'a Self>
     + Plain
     + Debug
     + Display

@@ -7,6 +7,7 @@ use half::{bf16, f16};
 use super::{Int, Number};
 use crate::rust::builtin::{Role, builtin};
 use crate::rust::function::{Called, Callee, Hole};
+use crate::rust::resolve::library::arrays;
 use crate::rust::rivals::ByRef;
 use crate::types::Value;
 
@@ -19,6 +20,7 @@ impl Standard {
         pub fn replace_needs_hip_device[T: Value](_: &mut T, _: T) -> T = builtin("types", "replace").role(Role::Writes);
         pub fn min_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "min");
         pub fn max_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "max");
+        pub fn from_fn_needs_hip_device[T: Value, const N: usize, F: FnMut(usize) -> T](_: F) -> [T; N] = arrays::FROM_FN;
     }
 }
 
@@ -50,6 +52,27 @@ pub trait RangeTwins<T> {
 
 impl<T: Number> RangeTwins<T> for Range<T> {}
 impl<T: Number> RangeTwins<T> for RangeInclusive<T> {}
+
+/// What the device can try to convert to a `T`.
+#[diagnostic::on_unimplemented(message = "on the device, `try_into` converts only integers, and slices to arrays")]
+pub trait Converts<T> {}
+impl<A: Int, B: Int> Converts<B> for A {}
+impl<T, const N: usize> Converts<[T; N]> for &[T] {}
+impl<T, const N: usize> Converts<[T; N]> for &mut [T] {}
+impl<T, const N: usize> Converts<&[T; N]> for &[T] {}
+impl<T, const N: usize> Converts<&mut [T; N]> for &mut [T] {}
+
+/// The twins of the conversions that can fail. Every type has them, as it has rustc's.
+pub trait TryTwins: Sized {
+    twins! {
+        fn try_into_needs_hip_device[T: Value](self) -> Result<T, <Self as TryInto<T>>::Error>
+            where [Self: TryInto<T, Error: Value> + Converts<T>] = arrays::TRY_INTO;
+        fn try_from_needs_hip_device[T: Converts<Self>](_: T) -> Result<Self, <Self as TryFrom<T>>::Error>
+            where [Self: TryFrom<T, Error: Value> + Value] = arrays::TRY_INTO;
+    }
+}
+
+impl<T> TryTwins for T {}
 
 /// The twins of the conversions to and from bytes. Every device is little-endian.
 pub trait ByteTwins: Number {

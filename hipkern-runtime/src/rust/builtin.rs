@@ -1,7 +1,9 @@
 //! The functions of `hipkern/rust/`, as the tables in `gpu/` describe them.
 
+use super::function::Callee;
 use super::ir::Axes;
 use super::ir::types::{holds_mutable, holds_reference};
+use super::rivals::Taking;
 use crate::abi::Ty;
 use crate::types::Value;
 
@@ -75,8 +77,12 @@ pub(crate) fn builtin(header: &'static str, name: &'static str) -> Builtin {
 
 impl Builtin {
     /// Gives it a template argument.
-    pub(crate) fn of<T: Value>(mut self) -> Self {
-        self.types.push(T::__ty());
+    pub(crate) fn of<T: Value>(self) -> Self {
+        self.with(T::__ty())
+    }
+
+    pub(super) fn with(mut self, ty: Ty) -> Self {
+        self.types.push(ty);
         self
     }
 
@@ -100,8 +106,9 @@ impl Builtin {
         Self { result, ..self }
     }
 
-    pub(crate) fn taking_mutably(self, takes_mutably: bool) -> Self {
-        Self { takes_mutably, ..self }
+    /// It, for a twin that gives a `result` and takes its receiver in this way.
+    pub(crate) fn into_callee(self, result: Ty, taking: Taking) -> Callee {
+        Callee::Builtin(Self { result, takes_mutably: taking == Taking::Mutably, ..self })
     }
 
     /// Whether it writes through any of `arguments`.

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::builtin::Builtin;
+use super::resolve::Expansion;
 use crate::abi::{Constant, Ty};
 use crate::types::{Value, constant_of};
 
@@ -22,6 +23,8 @@ pub struct Routine {
     pub params: Vec<Ty>,
     /// What it returns.
     pub result: Ty,
+    /// Whether its checks are reported where it is called.
+    pub tracks_caller: bool,
     /// Its body.
     pub code: Code,
 }
@@ -94,6 +97,8 @@ pub enum Callee {
     Primitive,
     /// A function in `hipkern/rust/`.
     Builtin(Builtin),
+    /// A function of the standard library that is written out where it is called.
+    Expansion(Expansion),
     /// A `#[hip_device]` function.
     Helper(Box<Helper>),
     /// A function whose result the host has worked out, and what says whether it would give those words again.

@@ -12,10 +12,12 @@
 
 mod analyse;
 pub(crate) mod builtin;
+pub(crate) mod callables;
 pub(crate) mod function;
 mod ir;
+pub(crate) mod parts;
 mod print;
-mod resolve;
+pub(crate) mod resolve;
 mod rewrite;
 pub(crate) mod rivals;
 pub(crate) mod slot;

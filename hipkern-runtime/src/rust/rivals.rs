@@ -21,14 +21,26 @@ pub struct ByRef;
 /// As `&mut self`.
 pub struct ByMut;
 
-/// One of those three.
-pub(crate) trait Mode {
-    const IS_MUTABLE: bool = false;
+/// Those three, as values.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Taking {
+    Itself,
+    Shared,
+    Mutably,
 }
-impl Mode for ByValue {}
-impl Mode for ByRef {}
+
+/// One of them.
+pub(crate) trait Mode {
+    const TAKING: Taking;
+}
+impl Mode for ByValue {
+    const TAKING: Taking = Taking::Itself;
+}
+impl Mode for ByRef {
+    const TAKING: Taking = Taking::Shared;
+}
 impl Mode for ByMut {
-    const IS_MUTABLE: bool = true;
+    const TAKING: Taking = Taking::Mutably;
 }
 
 /// Stands in where there is nothing to try.

@@ -4,27 +4,29 @@
 //! through a slot. That fixes the slot's type parameters. Closures there ask the slots for their
 //! [`Hole`]s. Their types are tied to one last slot, through which live code runs them.
 
-use std::any::type_name;
 use std::marker::PhantomData;
 
-use super::function::{Called, Callee, Found, Hole, conjure};
+use super::callables::{Held, Named};
+use super::function::{Called, Callee, Hole, conjure};
+use super::parts::Comparison;
 use super::rivals::Steps;
-use super::traits::{BuiltIn, Cast, Iterable, Operator, Position, Printable, Scalar, Sequence};
+use super::traits::{Attempt, BuiltIn, Cast, Iterable, Operator, Position, Printable, Sequence};
+use crate::abi::Ty;
 use crate::types::Value;
 
 /// Learns one or two types.
-pub struct Slot<A: ?Sized, B>(PhantomData<fn(&A, B)>);
+pub struct Slot<A: ?Sized, B: ?Sized>(PhantomData<fn(&mut A, &B)>);
 
 /// A number, as a type.
 pub struct Tag<const N: u32>;
 
-impl<A: ?Sized, B> Clone for Slot<A, B> {
+impl<A: ?Sized, B: ?Sized> Clone for Slot<A, B> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<A: ?Sized, B> Copy for Slot<A, B> {}
+impl<A: ?Sized, B: ?Sized> Copy for Slot<A, B> {}
 
 /// The holes of a function so far.
 pub type Holes<'a> = &'a mut Vec<Hole>;
@@ -65,11 +67,16 @@ pub fn any<T>() -> T {
     unreachable!("this code is only for the type checker")
 }
 
+/// What `?` gives.
+pub fn attempt<T: Attempt>(_: T) -> T::Output {
+    any()
+}
+
 /// Ties two types to each other.
 pub fn same<T>(_: T, _: T) {}
 
 /// What the shadow does with a slot.
-impl<A: ?Sized, B> Slot<A, B> {
+impl<A: ?Sized, B: ?Sized> Slot<A, B> {
     /// A slot that has learnt nothing.
     #[expect(clippy::new_without_default, reason = "only the macros make one")]
     pub fn new() -> Self {
@@ -97,6 +104,22 @@ impl<A: ?Sized, B> Slot<A, B> {
         place
     }
 
+    /// Ties the second type to that of a place.
+    pub fn second_place<'a>(&self, place: &'a B) -> &'a B {
+        place
+    }
+
+    /// Adds a comparison.
+    pub fn comparison<const ORDERS: bool>(self, all: Holes)
+    where
+        A: Value + Comparison<ORDERS, B>,
+        B: Value,
+    {
+        all.push(Hole { callee: Some(A::callee), ..pair::<A, B>() });
+    }
+}
+
+impl<A: ?Sized, B> Slot<A, B> {
     /// Ties the second type to that of a value.
     pub fn second(&self, value: B) -> B {
         value
@@ -137,6 +160,27 @@ impl<A: ?Sized> Slot<A, ()> {
         all.push(Hole::ty::<A>());
     }
 
+    /// The same, where it may be that of a closure.
+    pub fn held<Kind>(self, all: Holes)
+    where
+        A: Held<Kind>,
+    {
+        all.push(Hole { types: vec![A::ty()], ..Hole::default() });
+    }
+
+    /// A slot with the type of a parameter.
+    pub fn of(_: &mut A) -> Self {
+        Self::new()
+    }
+
+    /// That type.
+    pub fn held_type<Kind>(self) -> Ty
+    where
+        A: Held<Kind>,
+    {
+        A::ty()
+    }
+
     /// What a `for` loop runs over.
     pub fn iterable(self, all: Holes)
     where
@@ -169,6 +213,22 @@ impl<A: ?Sized> Slot<A, ()> {
     }
 }
 
+/// For a path that is not called.
+impl<A, Evaluate: Fn() -> A + Copy, Twin> Slot<A, (Evaluate, Twin)> {
+    /// Ties the types to those of its value, of a closure that gives that, and of its twin.
+    pub fn name(&self, evaluate: Evaluate, _: Twin) -> A {
+        evaluate()
+    }
+
+    /// Adds the function or the constant.
+    pub fn named<Kind>(self, all: Holes)
+    where
+        A: Named<Twin, Kind>,
+    {
+        all.push(A::hole(conjure::<Evaluate>()));
+    }
+}
+
 impl<A: ?Sized, const N: u32> Slot<A, Tag<N>> {
     /// Adds the tag of a variable.
     pub fn namesake(self, all: Holes) {
@@ -183,7 +243,7 @@ impl<const N: u32> Slot<(), Tag<N>> {
     }
 }
 
-fn pair<A: Value + ?Sized, B: Value>() -> Hole {
+fn pair<A: Value + ?Sized, B: Value + ?Sized>() -> Hole {
     Hole { types: vec![A::__ty(), B::__ty()], ..Hole::default() }
 }
 
@@ -201,7 +261,7 @@ impl<A: ?Sized, B> Slot<A, B> {
     /// A constant in a pattern.
     pub fn pattern(self, all: Holes)
     where
-        A: Scalar + Sized,
+        A: Value + Sized,
         B: Fn() -> A + Copy,
     {
         self.constant(all);
@@ -248,8 +308,7 @@ impl<A: ?Sized, B> Slot<A, B> {
     where
         B: Fn() -> Callee + Copy,
     {
-        let found = Found { identity: typeid::of::<A>(), name: type_name::<A>(), twin: type_name::<B>() };
-        all.push(Hole { callee: Some(|| conjure::<B>()()), found: Some(found), ..Hole::default() });
+        all.push(Hole::function::<A, B>());
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a Rust body may do with a type. A missing implementation is the error at `cargo check`.
 
+use std::cmp::Ordering;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use half::{bf16, f16};
@@ -15,9 +16,8 @@ macro_rules! implement {
 #[diagnostic::on_unimplemented(
     message = "the device has no version of this operator for `{Self}`",
     label = "not translated for this type",
-    note = "for a struct of yours, put `#[hip_device]` on the operator's `impl`; write that out if it is derived",
-    note = "for a generic number, use the bound `Float`, `Int` or `Number`",
-    note = "compare tuples, arrays and options part by part, or with `matches!`"
+    note = "for a struct of yours, put `#[hip_device]` on the operator's `impl`",
+    note = "for a generic number, use the bound `Float`, `Int` or `Number`"
 )]
 pub trait Operator<const CODE: u32, Right> {
     /// Lets the body of an operator say `Self::Output`.
@@ -59,12 +59,8 @@ pub trait BuiltIn {}
 implement!(BuiltIn for bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize, f32, f64);
 
 /// An integer, `bool` or an enum.
-#[diagnostic::on_unimplemented(
-    message = "a constant of type `{Self}` cannot be a pattern on the device",
-    note = "write out the pattern, or compare in a guard"
-)]
 pub trait Scalar: Value {}
-implement!(Scalar for bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize);
+implement!(Scalar for bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize, Ordering);
 
 /// What `as` converts between.
 #[diagnostic::on_unimplemented(
@@ -99,9 +95,24 @@ implement!(Position for RangeToInclusive<usize>, RangeFull);
 /// What a `for` loop can run over.
 #[diagnostic::on_unimplemented(
     message = "a `for` loop on the device cannot run over `{Self}`",
-    note = "use a range that has an end and at most 64 bits, a slice, an array or `gpu::grid_stride`; or write a `while` loop"
+    note = "use a range of at most 64 bits, a slice, an array, `gpu::grid_stride` or an adapter of those; or write a `while` loop"
 )]
-pub trait Iterable: Value {}
+pub trait Iterable: Value + IntoIterator<Item: Value> {}
+
+/// What `?` takes.
+#[diagnostic::on_unimplemented(message = "on the device, `?` takes only an `Option` or a `Result`")]
+pub trait Attempt {
+    /// What it gives.
+    type Output;
+}
+
+impl<T> Attempt for Option<T> {
+    type Output = T;
+}
+
+impl<T, E> Attempt for Result<T, E> {
+    type Output = T;
+}
 
 /// What `print!` can show.
 #[diagnostic::on_unimplemented(

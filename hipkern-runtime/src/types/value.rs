@@ -1,10 +1,15 @@
 //! The types that a Rust body can compute with, and their constants.
 
+use std::array::TryFromSliceError;
+use std::cmp::Ordering;
+use std::convert::Infallible;
+use std::marker::PhantomData;
+use std::num::TryFromIntError;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use half::{bf16, f16};
 
-use crate::abi::{Constant, Scalar, Ty};
+use crate::abi::{Constant, Record, Scalar, Shape, Ty};
 
 /// A type that is known by name. No bound implies it, so a type parameter never has it.
 pub trait Concrete {}
@@ -13,7 +18,7 @@ pub trait Concrete {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used on the device",
     label = "no such type on the device",
-    note = "use numbers, `bool`, `#[derive(DeviceType)]` types, and arrays, slices, tuples, options and references of them"
+    note = "put `#[hip_device]` on a struct or an enum of yours"
 )]
 pub trait Value {
     /// What it is.
@@ -69,7 +74,26 @@ fn library<T: Value>(name: &'static str) -> Ty {
     Ty::Library(name, vec![T::__ty()])
 }
 
+fn empty(name: &'static str) -> Ty {
+    Record { name, shape: Shape::Struct, fields: Vec::new() }.into()
+}
+
+fn result<T: Value, E: Value>() -> Ty {
+    let fields = vec![("tag", u32::__ty()), ("value", T::__ty()), ("error", E::__ty())];
+    Record { name: "Result", shape: Shape::Enum(&[("Ok", &["0"]), ("Err", &["0"])]), fields }.into()
+}
+
 values! {
+    [] Ordering => Ty::Enum("Ordering", Scalar::I32), |order, out| out(*order as u128);
+    [T: Value, E: Value] Result<T, E> => result::<T, E>(), |result, out| {
+        out(result.is_err().into());
+        each(result, out);
+        each(result.as_ref().err(), out);
+    };
+    [T: ?Sized] PhantomData<T> => empty("PhantomData"), |_, _| ();
+    [] TryFromSliceError => empty("TryFromSliceError"), |_, _| ();
+    [] TryFromIntError => empty("TryFromIntError"), |_, _| ();
+    [] Infallible => empty("Infallible"), |_, _| ();
     [] () => Ty::Library("unit", Vec::new()), |_, _| ();
     [T: Value, const N: usize] [T; N] => Ty::Array(Box::new(T::__ty()), N), |all, out| each(all, out);
     [T: Value] [T] => Ty::Slice(Box::new(T::__ty())), |all, out| counted(all, out);

@@ -162,7 +162,11 @@ impl Generator {
             false => &["assert!($x | 1 != 0);", "assert_ne!($x | 1, $q & 6);", "assert_eq!($x & 0, 0, \"{}\", $q);"],
         };
         let form = self.pick(forms);
-        Some(format!("{}{}", self.pick(&["", "debug_"]), self.fill(form, &ty)?))
+        let text = self.fill(form, &ty)?;
+        // The device does not evaluate a message, and so refuses one that could leave.
+        let message = text.split_once("\"{}\"").map_or("", |(_, message)| message);
+        require(!["?", "return", "break", "continue"].iter().any(|exit| message.contains(exit)))?;
+        Some(format!("{}{text}", self.pick(&["", "debug_"])))
     }
 
     pub fn panic(&mut self, _: &()) -> Option<String> {

@@ -55,12 +55,15 @@ RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipker
             goto end;
         }
         if (which == 8u) {
-            temp_2 = *rs::unwrap(rs::get(rs::read_only(x), n), {sink, 11});
+            rs::option<const u32*> temp_5 = rs::get(rs::read_only(x), n);
+            (void)rs::expect(temp_5.some, {sink, 11});
+            const u32* temp_6 = temp_5.value;
+            temp_2 = *temp_6;
             goto end;
         }
         if (which == 9u) {
-            rs::array<u32, 4> temp_5 = rs::load<rs::array<u32, 4>>(x, n - usize(6), {sink, 12});
-            temp_2 = temp_5.items[usize(0)];
+            rs::array<u32, 4> temp_7 = rs::load<rs::array<u32, 4>>(x, n - usize(6), {sink, 12});
+            temp_2 = temp_7.items[usize(0)];
             goto end;
         }
         if (which == 10u) {
@@ -80,13 +83,13 @@ RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipker
             goto end;
         }
         if (which == 14u) {
-            rs::array<u32, 2> temp_6 = rs::load<rs::array<u32, 2>>(x, usize(0xfffffffffffffffeull), {sink, 18});
-            temp_2 = temp_6.items[usize(0)];
+            rs::array<u32, 2> temp_8 = rs::load<rs::array<u32, 2>>(x, usize(0xfffffffffffffffeull), {sink, 18});
+            temp_2 = temp_8.items[usize(0)];
             goto end;
         }
         if (which == 15u) {
-            u32 temp_7 = user::element(rs::read_only(x), rs::wrapping_shl(n, 40), sink);
-            temp_2 = temp_7;
+            u32 temp_9 = user::element(rs::read_only(x), rs::wrapping_shl(n, 40), sink);
+            temp_2 = temp_9;
             goto end;
         }
         temp_2 = 77u;

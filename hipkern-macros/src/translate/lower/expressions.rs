@@ -1,7 +1,7 @@
 //! Expressions that give a value or a place.
 
 use hipkern_source::tree::{Expr, Form, Kind, Literal, Operator, Target};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{BinOp, Lit, UnOp};
 
@@ -87,7 +87,7 @@ impl Lowering<'_> {
                 self.refuse(literal, "the device has no text; use bytes, such as `b'a'`")
             }
             syn::Expr::Lit(_) | syn::Expr::Const(_) => self.constant(expression),
-            syn::Expr::Path(path) => self.variable(path).unwrap_or_else(|| self.constant(path)),
+            syn::Expr::Path(path) => self.variable(path).unwrap_or_else(|| self.named(path)),
             syn::Expr::Field(field) => Kind::Field {
                 base: Box::new(self.typed(&field.base)),
                 name: member_name(&field.member),
@@ -113,14 +113,7 @@ impl Lowering<'_> {
             },
             syn::Expr::Cast(cast) => self.cast(cast),
             syn::Expr::Call(call) => self.call(call),
-            syn::Expr::MethodCall(call) => Kind::Method {
-                receiver: Box::new(self.typed(&call.receiver)),
-                name: self.keep(&call.method),
-                turbofish: self.keep(&call.turbofish),
-                arguments: call.args.iter().map(|argument| self.typed(argument)).collect(),
-                hole: self.hole(),
-                is_concrete: self.has_type_parameters.then(|| self.hole()),
-            },
+            syn::Expr::MethodCall(call) => self.method(call),
             syn::Expr::Tuple(tuple) => self.make(Form::Tuple, &tuple.elems),
             syn::Expr::Array(array) => self.make(Form::Array, &array.elems),
             syn::Expr::Repeat(repeat) => {
@@ -133,13 +126,11 @@ impl Lowering<'_> {
             }
             syn::Expr::Struct(literal) => {
                 let fields = literal.fields.iter().map(|field| self.member(&field.member)).collect();
-                let form = Form::Struct { path: self.keep(&literal.path), fields };
+                let form = Form::Struct { path: self.constructor(&literal.path), fields };
                 self.make(form, literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()))
             }
-            syn::Expr::Try(attempt) => Kind::Try { option: Box::new(self.typed(&attempt.expr)) },
-            syn::Expr::Closure(closure) => {
-                self.refuse(closure, "the device has no closures; write a `for` loop, or a `#[hip_device]` function")
-            }
+            syn::Expr::Try(attempt) => Kind::Try { operand: Box::new(self.typed(&attempt.expr)) },
+            syn::Expr::Closure(closure) => self.closure(closure),
             syn::Expr::RawAddr(_) => {
                 self.refuse(expression, "a Rust body has no raw pointers; use a reference or a slice")
             }
@@ -151,11 +142,11 @@ impl Lowering<'_> {
         (member_name(member), self.keep(member))
     }
 
-    fn constant(&mut self, tokens: impl ToTokens) -> Kind {
+    pub(super) fn constant(&mut self, tokens: impl ToTokens) -> Kind {
         Kind::Constant { syntax: self.keep(tokens), hole: self.hole() }
     }
 
-    fn make<'e>(&mut self, form: Form, parts: impl IntoIterator<Item = &'e syn::Expr>) -> Kind {
+    pub(super) fn make<'e>(&mut self, form: Form, parts: impl IntoIterator<Item = &'e syn::Expr>) -> Kind {
         Kind::Make { form, parts: parts.into_iter().map(|part| self.expr(part)).collect(), ty: self.hole() }
     }
 
@@ -219,31 +210,5 @@ impl Lowering<'_> {
             return self.kind(&operand);
         }
         Kind::Cast { operand: self.boxed(&cast.expr), ty: self.keep(&cast.ty), hole: self.hole() }
-    }
-
-    fn call(&mut self, call: &syn::ExprCall) -> Kind {
-        let function = match inner(&call.func) {
-            syn::Expr::Path(function) if self.variable(function).is_none() => function,
-            other => {
-                return self.refuse(other, "the device calls functions only by name; write a `match` that picks one");
-            }
-        };
-        let name = function.path.segments.last().map(|last| &last.ident);
-        if call.args.is_empty() && name.is_some_and(|name| name == "size_of" || name == "align_of") {
-            return self.constant(quote!(const { #call }));
-        } else if self.own_name.is_some_and(|own| function.path.is_ident(own)) {
-            return self.refuse(function, "the device has no stack to recurse on; write a loop");
-        }
-        let path = self.keep(function);
-        if syntax::is_option_variant(&function.path, "Some") {
-            self.make(Form::Some { path }, &call.args)
-        } else if name.is_some_and(syntax::is_capitalised) {
-            // In the form of a struct, a function with a capital is an error.
-            let fields = (0..call.args.len()).map(|index| self.member(&index.into())).collect();
-            self.make(Form::Struct { path, fields }, &call.args)
-        } else {
-            let arguments = call.args.iter().map(|argument| self.typed(argument)).collect();
-            Kind::Call { path, arguments, hole: self.hole() }
-        }
     }
 }

@@ -112,6 +112,13 @@ impl Lowering<'_> {
     fn message(&mut self, arguments: &[Expr]) -> Syntax {
         let mut statements = TokenStream::new();
         for argument in arguments {
+            if syntax::can_leave(argument) {
+                self.refuse(
+                    argument,
+                    "the device does not evaluate a message, so this cannot leave; work it out first",
+                );
+                continue;
+            }
             match inner(argument) {
                 Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }) => {
                     // A width or a precision by name is a `usize`.

@@ -1,14 +1,16 @@
 //! Lowers a body from syn's tree to ours. It resolves variables and labels, and refuses what the device lacks.
 
+mod calls;
+mod closures;
 mod control;
 mod expressions;
 mod macros;
 mod patterns;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
-use hipkern_source::tree::{At, Block, Body, Declaration, Expr, Hole, Kind, Label, Pattern, Syntax, Variable};
+use hipkern_source::tree::{At, Block, Body, Closure, Declaration, Expr, Hole, Kind, Label, Pattern, Syntax, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -25,6 +27,8 @@ pub struct Lowered {
     pub spans: Vec<Span>,
     /// The names of the variables among which a [`Kind::Namesake`] chooses.
     pub namesakes: HashSet<String>,
+    /// Whether any of its expressions may be a closure or a function.
+    pub has_callables: bool,
 }
 
 struct Lowering<'a> {
@@ -33,6 +37,10 @@ struct Lowering<'a> {
     own_name: Option<&'a Ident>,
     has_type_parameters: bool,
     variables: Vec<Declaration>,
+    closures: Vec<Closure>,
+    has_callables: bool,
+    /// The variables that the innermost closure has named so far.
+    named: BTreeSet<Variable>,
     syntax: Vec<TokenStream>,
     spans: Vec<Span>,
     namesakes: HashSet<String>,
@@ -65,6 +73,9 @@ pub fn lower(
         own_name,
         has_type_parameters,
         variables: Vec::new(),
+        closures: Vec::new(),
+        has_callables: false,
+        named: BTreeSet::new(),
         syntax: Vec::new(),
         spans: Vec::new(),
         namesakes: HashSet::new(),
@@ -76,8 +87,9 @@ pub fn lower(
     };
     let params = signature.inputs.iter().map(|input| lowering.parameter(input)).collect();
     let block = lowering.block(statements);
-    let Lowering { variables, syntax, spans, namesakes, .. } = lowering;
-    Lowered { body: Body { params, block, variables, places: Vec::new(), files: Vec::new() }, syntax, spans, namesakes }
+    let Lowering { variables, closures, syntax, spans, namesakes, has_callables, .. } = lowering;
+    let body = Body { params, block, variables, closures, places: Vec::new(), files: Vec::new() };
+    Lowered { body, syntax, spans, namesakes, has_callables }
 }
 
 impl Lowering<'_> {
@@ -142,7 +154,9 @@ impl Lowering<'_> {
         let ident = path.path.get_ident().filter(|_| path.qself.is_none())?;
         let ident = if ident == "self" { syntax::this() } else { ident.clone() };
         let name = ident.unraw().to_string();
-        match *self.by_name.get(&name)?.as_slice() {
+        let candidates = self.by_name.get(&name)?;
+        self.named.extend(candidates);
+        match *candidates.as_slice() {
             [] => None,
             [variable] => Some(Kind::Variable { variable, syntax: self.keep(ident) }),
             _ => {

@@ -1,6 +1,6 @@
 //! Patterns. Each declares the variables that it binds.
 
-use hipkern_source::tree::{Bound, Operator, Pattern};
+use hipkern_source::tree::{Bound, Operator, Parts, Pattern};
 use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Pat, RangeLimits, Token};
@@ -12,7 +12,7 @@ use crate::translate::syntax::{self, inner};
 impl Lowering<'_> {
     pub(super) fn pattern(&mut self, pattern: &Pat) -> Pattern {
         match pattern {
-            Pat::Wild(_) => Pattern::Any,
+            Pat::Wild(_) | Pat::Rest(_) => Pattern::Any,
             Pat::Paren(paren) => self.pattern(&paren.pat),
             Pat::Ident(name) if syntax::plain_binding(pattern).is_some() && syntax::is_capitalised(&name.ident) => {
                 let path = syn::ExprPath { attrs: Vec::new(), qself: None, path: name.ident.clone().into() };
@@ -27,19 +27,17 @@ impl Lowering<'_> {
                 is_mutable: reference.mutability.is_some(),
                 inner: Box::new(self.pattern(&reference.pat)),
             },
-            Pat::Path(path) if syntax::is_option_variant(&path.path, "None") => Pattern::None,
-            Pat::TupleStruct(some) if syntax::is_option_variant(&some.path, "Some") => {
-                Pattern::Some { inner: Box::new(self.parts(&some.elems).pop().unwrap_or(Pattern::Any)) }
+            Pat::Path(path) if syntax::standard_variant(&path.path).is_some() => {
+                Pattern::Struct { path: self.constructor(&path.path), fields: Vec::new() }
             }
             Pat::TupleStruct(syn::PatTupleStruct { path, elems, .. }) => {
-                let members: Vec<_> = (0..elems.len()).map(|index| self.member(&index.into())).collect();
-                Pattern::Struct { path: self.keep(path), fields: members.into_iter().zip(self.parts(elems)).collect() }
+                Pattern::Tuple { path: Some(self.constructor(path)), parts: self.parts(elems) }
             }
             Pat::Struct(syn::PatStruct { path, fields, .. }) => Pattern::Struct {
-                path: self.keep(path),
+                path: self.constructor(path),
                 fields: fields.iter().map(|field| (self.member(&field.member), self.pattern(&field.pat))).collect(),
             },
-            Pat::Tuple(tuple) => Pattern::Tuple { parts: self.parts(&tuple.elems) },
+            Pat::Tuple(tuple) => Pattern::Tuple { path: None, parts: self.parts(&tuple.elems) },
             Pat::Slice(slice) => Pattern::Slice { parts: self.parts(&slice.elems) },
             Pat::Or(choice) => {
                 let before = self.variables.len();
@@ -56,10 +54,6 @@ impl Lowering<'_> {
                 let below = if matches!(range.limits, RangeLimits::Closed(_)) { Operator::Le } else { Operator::Lt };
                 self.compare(pattern, [(Operator::Ge, range.start.as_deref()), (below, range.end.as_deref())])
             }
-            Pat::Rest(_) => {
-                self.refuse(pattern, "write `_` for each part that is left out, or take a sub-slice");
-                Pattern::Any
-            }
             _ => {
                 self.refuse(pattern, "the device has no such pattern; bind a name, and test that in a guard");
                 Pattern::Any
@@ -67,8 +61,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn parts(&mut self, parts: &Punctuated<Pat, Token![,]>) -> Vec<Pattern> {
-        parts.iter().map(|part| self.pattern(part)).collect()
+    fn parts(&mut self, parts: &Punctuated<Pat, Token![,]>) -> Parts {
+        let is_rest = |part: &Pat| match part {
+            Pat::Ident(syn::PatIdent { subpat: Some((_, rest)), .. }) => matches!(**rest, Pat::Rest(_)),
+            part => matches!(part, Pat::Rest(_)),
+        };
+        let rest = parts.iter().position(is_rest).map(|index| index as u32);
+        Parts { all: parts.iter().map(|part| self.pattern(part)).collect(), rest }
     }
 
     fn compare<const N: usize>(&mut self, pattern: &Pat, ends: [(Operator, Option<&syn::Expr>); N]) -> Pattern {

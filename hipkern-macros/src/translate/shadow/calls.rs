@@ -17,14 +17,14 @@ pub fn twin_name(name: &Ident) -> Ident {
 }
 
 /// The path of the twin of the function at `path`.
-fn twin_path(mut function: ExprPath) -> ExprPath {
+pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
     let names: Vec<_> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     let names = names.join("::");
     let short = ["std::", "core::"].iter().find_map(|root| names.strip_prefix(root)).unwrap_or(&names);
     if let Some(PathSegment { ident, arguments }) = function.path.segments.last() {
         let twin = twin_name(ident);
         match short {
-            "mem::swap" | "mem::replace" | "cmp::min" | "cmp::max" => {
+            "mem::swap" | "mem::replace" | "cmp::min" | "cmp::max" | "array::from_fn" => {
                 return parse_quote!(__rust::Standard::#twin #arguments);
             }
             "Default::default" if function.qself.is_none() => return parse_quote!(<_>::#twin),

@@ -110,6 +110,9 @@ impl Shadow<'_> {
             }
             Kind::Return { value } => {
                 let value = value.as_ref().map_or(quote!(()), |value| self.expr(value));
+                if self.is_in_closure {
+                    return quote!(return #value);
+                }
                 let result = self.result;
                 quote!({ let _: #result = #value; loop {} })
             }

@@ -32,7 +32,18 @@ impl Shadow<'_> {
                 let literal = self.syntax(*syntax);
                 quote!((#literal))
             }
+            Kind::Variable { syntax, .. } if self.is_in_closure => {
+                let name = self.syntax(*syntax);
+                quote_spanned!(span=> (*&#name))
+            }
             Kind::Variable { syntax, .. } => self.syntax(*syntax).clone(),
+            Kind::Named { path, hole } => self.named(span, *path, *hole),
+            Kind::Closure { index } => self.closure(span, &self.lowered.body.closures[*index as usize]),
+            Kind::Apply { callee, arguments } => {
+                let callee = self.expr(callee);
+                let arguments = arguments.iter().map(|argument| self.expr(argument));
+                quote_spanned!(span=> (#callee)(#(#arguments),*))
+            }
             Kind::Typed { inner, ty } => {
                 let inner = self.expr(inner);
                 self.typed(*ty, span, &inner)
@@ -69,8 +80,16 @@ impl Shadow<'_> {
             Kind::Operation { operator, syntax, operands, hole } => {
                 let slot = self.operator(*hole, span, *operator, false);
                 let symbol = self.syntax(*syntax);
-                let left = first(&slot, &self.expr(&operands[0]));
-                match operands.get(1).map(|right| second(&slot, &self.expr(right))) {
+                let left = self.expr(&operands[0]);
+                // A comparison borrows, so its sides need have no size.
+                let left = if operator.is_comparison() { placed(&slot, &left) } else { first(&slot, &left) };
+                let right = operands.get(1).map(|right| match (&right.kind, self.expr(right)) {
+                    (Kind::Index { .. } | Kind::Deref { .. }, place) => {
+                        quote_spanned!(span=> (*#slot.second_place(&#place)))
+                    }
+                    (_, value) => second(&slot, &value),
+                });
+                match right {
                     Some(right) => quote!((#left #symbol #right)),
                     None => quote!(({ #slot.second(()); #symbol #left })),
                 }
@@ -95,9 +114,9 @@ impl Shadow<'_> {
                 let made = self.make(form, parts);
                 self.typed(*ty, span, &made)
             }
-            Kind::Try { option } => {
-                let option = self.expr(option);
-                quote!(::core::option::Option::unwrap(#option))
+            Kind::Try { operand } => {
+                let operand = self.expr(operand);
+                quote_spanned!(span=> __rust::attempt(#operand))
             }
             Kind::Assign { target, equals, value, .. } => {
                 let target = self.target(target);
@@ -122,7 +141,7 @@ impl Shadow<'_> {
 
     /// Unlike a call, a branch passes on all that rustc expects of `value`, which can coerce its parts.
     pub(super) fn typed(&mut self, hole: Hole, span: Span, value: &TokenStream) -> TokenStream {
-        let slot = self.slot(hole, span, quote_spanned!(span=> ty));
+        let slot = self.type_slot(hole, span);
         quote_spanned!(span=> (if false { #value } else { #slot.any() }))
     }
 
@@ -136,6 +155,10 @@ impl Shadow<'_> {
     }
 
     fn operator(&mut self, hole: Hole, span: Span, operator: Operator, assigns: bool) -> Ident {
+        if operator.is_comparison() {
+            let orders = !matches!(operator, Operator::Eq | Operator::Ne);
+            return self.slot(hole, span, quote_spanned!(span=> comparison::<#orders>));
+        }
         let code = operator.code(assigns);
         self.slot(hole, span, quote_spanned!(span=> operator::<#code>))
     }
@@ -154,12 +177,8 @@ impl Shadow<'_> {
                 let limits = self.syntax(*limits);
                 quote!(#(#start)* #limits #(#end)*)
             }
-            Form::Some { path } => {
-                let path = self.syntax(*path);
-                quote!(::core::convert::identity::<::core::option::Option<_>>(#path { #(0: #parts),* }))
-            }
             Form::Struct { path, fields } => {
-                let path = self.syntax(*path);
+                let path = self.syntax(path.syntax);
                 let members = fields.iter().map(|(_, member)| self.syntax(*member));
                 let (values, base) = parts.split_at(fields.len());
                 quote!(#path { #(#members: #values,)* #(..#base)* })

@@ -4,6 +4,7 @@
 //! type must be in it, also what the device drops. Patterns, places and const contexts are never wrapped.
 
 mod calls;
+mod closures;
 mod control;
 mod expressions;
 mod slots;
@@ -11,15 +12,16 @@ mod slots;
 use std::collections::BTreeSet;
 
 pub use calls::twin_name;
-use hipkern_source::tree::{At, Bound, Hole, Pattern, Syntax, Variable};
+use hipkern_source::tree::{At, Bound, Hole, Parts, Pattern, Syntax, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use slots::Slot;
-use syn::Ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::{GenericParam, Ident};
 
 use super::lower::Lowered;
+use super::{Source, generics};
 
 struct Shadow<'a> {
     lowered: &'a Lowered,
@@ -31,6 +33,10 @@ struct Shadow<'a> {
     groups: usize,
     /// The names of the methods that the body calls.
     methods: BTreeSet<Ident>,
+    const_parameters: Vec<&'a Ident>,
+    /// Whether a variable may hold a closure or a function. Allowing for that costs rustc time.
+    has_callables: bool,
+    is_in_closure: bool,
 }
 
 /// The statements that go where the variables of a pattern have come into scope.
@@ -50,20 +56,30 @@ impl ToTokens for Ties {
 
 /// A block that gives the runtime's holes, and the number of each of them in the tree.
 ///
-/// `params` are the types of the function's parameters, and `items` those that its body declares.
-pub fn print(
-    lowered: &Lowered,
-    root: &syn::Path,
-    params: &[&syn::Type],
-    result: &TokenStream,
-    items: &[syn::Stmt],
-) -> (TokenStream, Vec<Hole>) {
-    let mut shadow = Shadow { lowered, root, result, slots: Vec::new(), groups: 0, methods: BTreeSet::new() };
+/// `items` are those that the function's body declares.
+pub fn print(lowered: &Lowered, source: &Source, items: &[syn::Stmt]) -> (TokenStream, Vec<Hole>) {
+    let root = source.root;
+    let result = &source.result();
+    let constant = |parameter| if let &GenericParam::Const(ref own) = parameter { Some(&own.ident) } else { None };
+    let mut shadow = Shadow {
+        lowered,
+        root,
+        result,
+        slots: Vec::new(),
+        groups: 0,
+        methods: BTreeSet::new(),
+        const_parameters: source.generics().filter_map(constant).collect(),
+        has_callables: lowered.has_callables || source.takes_callables(),
+        is_in_closure: false,
+    };
     let mut statements = Vec::new();
-    for (pattern, ty) in lowered.body.params.iter().zip(params) {
+    for (index, (pattern, ty)) in lowered.body.params.iter().zip(source.params()).enumerate() {
         statements.push(shadow.item(|this| {
             let (pattern, ties) = this.binding(pattern);
-            quote!(let #pattern: #ty = __rust::any(); #ties)
+            match generics::stand_in(index, ty) {
+                Some(slot) => quote!(let #pattern = #slot.any(); #ties),
+                None => quote!(let #pattern: #ty = __rust::any(); #ties),
+            }
         }));
     }
     statements.push(shadow.item(|this| {
@@ -105,10 +121,15 @@ impl<'a> Shadow<'a> {
         Ident::new(&format!("__tag_{}", name.unraw()), name.span())
     }
 
+    /// A slot for the type of a value.
+    fn type_slot(&mut self, hole: Hole, span: Span) -> Ident {
+        self.slot(hole, span, if self.has_callables { quote_spanned!(span=> held) } else { quote_spanned!(span=> ty) })
+    }
+
     fn tie(&mut self, variable: Variable, ties: &mut Ties) {
         let declaration = &self.lowered.body.variables[variable as usize];
         let name = self.syntax(declaration.syntax);
-        let slot = self.slot(declaration.ty, name.span(), quote_spanned!(name.span()=> ty));
+        let slot = self.type_slot(declaration.ty, name.span());
         ties.slots.extend(quote!(#slot.place(&#name);));
         if self.lowered.namesakes.contains(&declaration.name) {
             ties.tags.push((self.tag(declaration.syntax), quote!(__rust::Tag::<#variable>)));
@@ -120,6 +141,20 @@ impl<'a> Shadow<'a> {
         (self.pattern(pattern, &mut ties), ties)
     }
 
+    fn parts(&mut self, parts: &Parts, ties: &mut Ties) -> TokenStream {
+        let all = parts.all.iter().enumerate().map(|(index, part)| match part {
+            _ if parts.rest != Some(index as u32) => self.pattern(part, ties),
+            Pattern::Bind { variable, modifiers, .. } => {
+                let name = self.syntax(self.lowered.body.variables[*variable as usize].syntax);
+                let modifiers = self.syntax(*modifiers);
+                self.tie(*variable, ties);
+                quote!(#modifiers #name @ ..)
+            }
+            _ => quote!(..),
+        });
+        quote!(#(#all,)*)
+    }
+
     fn pattern(&mut self, pattern: &Pattern, ties: &mut Ties) -> TokenStream {
         match pattern {
             Pattern::Any => quote!(_),
@@ -127,7 +162,12 @@ impl<'a> Shadow<'a> {
                 let name = self.syntax(self.lowered.body.variables[*variable as usize].syntax);
                 let modifiers = self.syntax(*modifiers);
                 let rest = self.pattern(rest, ties);
+                // The type of a reference to a closure would not show that it is one.
+                let has_callables = self.has_callables;
+                self.has_callables &=
+                    modifiers.clone().into_iter().next().is_none_or(|first| first.to_string() != "ref");
                 self.tie(*variable, ties);
+                self.has_callables = has_callables;
                 // With `@`, a constant of this name is an error rather than a pattern.
                 quote!(#modifiers #name @ (#rest))
             }
@@ -136,25 +176,21 @@ impl<'a> Shadow<'a> {
                 let inner = self.pattern(inner, ties);
                 quote!(&#mutability (#inner))
             }
-            Pattern::None => quote!(::core::option::Option::None),
-            Pattern::Some { inner } => {
-                let inner = self.pattern(inner, ties);
-                quote!(::core::option::Option::Some(#inner))
-            }
-            Pattern::Tuple { parts } => {
-                let parts = parts.iter().map(|part| self.pattern(part, ties));
-                quote!((#(#parts,)*))
+            Pattern::Tuple { path, parts } => {
+                let path = path.as_ref().map(|path| self.syntax(path.syntax));
+                let parts = self.parts(parts, ties);
+                quote!(#path(#parts))
             }
             Pattern::Slice { parts } => {
-                let parts = parts.iter().map(|part| self.pattern(part, ties));
-                quote!([#(#parts),*])
+                let parts = self.parts(parts, ties);
+                quote!([#parts])
             }
             Pattern::Or { cases } => {
                 let cases = cases.iter().map(|case| self.pattern(case, ties));
                 quote!((#(#cases)|*))
             }
             Pattern::Struct { path, fields } => {
-                let path = self.syntax(*path);
+                let path = self.syntax(path.syntax);
                 let members: Vec<_> = fields.iter().map(|((_, member), _)| self.syntax(*member)).collect();
                 let parts = fields.iter().map(|(_, part)| self.pattern(part, ties));
                 quote!(#path { #(#members: #parts,)* .. })

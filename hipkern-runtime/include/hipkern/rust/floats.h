@@ -81,6 +81,16 @@ template <class T> RS_FN bool is_nan(T x) { return x != x; }
 template <class T> RS_FN bool is_infinite(T x) { return rs::abs(x) == T(rs::from_bits<f32>(0x7f800000)); }
 template <class T> RS_FN bool is_finite(T x) { return rs::abs(x) < T(rs::from_bits<f32>(0x7f800000)); }
 
+// As an `Ordering`. The bits of a negative number run the other way.
+template <class T, class U> RS_FN i32 total_cmp(T x, U y) {
+    const auto key = [](auto number) {
+        const auto bits = rs::to_bits(number), top = decltype(bits)(1ull << (8 * sizeof(bits) - 1));
+        return decltype(bits)(bits & top ? ~bits : bits | top);
+    };
+    const auto left = key(rs::place(x)), right = key(rs::place(y));
+    return (left > right) - (left < right);
+}
+
 template <class T> RS_FN T copysign(T x, T sign) {
     const unsigned_of<T> size = unsigned_of<T>(-1) >> 1;
     return rs::from_bits<T>((rs::to_bits(x) & size) | (rs::to_bits(sign) & ~size));

@@ -66,6 +66,8 @@ template <class T> RS_FN T clamp(T a, T low, T high, site at) {
     return a < low ? low : a > high ? high : a;
 }
 
+template <class To, class From> RS_FN bool fits_in(From x) { return From(To(x)) == x && (To(x) < To(0)) == (x < From(0)); }
+
 }  // namespace rs
 
 #endif

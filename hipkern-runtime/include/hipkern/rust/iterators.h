@@ -34,6 +34,8 @@ template <class I> RS_FN void advance(I& it) { it.advance(); }
 template <class I> RS_FN u64 reach(const I& it) { return it.reach(); }
 template <class I> RS_FN auto nth(const I& it, u64 n) { return it.nth(n); }
 
+template <class I> RS_FN I rest(I it) { return rs::advance(it), it; }
+
 // Counts through `Source::at`.
 template <class Source> struct counted {
     Source source;
@@ -55,6 +57,17 @@ template <class T> struct chunk_source {
     usize size;
     RS_FN slice<T> at(usize index) const { return {data + index * size, size}; }
 };
+// The last piece may be shorter.
+template <class T> struct piece_source {
+    T* data;
+    usize size, length;
+    RS_FN slice<T> at(usize index) const { return {data + index * size, rs::min(size, length - index * size)}; }
+};
+template <class T> struct window_source {
+    const T* data;
+    usize size;
+    RS_FN slice<const T> at(usize index) const { return {data + index, size}; }
+};
 template <class Array> struct value_source {
     Array all;
     RS_FN auto at(usize index) const { return all.items[index]; }
@@ -64,6 +77,9 @@ template <class T> using elements_const = elements<const T>;
 template <class Array> using values = counted<value_source<Array>>;
 template <class T> using chunks = counted<chunk_source<T>>;
 template <class T> using chunks_const = chunks<const T>;
+template <class T> using pieces = counted<piece_source<T>>;
+template <class T> using pieces_const = pieces<const T>;
+template <class T> using overlaps = counted<window_source<T>>;
 
 template <class I> struct reversed {
     I inner;
@@ -152,6 +168,19 @@ template <class All> RS_FN auto chunks_exact_mut(All all, usize size, site at) {
 template <class All> RS_FN auto chunks_exact(All all, usize size, site at) {
     return rs::chunks_of(rs::read_only(rs::view(all)), size, at);
 }
+
+template <class T> RS_FN pieces<T> pieces_of(slice<T> all, usize size, site at) {
+    check(size != 0, at, hipkern::fault_argument);
+    return {{all.data, size, all.length}, 0, all.length / size + (all.length % size != 0)};
+}
+template <class All> RS_FN auto cut_mut(All all, usize size, site at) { return rs::pieces_of(rs::view(all), size, at); }
+template <class All> RS_FN auto cut(All all, usize size, site at) { return rs::pieces_of(rs::as_slice(all), size, at); }
+
+template <class T> RS_FN overlaps<T> windows_of(slice<const T> all, usize size, site at) {
+    check(size != 0, at, hipkern::fault_argument);
+    return {{all.data, size}, 0, all.length < size ? 0 : all.length - size + 1};
+}
+template <class All> RS_FN auto windows(All all, usize size, site at) { return rs::windows_of(rs::as_slice(all), size, at); }
 
 template <class I> RS_FN reversed<I> rev(I it) { return {it, rs::reach(it), rs::more(it)}; }
 template <class I> RS_FN stepped<I> step_by(I it, usize step, site at) {

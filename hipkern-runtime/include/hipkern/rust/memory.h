@@ -21,7 +21,8 @@ template <usize Align> RS_FN u32 low_bits(const void* at) {
 #if defined(HIPKERN_NVIDIA)
     if (__isShared(at)) return u32(__cvta_generic_to_shared(at));
 #elif defined(HIPKERN_AMD)
-    if (__builtin_align_down((const char*)at, Align) == at) return 0;
+    if constexpr (Align > 1)
+        if (__builtin_align_down((const char*)at, Align) == at) return 0;
 #endif
     return u32(usize(at));
 }

@@ -97,6 +97,18 @@ template <class All, class I> RS_FN auto get(All all, I index) { return rs::get_
 template <class All> RS_FN auto first(All all) { return rs::get(all, usize(0)); }
 template <class All> RS_FN auto last(All all) { return rs::get(all, rs::len(all) - 1); }
 
+template <class All> RS_FN auto first_mut(All all) { return rs::get_mut(all, usize(0)); }
+template <class All> RS_FN auto last_mut(All all) { return rs::get_mut(all, rs::len(all) - 1); }
+
+template <class All> RS_FN auto as_slice(All all) { return rs::read_only(rs::view(all)); }
+template <class Array, class T> RS_FN Array* as_array(slice<T> all) { return (Array*)all.data; }
+template <class All> RS_FN auto as_flattened_mut(All whole) {
+    const auto all = rs::view(whole);
+    typedef decltype(rs::view(*all.data)) Flat;
+    return Flat((decltype(Flat::data))all.data, all.length * all.data->length);
+}
+template <class All> RS_FN auto as_flattened(All all) { return rs::read_only(rs::as_flattened_mut(all)); }
+
 template <class All> RS_FN auto split_at_mut(All all, usize middle, site here) {
     const auto head = rs::part(all, range_to<usize>{middle}, here);
     typedef decltype(rs::view(all)) Part;

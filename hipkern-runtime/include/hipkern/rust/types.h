@@ -82,6 +82,8 @@ RS_FN void check(bool holds, site at, u32 kind, u64 first = 0, u64 second = 0) {
 }
 
 RS_FN unit require(bool holds, site at) { return check(holds, at, hipkern::fault_assert), unit{}; }
+RS_FN unit accept(bool holds, site at) { return check(holds, at, hipkern::fault_argument), unit{}; }
+RS_FN unit expect(bool holds, site at) { return check(holds, at, hipkern::fault_unwrap), unit{}; }
 RS_FN unit panic(site at) { return check(false, at, hipkern::fault_panic), unit{}; }
 
 // C++ may assume that a loop ends, and so drop a check that comes before one that does not.
@@ -137,6 +139,7 @@ struct tuple<A, B, C, D, E, F, G> { A _0; B _1; C _2; D _3; E _4; F _5; G _6; };
 template <class A, class B, class C, class D, class E, class F, class G, class H>
 struct tuple<A, B, C, D, E, F, G, H> { A _0; B _1; C _2; D _3; E _4; F _5; G _6; H _7; };
 
+template <class T> RS_FN T unused() { return {}; }
 template <class Struct, class... T> RS_FN Struct make(T... fields) { return {fields...}; }
 
 template <class T> struct option {
@@ -163,19 +166,7 @@ template <class T, class U> RS_FN T replace(T* at, U value) {
 }
 template <class T> RS_FN unit exchange(T* a, T* b) { return *b = rs::replace(a, *b), unit{}; }
 
-template <class T> RS_FN bool is_some(option<T> value) { return value.some; }
-template <class T> RS_FN bool is_none(option<T> value) { return !value.some; }
-template <class T, class U> RS_FN T unwrap_or(option<T> value, U other) { return value.some ? value.value : T(other); }
-template <class T> RS_FN T unwrap(option<T> value, site at) {
-    check(value.some, at, hipkern::fault_unwrap);
-    return value.value;
-}
-template <class T> RS_FN option<T> copied(option<const T*> value) {
-    return value.some ? option<T>{true, *value.value} : option<T>{};
-}
-template <class T> RS_FN option<T> copied(option<T*> value) {
-    return value.some ? option<T>{true, *value.value} : option<T>{};
-}
+template <class T> RS_FN T unwrap_or_zero(option<T> value) { return value.some ? value.value : T(0); }
 
 }  // namespace rs
 

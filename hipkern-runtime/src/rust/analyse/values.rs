@@ -6,7 +6,7 @@ use crate::abi::{Scalar, Ty};
 use crate::rust::ir::{Axes, Expr, Kind, Operator, Sharing, Var, types};
 
 /// Members that lie deeper are not told apart, so that the walk ends.
-const LONGEST_PATH: usize = 4;
+const LONGEST_PATH: usize = 32;
 
 /// `fact`, with as many members as a `ty` has, and with targets only where that has references.
 pub(super) fn fit(fact: Fact, ty: &Ty) -> Fact {
@@ -56,7 +56,8 @@ impl Walk {
             fact.join(&match target {
                 Target::Cell(cell, path) => {
                     self.cells[*cell].last_use = self.tick;
-                    path.iter().fold(self.cells[*cell].fact.clone(), |whole, index| whole.member(*index))
+                    let part = path.iter().fold(self.cells[*cell].fact.clone(), |whole, index| whole.member(*index));
+                    if path.len() < LONGEST_PATH { part } else { Fact::All(Leaf { own: Axes::NONE, ..part.flat() }) }
                 }
                 Target::Global => memory(address.varies()),
                 Target::Shared(_) => memory(true),
@@ -107,6 +108,7 @@ impl Walk {
     pub(super) fn value(&mut self, expr: &Expr) -> Fact {
         let fact = match &expr.kind {
             Kind::Constant(_) => Fact::SAME,
+            Kind::Unused => Fact::Nothing,
             Kind::Old => self.old.clone(),
             Kind::Borrow => Fact::All(self.address(&expr.parts[0]).unwrap_or_default()),
             Kind::Variable(_) | Kind::Deref | Kind::Field(_) | Kind::Element(_) | Kind::Part(_) => self.read(expr),

@@ -37,6 +37,8 @@ pub(in crate::rust) enum Kind {
     Cast,
     /// A value with these elements or members. An `Option` is a `Some`.
     Make,
+    /// Stands for a member that is never read, such as the field of another variant.
+    Unused,
     Repeat,
     Builtin(Rc<Builtin>, At),
 }
@@ -56,6 +58,18 @@ impl Expr {
 
     pub fn truth(value: bool) -> Self {
         Self::number(Scalar::Bool, value.into())
+    }
+
+    pub fn unit() -> Self {
+        Self::constant(types::UNIT, [])
+    }
+
+    pub fn unused(ty: Ty) -> Self {
+        Self::new(ty, Kind::Unused, Vec::new())
+    }
+
+    pub fn tuple(parts: Vec<Self>) -> Self {
+        Self::new(Ty::Library("tuple", parts.iter().map(|part| part.ty.clone()).collect()), Kind::Make, parts)
     }
 
     /// It wraps.

@@ -105,6 +105,7 @@ impl Writer<'_, '_> {
                     _ => format!("{ty}{{{parts}}}"),
                 })
             }
+            Kind::Unused => tight(format!("rs::unused<{}>()", self.out.printer.ty(&expr.ty))),
             Kind::Repeat => {
                 let name = format!("repeat<{}>", self.out.printer.ty(&expr.ty));
                 self.call(&name, parts, None)

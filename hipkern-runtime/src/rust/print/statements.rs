@@ -162,7 +162,7 @@ impl Writer<'_, '_> {
     }
 
     fn open_for(&mut self, item: Var, source: &Expr, at: &At) {
-        if let (Ty::Library("range", _), Kind::Make | Kind::Variable(_)) = (&source.ty, &source.kind)
+        if let (Ty::Library("range", _), Kind::Make | Kind::Variable(_) | Kind::Field(_)) = (&source.ty, &source.kind)
             && !self.function.variables[item].outlives_block
         {
             let [start, end] = match &source.parts[..] {

@@ -42,6 +42,7 @@ impl Resolver<'_, '_> {
             if !matches!(place.root().kind, Kind::Variable(_)) {
                 this.settle(&mut place, true);
             }
+            this.note_change(&place)?;
             Ok(place)
         };
         self.behind(|this| this.keep(value), write)
@@ -66,6 +67,9 @@ impl Resolver<'_, '_> {
             Target::Place { place } => self.destination(place, &mut value)?,
         };
         let value = self.coerce(value, &place.ty, &self.here.clone())?;
+        if types::holds_callable(&place.ty) || value.ty != place.ty {
+            return Err(self.here.refuse(super::closures::ASSIGNED).into());
+        }
         if rereads > 0 && is_behind_reference(&place) && !types::holds_reference(&place.ty) {
             let mut new = value.clone();
             if substitute(&mut new, &place) == rereads {
@@ -103,10 +107,14 @@ impl Resolver<'_, '_> {
             self.out.push(Action::Update { place, new, sharing: Sharing::default() }.at(at));
             return Ok(());
         };
-        let arguments = vec![self.borrow(place.clone(), true), value];
+        let arguments = vec![self.borrow(place.clone(), true)?, value];
+        let call = self.out.len();
         self.call_helper(&helper, arguments, at)?;
-        if is_behind_reference(&place) && !self.builder.functions.last().is_some_and(is_by_fields) {
-            self.out.insert(self.out.len() - 1, Action::Rewrites { place, sharing: Sharing::default() }.at(at));
+        if is_behind_reference(&place)
+            && !helper.routine.tracks_caller
+            && !self.builder.functions.last().is_some_and(is_by_fields)
+        {
+            self.out.insert(call, Action::Rewrites { place, sharing: Sharing::default() }.at(at));
         }
         Ok(())
     }

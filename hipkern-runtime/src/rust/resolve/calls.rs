@@ -8,13 +8,17 @@ use crate::abi::Ty;
 use crate::error::Result;
 use crate::rust::builtin::{Builtin, Role};
 use crate::rust::function::{Callee, Found, Helper, Hole, Rival};
-use crate::rust::ir::{self, Action, At, Expr, Operator};
+use crate::rust::ir::{self, Action, At, Expr, Operator, types};
 
 impl Hole {
     pub(super) fn resolve_callee(&self, at: &At) -> Result<Callee> {
-        match self.callee.map_or(Callee::Primitive, |callee| callee()) {
-            Callee::Refused(why) => Err(at.refuse(why)),
-            callee => Ok(callee),
+        let callee = self.callee.map_or(Callee::Primitive, |callee| callee());
+        match (&callee, self.found) {
+            (Callee::Refused(why), _) => Err(at.refuse(why)),
+            (_, Some(found)) if !found.is(&callee) => {
+                Err(at.refuse(&format!("it calls `{}`, which needs `#[hip_device]`", found.name)))
+            }
+            _ => Ok(callee),
         }
     }
 }
@@ -63,30 +67,34 @@ impl Resolver<'_, '_> {
         hole: tree::Hole,
         at: &At,
     ) -> Step<Expr> {
-        let hole = self.hole(hole);
-        let callee = hole.resolve_callee(at)?;
-        if let Some(found) = hole.found.filter(|found| !found.is(&callee)) {
-            return Err(at.refuse(&format!("it calls `{}`, which needs `#[hip_device]`", found.name)).into());
-        }
+        let callee = self.hole(hole).resolve_callee(at)?;
         let is_concrete = receiver.is_some_and(|(_, is_concrete)| is_concrete);
         let receiver = receiver.map(|(receiver, _)| self.value(receiver)).transpose()?;
-        match callee {
-            Callee::Builtin(builtin) => {
-                let first = receiver.map(|place| self.builtin_receiver(place, &builtin, at)).transpose()?;
-                let arguments =
-                    self.operands(Vec::from_iter(first), arguments.iter().map(|argument| (argument, None)))?;
-                Ok(self.call_builtin(builtin, arguments, at))
+        let mut expected: &[Ty] = &[];
+        let first = match (&callee, receiver) {
+            (Callee::Helper(helper), _) if is_concrete && helper.rival != Rival::Absent => {
+                return Err(at.refuse(rivalry(helper.rival)).into());
             }
-            Callee::Helper(helper) => {
+            (Callee::Helper(helper), receiver) => {
                 let params = &helper.routine.params;
-                if is_concrete && helper.rival != Rival::Absent {
-                    return Err(at.refuse(rivalry(helper.rival)).into());
-                }
-                let first = Vec::from_iter(receiver.map(|place| self.receiver(place, &params[0], at)).transpose()?);
-                let expected = params[first.len()..].iter().map(Some);
-                let arguments = self.operands(first, arguments.iter().zip(expected))?;
-                Ok(self.call_helper(&helper, arguments, at)?)
+                expected = &params[usize::from(receiver.is_some())..];
+                receiver.map(|place| self.receiver(place, &params[0], at)).transpose()?
             }
+            (Callee::Builtin(builtin), Some(place)) => Some(self.builtin_receiver(place, builtin, at)?),
+            (Callee::Expansion(expansion), Some(place)) => Some(self.expansion_receiver(place, expansion, at)?),
+            _ => None,
+        };
+        let more = arguments.iter().enumerate().map(|(index, argument)| (argument, expected.get(index)));
+        let arguments = self.operands(Vec::from_iter(first), more)?;
+        self.invoke(callee, arguments, at)
+    }
+
+    /// Calls a function whose arguments are ready.
+    pub(super) fn invoke(&mut self, callee: Callee, arguments: Vec<Expr>, at: &At) -> Step<Expr> {
+        match callee {
+            Callee::Builtin(builtin) => self.call_builtin(builtin, arguments, at),
+            Callee::Expansion(expansion) => self.expand(expansion, arguments, at),
+            Callee::Helper(helper) => self.call_helper(&helper, arguments, at),
             Callee::Constant(hole, holds) => {
                 let value = fold::from_host(&hole, at)?;
                 // Only a type of the user's can have a `default` that is not the standard library's.
@@ -103,6 +111,7 @@ impl Resolver<'_, '_> {
     fn receiver(&mut self, place: Expr, wanted: &Ty, at: &At) -> Result<Expr> {
         match (&place.ty, wanted) {
             _ if place.ty == *wanted => Ok(place),
+            (Ty::Ref(_, true), Ty::Inferred) | (Ty::Record(_), Ty::Record(_) | Ty::Inferred) => Ok(place),
             (_, Ty::Ref(..)) => self.borrow_as(place, wanted, at),
             (Ty::Ref(..), _) => self.receiver(fold::deref(place), wanted, at),
             _ => Err(at.refuse(THROUGH_DEREF)),
@@ -113,25 +122,39 @@ impl Resolver<'_, '_> {
     fn builtin_receiver(&mut self, place: Expr, builtin: &Builtin, at: &At) -> Result<Expr> {
         let place = fold::deref_all(place);
         match place.ty {
-            Ty::Struct(_) => Err(at.refuse(THROUGH_DEREF)),
-            Ty::Array(..) | Ty::Slice(_) => Ok(self.borrow(place, builtin.takes_mutably)),
+            Ty::Struct(_) | Ty::Record(_) => Err(at.refuse(THROUGH_DEREF)),
+            Ty::Array(..) | Ty::Slice(_) => self.borrow(place, builtin.takes_mutably),
             _ => Ok(place),
         }
     }
 
-    fn call_builtin(&mut self, mut builtin: Builtin, arguments: Vec<Expr>, at: &At) -> Expr {
-        builtin.can_overflow &= self.profile.checks_overflow;
+    pub(super) fn call_builtin(&mut self, mut builtin: Builtin, arguments: Vec<Expr>, at: &At) -> Step<Expr> {
+        if types::is_open(&builtin.result) || arguments.iter().any(|argument| types::holds_callable(&argument.ty)) {
+            return Err(at.refuse("this function cannot take a closure, or an iterator that runs in sequence").into());
+        }
+        builtin.can_overflow &= self.frame.source.profile.checks_overflow;
         builtin.is_checked |= builtin.can_overflow;
         let has_effects = matches!(builtin.role, Role::Shared { .. } | Role::Atomic | Role::Wave { .. } | Role::Block);
         if !has_effects && !builtin.writes(arguments.iter().map(|argument| &argument.ty)) {
-            return Expr::builtin(builtin, at, arguments);
+            return Ok(Expr::builtin(builtin, at, arguments));
         }
         let result = self.function.temporary(builtin.result.clone());
         self.out.push(Action::call(result, ir::Callee::Builtin(builtin), arguments).at(at));
-        self.function.read(result)
+        Ok(self.function.read(result))
     }
 
-    pub(super) fn call_helper(&mut self, helper: &Helper, arguments: Vec<Expr>, at: &At) -> Result<Expr> {
+    pub(super) fn call_helper(&mut self, helper: &Helper, arguments: Vec<Expr>, at: &At) -> Step<Expr> {
+        let routine = &helper.routine;
+        let is_open = routine.params.iter().chain([&routine.result]).any(types::is_open);
+        if (is_open || routine.tracks_caller)
+            && let Some(source) = self.builder.source(&routine.code)
+        {
+            return self.write_out(helper, source, arguments, at);
+        } else if is_open {
+            return Err(at
+                .refuse("a `hip!` helper cannot take a closure, or an iterator that runs in sequence")
+                .into());
+        }
         let callee = ir::Callee::Helper(self.builder.helper(helper, at)?);
         let result = self.function.temporary(helper.routine.result.clone());
         self.out.push(Action::call(result, callee, arguments).at(at));
@@ -149,17 +172,20 @@ impl Resolver<'_, '_> {
         let typed = operands.iter().zip(hole.types.iter().map(Some));
         let Callee::Helper(helper) = hole.resolve_callee(at)? else {
             let operands = self.operands(Vec::new(), typed)?;
-            return Ok(self.primitive(operator, operands, at));
+            return match operator.is_comparison() {
+                true => self.compare(operator, operands),
+                false => Ok(self.primitive(operator, operands, at)),
+            };
         };
         if !operator.is_comparison() {
             let operands = self.operands(Vec::new(), typed)?;
-            return Ok(self.call_helper(&helper, operands, at)?);
+            return self.call_helper(&helper, operands, at);
         }
         // `==` borrows its operands, and `!=` is its opposite.
         let left = self.value_as(&operands[0], &hole.types[0])?;
-        let mut left = self.borrow(left, false);
+        let mut left = self.borrow_as(left, &helper.routine.params[0], at)?;
         let right = self.behind(|this| this.keep(&mut left), |this| this.value_as(&operands[1], &hole.types[1]))?;
-        let arguments = vec![left, self.borrow(right, false)];
+        let arguments = vec![left, self.borrow_as(right, &helper.routine.params[1], at)?];
         let equal = self.call_helper(&helper, arguments, at)?;
         Ok(if operator == Operator::Ne { Expr::operation(Operator::Not, vec![equal]) } else { equal })
     }
@@ -168,7 +194,7 @@ impl Resolver<'_, '_> {
 fn rivalry(rival: Rival) -> &'static str {
     match rival {
         Rival::Unknown => {
-            "the method is from an `impl` for any type, which a method of this type's own could hide; \
+            "the method is a trait's default, or from an `impl` for any type, which a method of this type's own could hide; \
              call it by its path, as in `Trait::method(x)`"
         }
         _ => {

@@ -2,8 +2,10 @@
 
 use hipkern_source::tree::{self, Arm, Block, Condition, Head, Kind as Node, Pattern, Statement, Unroll};
 
+use super::library::Pace;
 use super::patterns::Matched;
 use super::{Resolver, Step, Stop, fold};
+use crate::abi::Ty;
 use crate::rust::builtin::{Builtin, Role, builtin};
 use crate::rust::ir::{Action, Expr, Kind, Label, Spread, Var, types};
 
@@ -19,11 +21,21 @@ pub(super) enum Dest {
     Return,
 }
 
-fn assertion(name: &'static str) -> Builtin {
+/// Where the jumps to a label of the tree go.
+#[derive(Clone, Copy)]
+pub(super) struct Jumps {
+    label: Label,
+    /// Where the value of a `break` goes.
+    dest: Dest,
+    /// The block that `continue` leaves, unless it starts the next round of `label`.
+    round: Option<Label>,
+}
+
+pub(super) fn assertion(name: &'static str) -> Builtin {
     builtin("types", name).checked().role(Role::Asserts)
 }
 
-type Write<'a, 'b, 'c> = &'c mut dyn FnMut(&mut Resolver<'a, 'b>) -> Step<()>;
+pub(super) type Write<'a, 'b, 'c> = &'c mut dyn FnMut(&mut Resolver<'a, 'b>) -> Step<()>;
 
 impl<'a, 'b> Resolver<'a, 'b> {
     /// Writes all of `expr`.
@@ -43,24 +55,27 @@ impl<'a, 'b> Resolver<'a, 'b> {
             }
             Node::Block { label: None, block } => self.block(block, dest),
             Node::Block { label: Some(name), block } => self.labelled(&mut |this, label| {
-                this.labels.insert(*name, (label, dest));
+                this.frame.labels.insert(*name, Jumps { label, dest, round: None });
                 this.block(block, dest)
             }),
             Node::If { condition, then, otherwise } => self.conditional(condition, then, otherwise.as_deref(), dest),
             Node::Match { value, arms } => self.choice(value, arms, dest),
             Node::Loop { label, unroll, head, body } => self.repeat(*label, *unroll, head, body, dest),
             Node::Break { label, value } => {
-                let (label, dest) = self.labels[label];
+                let Jumps { label, dest, .. } = self.frame.labels[label];
                 value.iter().try_for_each(|value| self.evaluate(value, dest))?;
                 self.break_out(label)
             }
-            Node::Continue { label } => self.leave(Action::Continue(self.labels[label].0)),
+            Node::Continue { label } => match self.frame.labels[label] {
+                Jumps { round: Some(round), .. } => self.break_out(round),
+                Jumps { label, .. } => self.leave(Action::Continue(label)),
+            },
             Node::Return { value } => {
                 value.iter().try_for_each(|value| self.evaluate(value, self.result_dest()))?;
-                self.leave(Action::Return(None))
+                self.exit()
             }
             Node::Macro { meaning, .. } => self.evaluate(meaning, dest),
-            Node::Assert { is_debug: true, .. } if !self.profile.has_assertions => Ok(()),
+            Node::Assert { is_debug: true, .. } if !self.frame.source.profile.has_assertions => Ok(()),
             Node::Assert { condition, .. } => {
                 let holds = self.value_as(condition, &types::BOOL)?;
                 self.deliver(Expr::builtin(assertion("require"), &self.here, vec![holds]), Dest::Discard)
@@ -89,14 +104,25 @@ impl<'a, 'b> Resolver<'a, 'b> {
         }
     }
 
-    fn deliver(&mut self, value: Expr, dest: Dest) -> Step<()> {
+    pub(super) fn deliver(&mut self, value: Expr, dest: Dest) -> Step<()> {
         match dest {
             Dest::Discard if value.can_fail() => self.emit(Action::Evaluate(value)),
             Dest::Discard => {}
-            Dest::Variable(variable) => self.emit(Action::Assign(self.function.read(variable), value)),
+            Dest::Variable(variable) => {
+                self.admit(variable, &value.ty)?;
+                self.emit(Action::Assign(self.function.read(variable), value));
+            }
             Dest::Return => return self.leave(Action::Return(Some(value))),
         }
         Ok(())
+    }
+
+    /// Leaves the body that is being read, whose result has been delivered.
+    pub(super) fn exit(&mut self) -> Step<()> {
+        match self.frame.exit {
+            Some((label, _)) => self.break_out(label),
+            None => self.leave(Action::Return(None)),
+        }
     }
 
     fn leave(&mut self, jump: Action) -> Step<()> {
@@ -104,17 +130,23 @@ impl<'a, 'b> Resolver<'a, 'b> {
         Err(Stop::Left)
     }
 
-    fn break_out(&mut self, label: Label) -> Step<()> {
+    pub(super) fn break_out(&mut self, label: Label) -> Step<()> {
         self.broken.insert(label);
         self.leave(Action::Break(label))
     }
 
     /// It gets no scope of its own, since every variable has a number of its own.
     pub(super) fn block(&mut self, block: &Block, dest: Dest) -> Step<()> {
+        self.statements(block)?;
+        block.tail.iter().try_for_each(|tail| self.evaluate(tail, dest))
+    }
+
+    /// Writes all of it but its tail.
+    pub(super) fn statements(&mut self, block: &Block) -> Step<()> {
         let outside = self.here.clone();
         block.statements.iter().try_for_each(|statement| self.statement(statement))?;
         self.here = outside;
-        block.tail.iter().try_for_each(|tail| self.evaluate(tail, dest))
+        Ok(())
     }
 
     fn statement(&mut self, statement: &Statement) -> Step<()> {
@@ -122,12 +154,13 @@ impl<'a, 'b> Resolver<'a, 'b> {
             Statement::Run { expr } => self.evaluate(expr, Dest::Discard)?,
             Statement::Declare { at, variable, value, .. } => {
                 self.here = self.at(*at);
-                let ty = self.ty(self.body.variables[*variable as usize].ty);
+                let ty = self.ty(self.declaration(*variable).ty);
                 let earlier = self.function.variables.len();
                 match value.as_ref().map(|value| self.value_as(value, ty)).transpose()? {
                     Some(Expr { kind: Kind::Variable(own), .. }) if own >= earlier && self.can_name(*variable, own) => {
                         self.name(*variable, own);
                     }
+                    None if types::is_open(ty) => return Err(self.here.refuse(super::closures::ASSIGNED).into()),
                     value => self.declare(*variable, value),
                 }
             }
@@ -138,20 +171,20 @@ impl<'a, 'b> Resolver<'a, 'b> {
                     None => self.value(value)?,
                 };
                 self.pin(&mut place);
-                let matched = self.pattern(pattern, &place);
+                let matched = self.pattern(pattern, &place)?;
                 if let Some(otherwise) = otherwise {
                     self.branch(matched.test.clone(), &mut |_| Ok(()), &mut |this| {
                         this.evaluate(otherwise, Dest::Discard)
                     })?;
                 }
-                self.bind(matched);
+                self.bind(matched)?;
             }
         }
         Ok(())
     }
 
     /// Only the side that a constant chooses is written.
-    fn branch(&mut self, test: Expr, then: Write<'a, 'b, '_>, otherwise: Write<'a, 'b, '_>) -> Step<()> {
+    pub(super) fn branch(&mut self, test: Expr, then: Write<'a, 'b, '_>, otherwise: Write<'a, 'b, '_>) -> Step<()> {
         if let Some(bits) = test.bits() {
             return if bits == 1 { then(self) } else { otherwise(self) };
         }
@@ -163,7 +196,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     }
 
     /// Writes a block that can be left by its label.
-    fn labelled(&mut self, write: &mut dyn FnMut(&mut Self, Label) -> Step<()>) -> Step<()> {
+    pub(super) fn labelled(&mut self, write: &mut dyn FnMut(&mut Self, Label) -> Step<()>) -> Step<()> {
         let label = self.function.label();
         let (inside, ends) = self.nested(|this| write(this, label))?;
         if self.broken.contains(&label) {
@@ -177,7 +210,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     fn test(&mut self, condition: &Condition) -> Step<Matched> {
         match condition {
             Condition::Test { expr } => self.value_as(expr, &types::BOOL).map(Matched::of),
-            Condition::Let { pattern, value } => self.scrutinee(value).map(|place| self.pattern(pattern, &place)),
+            Condition::Let { pattern, value } => self.scrutinee(value).and_then(|place| self.pattern(pattern, &place)),
         }
     }
 
@@ -185,8 +218,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
     fn require(&mut self, conditions: &[Condition], label: Label) -> Step<()> {
         for condition in conditions {
             let matched = self.test(condition)?;
-            self.branch(matched.test.clone(), &mut |_| Ok(()), &mut |this| this.break_out(label))?;
-            self.bind(matched);
+            self.leave_unless(matched.test.clone(), label)?;
+            self.bind(matched)?;
         }
         Ok(())
     }
@@ -196,7 +229,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let test = matched.test.clone();
         let mut matched = Some(matched);
         let mut bound = |this: &mut Self| {
-            matched.take().into_iter().for_each(|matched| this.bind(matched));
+            matched.take().into_iter().try_for_each(|matched| this.bind(matched))?;
             then(this)
         };
         self.branch(test, &mut bound, otherwise)
@@ -230,9 +263,9 @@ impl<'a, 'b> Resolver<'a, 'b> {
                     let guard =
                         arm.guard.as_ref().map_or(Ok(Expr::truth(true)), |guard| this.value_as(guard, &types::BOOL))?;
                     let mut body = |this: &mut Self| this.evaluate(&arm.body, dest).and_then(|()| this.break_out(done));
-                    this.branch(guard, &mut body, &mut |_| Ok(()))
+                    this.when(guard, &mut body)
                 };
-                let matched = this.arm(&arm.pattern, &place, index + 1 == arms.len() && arm.guard.is_none());
+                let matched = this.arm(&arm.pattern, &place, index + 1 == arms.len() && arm.guard.is_none())?;
                 this.branch_on(matched, &mut chosen, &mut |_| Ok(()))?;
             }
             Ok(())
@@ -241,49 +274,89 @@ impl<'a, 'b> Resolver<'a, 'b> {
 
     fn nested_arms(&mut self, place: &Expr, arms: &[Arm], dest: Dest) -> Step<()> {
         let Some((arm, rest)) = arms.split_first() else { return Err(Stop::Left) };
-        let matched = self.arm(&arm.pattern, place, rest.is_empty());
+        let matched = self.arm(&arm.pattern, place, rest.is_empty())?;
         self.branch_on(matched, &mut |this| this.evaluate(&arm.body, dest), &mut |this| {
             this.nested_arms(place, rest, dest)
         })
     }
 
     /// The last arm needs no test.
-    fn arm(&mut self, pattern: &Pattern, place: &Expr, is_last: bool) -> Matched {
-        let mut matched = self.pattern(pattern, place);
+    fn arm(&mut self, pattern: &Pattern, place: &Expr, is_last: bool) -> Step<Matched> {
+        let mut matched = self.pattern(pattern, place)?;
         if is_last {
             matched.test = Expr::truth(true);
         }
-        matched
+        Ok(matched)
     }
 
     fn repeat(&mut self, name: tree::Label, unroll: Unroll, head: &Head, body: &Block, dest: Dest) -> Step<()> {
-        let label = self.function.label();
-        self.labels.insert(name, (label, dest));
-        let mut items = None;
-        if let Head::For { source, hole, .. } = head {
-            let source = self.value_as(source, self.ty(*hole))?;
-            let ty = types::item(&source.ty).ok_or_else(|| self.here.refuse("this is no iterator"))?;
-            items = Some((self.function.temporary(ty), source));
+        let Head::For { pattern, source, hole } = head else {
+            return self.rounds(unroll, None, &mut |this, label| {
+                this.frame.labels.insert(name, Jumps { label, dest, round: None });
+                if let Head::While { condition } = head {
+                    this.require(condition, label)?;
+                }
+                this.block(body, Dest::Discard)
+            });
+        };
+        let source = self.value_as(source, self.ty(*hole))?;
+        if let Some(ty) = types::item(&source.ty) {
+            let item = self.function.temporary(ty);
+            return self.rounds(unroll, Some((item, source)), &mut |this, label| {
+                this.frame.labels.insert(name, Jumps { label, dest, round: None });
+                this.bind_item(pattern, item)?;
+                this.block(body, Dest::Discard)
+            });
         }
+        self.each(source, Pace { unroll, folds: false }, &mut |this, mut item, label| {
+            this.labelled(&mut |this, round| {
+                this.frame.labels.insert(name, Jumps { label, dest, round: Some(round) });
+                let whole = this.copy(&mut item);
+                this.bind_whole(pattern, whole)?;
+                this.block(body, Dest::Discard)
+            })
+        })
+    }
+
+    /// Writes a loop. Without `items`, it goes on until it is left by its label.
+    pub(super) fn rounds(
+        &mut self,
+        unroll: Unroll,
+        items: Option<(Var, Expr)>,
+        write: &mut dyn FnMut(&mut Self, Label) -> Step<()>,
+    ) -> Step<()> {
+        let label = self.function.label();
         let here = self.here.clone();
-        let (body, _) = self.nested(|this| {
-            match (head, &items) {
-                (Head::While { condition }, _) => this.require(condition, label)?,
-                (Head::For { pattern, .. }, Some((item, _))) => this.bind_item(pattern, *item)?,
-                _ => {}
-            }
-            this.block(body, Dest::Discard)
-        })?;
+        self.loops.push(label);
+        let (body, _) = self.nested(|this| write(this, label))?;
+        self.loops.pop();
         let ends = items.is_some() || self.broken.contains(&label);
         self.out.push(Action::Loop { label, unroll, items, body, spread: Spread::Same }.at(&here));
         if ends { Ok(()) } else { Err(Stop::Left) }
     }
 
+    /// Writes `then` for where `test` holds.
+    pub(super) fn when(&mut self, test: Expr, then: Write<'a, 'b, '_>) -> Step<()> {
+        self.branch(test, then, &mut |_| Ok(()))
+    }
+
+    /// Leaves `label` unless `test` holds.
+    pub(super) fn leave_unless(&mut self, test: Expr, label: Label) -> Step<()> {
+        self.branch(test, &mut |_| Ok(()), &mut |this| this.break_out(label))
+    }
+
+    /// The value that `write` delivers, which is a `ty`.
+    pub(super) fn delivered(&mut self, ty: &Ty, write: impl FnOnce(&mut Self, Dest) -> Step<()>) -> Step<Expr> {
+        let variable = self.function.temporary(ty.clone());
+        self.emit(Action::Let(variable, None));
+        write(self, Dest::Variable(variable))?;
+        Ok(self.function.read(variable))
+    }
+
     /// The item of a range is the loop's own counter, which its body must not change.
     fn bind_item(&mut self, pattern: &Pattern, item: Var) -> Step<()> {
-        let is_fixed = |variable: tree::Variable| {
-            !self.body.variables[variable as usize].is_mutable && self.can_name(variable, item)
-        };
+        let is_fixed =
+            |variable: tree::Variable| !self.declaration(variable).is_mutable && self.can_name(variable, item);
         let whole = match pattern {
             Pattern::Bind { variable, .. } if is_fixed(*variable) => item,
             _ => self.copy(&mut self.function.read(item)),

@@ -2,7 +2,7 @@
 
 use hipkern_source::tree::Literal;
 
-use crate::abi::{Constant, Scalar, Ty};
+use crate::abi::{Constant, Scalar, Shape, Ty};
 use crate::error::Result;
 use crate::rust::function::Hole;
 use crate::rust::ir::{At, Expr, Kind, Operator, types};
@@ -42,7 +42,10 @@ fn width(ty: &Ty, words: &[u128]) -> Option<usize> {
         Ty::Array(element, count) => several(element, *count, 0),
         Ty::Slice(element) => several(element, *words.first()? as usize, 1),
         Ty::Library("option", value) => several(&value[0], *words.first()? as usize, 1),
-        Ty::Ref(_, true) => None,
+        Ty::Record(of) if matches!(of.shape, Shape::Enum(_)) => {
+            of.fields[of.fields_of(*words.first()? as usize)].iter().try_fold(1, |used, (_, ty)| several(ty, 1, used))
+        }
+        Ty::Ref(_, true) | Ty::Inferred => None,
         _ if types::is_iterator(ty) => None,
         _ => types::members(ty).iter().try_fold(0, |used, (_, ty)| several(ty, 1, used)),
     }
@@ -60,10 +63,29 @@ pub(super) fn member(base: Expr, index: usize) -> Expr {
     let members = types::members(&base.ty);
     let ty = &members[index].1;
     let known = match &base.kind {
+        // The words of an enum hold only one variant's fields.
+        Kind::Constant(_) if index > 0 && matches!(&base.ty, Ty::Record(of) if matches!(of.shape, Shape::Enum(_))) => {
+            None
+        }
         Kind::Constant(words) => part(members[..index].iter().map(|(_, ty)| ty), ty, words),
         _ => None,
     };
     known.unwrap_or_else(|| Expr::new(ty.clone(), Kind::Field(index), vec![base]))
+}
+
+/// A `ty` with these members or elements. They say what `ty` leaves open.
+pub(super) fn make(ty: &Ty, parts: Vec<Expr>) -> Expr {
+    let own = || types::with_parts(ty, parts.iter().map(|part| part.ty.clone()).collect());
+    Expr::new(if types::is_open(ty) { own() } else { ty.clone() }, Kind::Make, parts)
+}
+
+/// `value as ty`.
+pub(super) fn cast(value: Expr, ty: &Ty) -> Expr {
+    if value.ty == *ty { value } else { scalar(Expr::new(ty.clone(), Kind::Cast, vec![value])) }
+}
+
+pub(super) fn not(test: Expr) -> Expr {
+    scalar(Expr::operation(Operator::Not, vec![test]))
 }
 
 pub(super) fn element(base: Expr, index: Expr, check: Option<At>) -> Expr {
@@ -83,6 +105,9 @@ pub(super) fn deref(reference: Expr) -> Expr {
     let ty = (**target).clone();
     match &reference.kind {
         Kind::Constant(_) if !matches!(ty, Ty::Slice(_)) => Expr { ty, ..reference },
+        Kind::Borrow if reference.parts[0].ty == ty && matches!(reference.parts[0].kind, Kind::Variable(_)) => {
+            reference.parts[0].clone()
+        }
         _ => Expr::new(ty, Kind::Deref, vec![reference]),
     }
 }
@@ -120,6 +145,8 @@ fn words(value: &Expr) -> Option<Constant> {
     let parts = || value.parts.iter().map(words).collect::<Option<Vec<Constant>>>().map(|parts| parts.concat());
     match (&value.kind, &value.ty) {
         (Kind::Constant(words), _) => Some(words.to_vec()),
+        (Kind::Unused, _) => Some(Vec::new()),
+        (Kind::Make, Ty::Record(of)) if matches!(of.shape, Shape::Callable(_) | Shape::Iterator(_)) => None,
         (Kind::Make, Ty::Library("option", _)) => Some([vec![1], parts()?].concat()),
         (Kind::Make, _) => parts(),
         (Kind::Repeat, Ty::Array(_, count @ ..MOST_REPEATS)) => Some(parts()?.repeat(*count)),
@@ -158,7 +185,7 @@ pub(super) fn scalar(mut expr: Expr) -> Expr {
             (Kind::Operation(operator, check), _) => integer(*operator, of, a, b)
                 .filter(|(_, overflows)| !overflows || check.is_none())
                 .map(|(bits, _)| bits),
-            _ => cast(of, expr.ty.scalar()?, a),
+            _ => convert(of, expr.ty.scalar().filter(|to| !to.is_half())?, a),
         }
     };
     match known() {
@@ -238,7 +265,7 @@ floats! {
     float64 f64;
 }
 
-fn cast(from: Scalar, to: Scalar, bits: u128) -> Option<u128> {
+fn convert(from: Scalar, to: Scalar, bits: u128) -> Option<u128> {
     let real = match from {
         Scalar::F32 => f64::from(f32::from_bits(bits as u32)),
         Scalar::F64 => f64::from_bits(bits as u64),

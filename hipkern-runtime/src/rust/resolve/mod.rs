@@ -5,19 +5,26 @@
 
 mod assignments;
 mod calls;
+mod closures;
+mod comparisons;
 mod control;
 mod fold;
+pub(crate) mod library;
 mod patterns;
 mod places;
 mod values;
+mod variants;
 
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use control::Dest;
+use closures::Callable;
+use control::{Dest, Jumps};
 use hipkern_source::tree::{self, Body};
 use hipkern_source::wire::Wire;
+pub use library::Expansion;
+use typed_arena::Arena;
 
 use super::function::{Code, Helper, Hole, Profile, Routine};
 use super::ir::{self, Action, At, Callee, Expr, Foreign, Function, Kind, Label, Statement, Unit, Var, types};
@@ -48,42 +55,76 @@ struct Builder<'a> {
     /// The first copy of each helper, once that is written.
     known: HashMap<TypeId, Option<usize>>,
     readings: &'a mut Readings,
+    sources: &'a Arena<Source>,
+    calls: usize,
+}
+
+/// A Rust body with its holes.
+struct Source {
+    body: Body,
+    holes: Vec<Hole>,
+    profile: Profile,
+}
+
+/// The body that is being read. That of a closure, or of a helper that takes one, is written out in its caller.
+#[derive(Clone)]
+struct Frame<'a> {
+    source: &'a Source,
+    /// The place that each variable of the tree has become.
+    variables: HashMap<tree::Variable, Expr>,
+    labels: HashMap<tree::Label, Jumps>,
+    result: Ty,
+    /// Where `return` goes, unless it leaves the function that is being written.
+    exit: Option<(Label, Dest)>,
+    /// Under `#[track_caller]`, the place of all that it does.
+    caller: Option<At>,
+}
+
+impl<'a> Frame<'a> {
+    fn new(source: &'a Source, result: Ty) -> Self {
+        Self { source, variables: HashMap::new(), labels: HashMap::new(), result, exit: None, caller: None }
+    }
 }
 
 /// Writes one function.
 struct Resolver<'a, 'b> {
     builder: &'a mut Builder<'b>,
-    body: &'a Body,
-    holes: Vec<&'a Hole>,
-    profile: Profile,
+    frame: Frame<'b>,
     function: Function,
     /// The statements of the innermost block so far.
     out: Vec<Statement>,
     /// The place of the statement that is being written.
     here: At,
-    /// What each variable of the tree has become.
-    variables: HashMap<tree::Variable, Var>,
-    /// The same for each label, with where the value of a `break` goes.
-    labels: HashMap<tree::Label, (Label, Dest)>,
-    /// Those that something breaks out of.
+    /// The labels that something breaks out of.
     broken: HashSet<Label>,
+    /// The loops around this place.
+    loops: Vec<Label>,
+    /// The closures and the functions that have become values, by the numbers in their types.
+    callables: Vec<Callable<'b>>,
 }
 
 pub(super) fn kernel(routine: &Routine, readings: &mut Readings) -> Result<Unit> {
-    let mut builder = Builder { functions: Vec::new(), known: HashMap::new(), readings };
+    let sources = Arena::new();
+    let mut builder = Builder { functions: Vec::new(), known: HashMap::new(), readings, sources: &sources, calls: 0 };
     builder.write(routine)?;
     Ok(Unit { functions: builder.functions })
 }
 
-impl Builder<'_> {
-    /// The index of a new copy of `helper`, for the call at `at`.
-    fn helper(&mut self, helper: &Helper, at: &At) -> Result<usize> {
-        if self.functions.len() > MOST_CALLS {
+impl<'a> Builder<'a> {
+    fn count_call(&mut self, at: &At) -> Result<()> {
+        self.calls += 1;
+        if self.calls.max(self.functions.len()) > MOST_CALLS {
             return Err(at.refuse(&format!("with all helpers inlined, it has over {MOST_CALLS} calls; write loops")));
         }
+        Ok(())
+    }
+
+    /// The index of a new copy of `helper`, for the call at `at`.
+    fn helper(&mut self, helper: &Helper, at: &At) -> Result<usize> {
+        self.count_call(at)?;
         match self.known.get(&helper.identity) {
             Some(Some(first)) => Ok(self.copy(*first)),
-            Some(None) => Err(at.refuse(&format!("`{}` ends up calling itself; write a loop", helper.routine.name))),
+            Some(None) => Err(recursion(helper, at)),
             None => {
                 self.known.insert(helper.identity, None);
                 let index = self.write(&helper.routine)?;
@@ -104,6 +145,16 @@ impl Builder<'_> {
         self.functions.len() - 1
     }
 
+    /// `None` for a body that is a `hip!`.
+    fn source(&self, code: &Code) -> Option<&'a Source> {
+        let Code::Rust { tree, holes, profile } = code else { return None };
+        let (body, order) = <(Body, Vec<u32>)>::from_bytes(tree).expect("the macro wrote these bytes");
+        let mut numbered: Vec<(u32, &Hole)> = order.into_iter().zip(holes).collect();
+        numbered.sort_unstable_by_key(|(number, _)| *number);
+        let holes = numbered.into_iter().map(|(_, hole)| hole.clone()).collect();
+        Some(self.sources.alloc(Source { body, holes, profile: *profile }))
+    }
+
     fn write(&mut self, routine: &Routine) -> Result<usize> {
         let (file, line, column) = routine.site;
         let mut function = Function {
@@ -118,30 +169,22 @@ impl Builder<'_> {
             foreign: None,
         };
         function.params = routine.params.iter().map(|ty| function.temporary(ty.clone())).collect();
-        match &routine.code {
-            &Code::Hip { text, site, names } => {
-                let generics =
-                    routine.generics.iter().map(|(name, hole)| (*name, hole.types[0].clone(), hole.constant.clone()));
-                function.foreign = Some(Rc::new(Foreign { text, site, names, generics: generics.collect() }));
-            }
-            Code::Rust { tree, holes, profile } => {
-                let (body, order) = <(Body, Vec<u32>)>::from_bytes(tree).expect("the macro wrote these bytes");
-                let mut numbered: Vec<(u32, &Hole)> = order.into_iter().zip(holes).collect();
-                numbered.sort_unstable_by_key(|(number, _)| *number);
-                let resolver = Resolver {
-                    builder: self,
-                    body: &body,
-                    holes: numbered.into_iter().map(|(_, hole)| hole).collect(),
-                    profile: *profile,
-                    here: function.at.clone(),
-                    function,
-                    out: Vec::new(),
-                    variables: HashMap::new(),
-                    labels: HashMap::new(),
-                    broken: HashSet::new(),
-                };
-                function = resolver.finish()?;
-            }
+        if let Some(source) = self.source(&routine.code) {
+            let resolver = Resolver {
+                builder: self,
+                frame: Frame::new(source, routine.result.clone()),
+                here: function.at.clone(),
+                function,
+                out: Vec::new(),
+                broken: HashSet::new(),
+                loops: Vec::new(),
+                callables: Vec::new(),
+            };
+            function = resolver.finish()?;
+        } else if let Code::Hip { text, site, names } = routine.code {
+            let generics =
+                routine.generics.iter().map(|(name, hole)| (*name, hole.types[0].clone(), hole.constant.clone()));
+            function.foreign = Some(Rc::new(Foreign { text, site, names, generics: generics.collect() }));
         }
         function.origin = self.functions.len();
         self.functions.push(function);
@@ -149,9 +192,13 @@ impl Builder<'_> {
     }
 }
 
-impl<'a> Resolver<'a, '_> {
+fn recursion(helper: &Helper, at: &At) -> Error {
+    at.refuse(&format!("`{}` ends up calling itself; write a loop", helper.routine.name))
+}
+
+impl<'a> Resolver<'_, 'a> {
     fn finish(mut self) -> Result<Function> {
-        let body = self.body;
+        let body = &self.frame.source.body;
         let dest = self.result_dest();
         (self.function.body, _) = self.nested(|this| {
             for (pattern, param) in body.params.iter().zip(this.function.params.clone()) {
@@ -163,11 +210,19 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn result_dest(&self) -> Dest {
-        if self.function.result == types::UNIT { Dest::Discard } else { Dest::Return }
+        match self.frame.exit {
+            Some((_, dest)) => dest,
+            None if self.function.result == types::UNIT => Dest::Discard,
+            None => Dest::Return,
+        }
     }
 
     fn hole(&self, hole: tree::Hole) -> &'a Hole {
-        self.holes[hole as usize]
+        &self.frame.source.holes[hole as usize]
+    }
+
+    fn declaration(&self, variable: tree::Variable) -> &'a tree::Declaration {
+        &self.frame.source.body.variables[variable as usize]
     }
 
     /// The first type of a hole.
@@ -181,8 +236,12 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn at(&self, at: tree::At) -> At {
-        let tree::Place { file, line, column } = self.body.places[at as usize];
-        At(Rc::new(Location::new(&self.body.files[file as usize], line, column)))
+        let body = &self.frame.source.body;
+        let tree::Place { file, line, column } = body.places[at as usize];
+        self.frame
+            .caller
+            .clone()
+            .unwrap_or_else(|| At(Rc::new(Location::new(&body.files[file as usize], line, column))))
     }
 
     fn emit(&mut self, action: Action) {
@@ -220,7 +279,14 @@ impl<'a> Resolver<'a, '_> {
         variable
     }
 
-    /// The same, unless it gives the same whenever it is evaluated.
+    /// A temporary that starts as `value`, and may change.
+    fn state(&mut self, mut value: Expr) -> Expr {
+        let variable = self.copy(&mut value);
+        self.function.variables[variable].is_mutable = true;
+        value
+    }
+
+    /// As [`copy`](Self::copy), unless it gives the same whenever it is evaluated.
     fn keep(&mut self, value: &mut Expr) {
         if !self.is_stable(value) {
             self.copy(value);
@@ -233,6 +299,7 @@ impl<'a> Resolver<'a, '_> {
             Kind::Variable(variable) => !self.function.variables[variable].is_mutable,
             Kind::Field(_) => self.is_stable(&value.parts[0]),
             Kind::Borrow => matches!(value.parts[0].kind, Kind::Variable(_)),
+            Kind::Make => value.parts.is_empty(),
             _ => false,
         }
     }

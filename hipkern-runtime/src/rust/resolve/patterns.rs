@@ -1,10 +1,11 @@
 //! Patterns, as tests on a place and bindings of its parts.
 
-use hipkern_source::tree::{self, Bound, Pattern};
+use hipkern_source::tree::{self, Bound, Parts, Pattern};
 
+use super::variants::Variant;
 use super::{Resolver, Step, fold};
 use crate::abi::{Scalar, Ty};
-use crate::rust::builtin::{Role, builtin};
+use crate::rust::builtin::builtin;
 use crate::rust::ir::{Action, Expr, Kind, Operator, Var, types};
 
 /// What a pattern does with a place.
@@ -32,21 +33,24 @@ impl Resolver<'_, '_> {
         Ok(place)
     }
 
-    pub(super) fn pattern(&mut self, pattern: &Pattern, place: &Expr) -> Matched {
+    pub(super) fn pattern(&mut self, pattern: &Pattern, place: &Expr) -> Step<Matched> {
         let mut matched = Matched::of(Expr::truth(true));
-        self.part(pattern, place.clone(), &mut matched);
-        matched
+        self.part(pattern, place.clone(), &mut matched)?;
+        Ok(matched)
     }
 
-    /// Declares the variables of a pattern. One whose type is not that of its place is a reference to that.
-    pub(super) fn bind(&mut self, matched: Matched) {
+    /// Declares the variables of a pattern. One whose type has more references than its place is a reference to that.
+    pub(super) fn bind(&mut self, matched: Matched) -> Step<()> {
         for (variable, place) in matched.bindings {
-            let value = match self.ty(self.body.variables[variable as usize].ty) {
-                ty @ Ty::Ref(_, is_mutable) if *ty != place.ty => self.borrow(place, *is_mutable),
+            let value = match self.ty(self.declaration(variable).ty) {
+                ty @ Ty::Ref(_, is_mutable) if types::depth(ty) > types::depth(&place.ty) => {
+                    self.borrow(place, *is_mutable)?
+                }
                 _ => place,
             };
             self.declare(variable, Some(value));
         }
+        Ok(())
     }
 
     /// Binds a pattern that cannot fail to all of `whole`, which nothing else names.
@@ -56,8 +60,8 @@ impl Resolver<'_, '_> {
                 self.name(*variable, whole);
             }
             _ => {
-                let matched = self.pattern(pattern, &self.function.read(whole));
-                self.bind(matched);
+                let matched = self.pattern(pattern, &self.function.read(whole))?;
+                self.bind(matched)?;
             }
         }
         Ok(())
@@ -66,87 +70,114 @@ impl Resolver<'_, '_> {
     /// Whether the temporary `own` can be the tree's `variable`.
     pub(super) fn can_name(&self, variable: tree::Variable, own: Var) -> bool {
         let own = &self.function.variables[own];
-        own.name.is_none() && !own.outlives_block && own.ty == *self.ty(self.body.variables[variable as usize].ty)
+        own.name.is_none() && !own.outlives_block && types::fits(&own.ty, self.ty(self.declaration(variable).ty))
     }
 
     pub(super) fn name(&mut self, variable: tree::Variable, own: Var) {
-        let declaration = &self.body.variables[variable as usize];
+        let declaration = self.declaration(variable);
         self.function.variables[own].name = Some(declaration.name.trim_start_matches("__").to_owned());
         self.function.variables[own].is_mutable = declaration.is_mutable;
-        self.variables.insert(variable, own);
+        self.frame.variables.insert(variable, self.function.read(own));
     }
 
     pub(super) fn declare(&mut self, variable: tree::Variable, value: Option<Expr>) {
-        let own = self.function.temporary(self.ty(self.body.variables[variable as usize].ty).clone());
+        let ty = self.ty(self.declaration(variable).ty);
+        let own = self
+            .function
+            .temporary(value.as_ref().filter(|_| types::is_open(ty)).map_or(ty, |value| &value.ty).clone());
         self.name(variable, own);
         self.emit(Action::Let(own, value));
     }
 
-    fn part(&mut self, pattern: &Pattern, place: Expr, matched: &mut Matched) {
+    fn part(&mut self, pattern: &Pattern, place: Expr, matched: &mut Matched) -> Step<()> {
         match pattern {
-            Pattern::Any => {}
+            Pattern::Any => Ok(()),
             Pattern::Bind { variable, rest, .. } => {
                 matched.bindings.push((*variable, place.clone()));
-                self.part(rest, place, matched);
+                self.part(rest, place, matched)
             }
             Pattern::Reference { inner, .. } => self.part(inner, fold::deref(place), matched),
             Pattern::Or { cases } => {
-                let tests: Vec<Expr> = cases.iter().map(|case| self.pattern(case, &place).test).collect();
-                matched.require(tests.into_iter().reduce(|a, b| fold::lazy(false, a, b)).unwrap_or(Expr::truth(false)));
+                let tests: Step<Vec<Expr>> = cases.iter().map(|case| Ok(self.pattern(case, &place)?.test)).collect();
+                matched
+                    .require(tests?.into_iter().reduce(|a, b| fold::lazy(false, a, b)).unwrap_or(Expr::truth(false)));
+                Ok(())
             }
             _ => self.inside(pattern, fold::deref_all(place), matched),
         }
     }
 
     /// A pattern that has looked through the references around `place`.
-    fn inside(&mut self, pattern: &Pattern, place: Expr, matched: &mut Matched) {
+    fn inside(&mut self, pattern: &Pattern, place: Expr, matched: &mut Matched) -> Step<()> {
         match pattern {
-            Pattern::None => {
-                matched.require(fold::scalar(Expr::operation(Operator::Not, vec![fold::member(place, 0)])))
-            }
-            Pattern::Some { inner } => {
-                matched.require(fold::member(place.clone(), 0));
-                self.part(inner, fold::member(place, 1), matched);
-            }
-            Pattern::Tuple { parts } => {
-                for (index, part) in parts.iter().enumerate() {
-                    self.part(part, fold::member(place.clone(), index), matched);
+            Pattern::Tuple { path, parts } => {
+                let variant = Variant::at(path.as_ref(), &place.ty, &self.here)?;
+                matched.require(variant.test(&place));
+                for (position, part) in positions(parts, variant.fields.len()) {
+                    self.part(part, fold::member(place.clone(), variant.fields[position].1), matched)?;
                 }
             }
-            Pattern::Struct { fields, .. } => {
-                for (index, (name, _)) in types::members(&place.ty).into_iter().enumerate() {
+            Pattern::Struct { path, fields } => {
+                let variant = Variant::at(Some(path), &place.ty, &self.here)?;
+                matched.require(variant.test(&place));
+                for (name, index) in variant.fields {
                     for (_, part) in fields.iter().filter(|((own, _), _)| own == name) {
-                        self.part(part, fold::member(place.clone(), index), matched);
+                        self.part(part, fold::member(place.clone(), index), matched)?;
                     }
                 }
             }
-            Pattern::Slice { parts } => {
-                if matches!(place.ty, Ty::Slice(_)) {
-                    let len = builtin("slices", "len").giving(types::USIZE).role(Role::Measures);
-                    let all = Expr::new(types::reference(place.ty.clone(), false), Kind::Borrow, vec![place.clone()]);
-                    let counts = vec![
-                        Expr::builtin(len, &self.here, vec![all]),
-                        Expr::number(Scalar::Usize, parts.len() as u128),
-                    ];
-                    matched.require(Expr::operation(Operator::Eq, counts));
-                }
-                for (index, part) in parts.iter().enumerate() {
-                    let element = fold::element(place.clone(), Expr::number(Scalar::Usize, index as u128), None);
-                    self.part(part, element, matched);
-                }
-            }
+            Pattern::Slice { parts } => self.elements(parts, place, matched)?,
             Pattern::Compare { bounds, .. } => {
                 for (operator, bound) in bounds {
                     let bound = match bound {
                         Bound::Literal { value } => fold::literal(value, &place.ty),
-                        Bound::Constant { hole, .. } => {
-                            Expr::constant(place.ty.clone(), &self.hole(*hole).constant[..])
-                        }
+                        Bound::Constant { hole, .. } => fold::from_host(self.hole(*hole), &self.here)?,
                     };
-                    matched.require(fold::scalar(Expr::operation(*operator, vec![place.clone(), bound])));
+                    matched.require(self.matches_constant(*operator, place.clone(), bound)?);
                 }
             }
-            _ => self.part(pattern, place, matched),
+            _ => self.part(pattern, place, matched)?,
         }
+        Ok(())
     }
+
+    fn elements(&mut self, parts: &Parts, place: Expr, matched: &mut Matched) -> Step<()> {
+        let number = |value: usize| Expr::number(Scalar::Usize, value as u128);
+        let len = self.length(&place);
+        let from_end = |count: usize| fold::scalar(Expr::operation(Operator::Sub, vec![len.clone(), number(count)]));
+        let rest = parts.rest.map(|rest| rest as usize);
+        let least = parts.all.len() - usize::from(rest.is_some());
+        let operator = if rest.is_some() { Operator::Ge } else { Operator::Eq };
+        matched.require(fold::scalar(Expr::operation(operator, vec![len.clone(), number(least)])));
+        for (index, part) in parts.all.iter().enumerate() {
+            let own = match rest {
+                Some(rest) if index > rest => fold::element(place.clone(), from_end(parts.all.len() - index), None),
+                Some(rest) if index == rest => self.middle(&place, number(rest), from_end(least - rest)),
+                _ => fold::element(place.clone(), number(index), None),
+            };
+            self.part(part, own, matched)?;
+        }
+        Ok(())
+    }
+
+    /// The place of the elements from `start` up to `end`. In an array, that is an array.
+    fn middle(&mut self, all: &Expr, start: Expr, end: Expr) -> Expr {
+        let element = Box::new(types::element(&all.ty).unwrap_or(&all.ty).clone());
+        let count = end.bits().zip(start.bits()).map(|(end, start)| (end - start) as usize);
+        let range = Expr::new(Ty::Library("range", vec![types::USIZE]), Kind::Make, vec![start, end]);
+        let part = Expr::new(Ty::Slice(element.clone()), Kind::Part(self.here.clone()), vec![all.clone(), range]);
+        let Some(count) = count else { return part };
+        // It is as mutable as the array, which rustc has checked.
+        let array = Ty::Array(element, count);
+        let view = Expr::new(types::reference(part.ty.clone(), false), Kind::Borrow, vec![part]);
+        let cast = builtin("slices", "as_array").with(array.clone()).giving(types::reference(array, true));
+        fold::deref(Expr::builtin(cast, &self.here, vec![view]))
+    }
+}
+
+/// The patterns of a tuple with `count` members, each with its position.
+fn positions(parts: &Parts, count: usize) -> impl Iterator<Item = (usize, &Pattern)> {
+    let rest = parts.rest.map_or(usize::MAX, |rest| rest as usize);
+    let own = parts.all.iter().enumerate().filter(move |(index, _)| *index != rest);
+    own.map(move |(index, part)| (if index < rest { index } else { count + index - parts.all.len() }, part))
 }

@@ -90,10 +90,16 @@ impl Resolver<'_, '_> {
         }
     }
 
-    pub(super) fn borrow(&mut self, mut place: Expr, is_mutable: bool) -> Expr {
-        self.settle(&mut place, is_mutable);
+    pub(super) fn borrow(&mut self, mut place: Expr, is_mutable: bool) -> Result<Expr> {
         let ty = types::reference(place.ty.clone(), is_mutable);
-        fold::borrow(place, ty)
+        self.lend(&mut place, is_mutable)?;
+        Ok(fold::borrow(place, ty))
+    }
+
+    /// As [`settle`](Self::settle), for a reference or an assignment.
+    pub(super) fn lend(&mut self, place: &mut Expr, is_mutable: bool) -> Result<()> {
+        self.settle(place, is_mutable);
+        if is_mutable { self.note_change(place) } else { Ok(()) }
     }
 
     /// `place`, or what it refers to at any depth, borrowed as a `wanted`.
@@ -101,20 +107,25 @@ impl Resolver<'_, '_> {
         let Ty::Ref(target, is_mutable) = wanted else { return Err(at.refuse(THROUGH_DEREF)) };
         loop {
             match (&place.ty, &**target) {
+                (own, target) if types::is_open(target) && types::fits(own, target) => {
+                    return self.borrow(place, *is_mutable);
+                }
                 (own, target) if own == target => break,
                 (Ty::Array(own, _), Ty::Slice(element)) if own == element => break,
                 (Ty::Ref(..), _) => place = fold::deref(place),
                 _ => return Err(at.refuse(THROUGH_DEREF)),
             }
         }
-        self.settle(&mut place, *is_mutable);
+        self.lend(&mut place, *is_mutable)?;
         Ok(fold::borrow(place, wanted.clone()))
     }
 
     /// `value`, where a `ty` is expected.
     pub(super) fn coerce(&mut self, value: Expr, ty: &Ty, at: &At) -> Result<Expr> {
         match (&value.ty, ty) {
-            (Ty::Ref(..), Ty::Ref(..)) if value.ty != *ty => self.borrow_as(fold::deref(value), ty, at),
+            (Ty::Ref(..), Ty::Ref(..)) if value.ty != *ty && !types::is_open(ty) => {
+                self.borrow_as(fold::deref(value), ty, at)
+            }
             _ => Ok(value),
         }
     }

@@ -2,7 +2,6 @@
 
 use hipkern_source::tree::{self, Form, Kind as Node};
 
-use super::control::Dest;
 use super::{Resolver, Step, Stop, fold};
 use crate::abi::Ty;
 use crate::rust::ir::{Action, At, Expr, Kind, Operator, types};
@@ -16,12 +15,17 @@ impl Resolver<'_, '_> {
                 let hole = self.hole(*hole);
                 Ok(fold::from_host(hole, &self.at(expr.at))?)
             }
+            Node::Named { hole, .. } => self.named(*hole, &self.at(expr.at)),
+            Node::Closure { index } => self.closure(*index),
+            Node::Apply { callee, arguments } => self.call_value(callee, arguments, &self.at(expr.at)),
             Node::Variable { variable, .. } => self.variable(*variable),
             Node::Namesake { hole, .. } => self.variable(self.hole(*hole).constant[0] as tree::Variable),
             Node::Field { base, name, .. } => self.field(base, name, &self.at(expr.at)),
             Node::Index { base, index, hole, .. } => self.index(base, index, *hole, &self.at(expr.at)),
             Node::Deref { reference } => self.explicit_deref(reference, &self.at(expr.at)),
-            Node::Borrow { is_mutable, place } => self.value(place).map(|place| self.borrow(place, *is_mutable)),
+            Node::Borrow { is_mutable, place } => {
+                self.value(place).and_then(|place| Ok(self.borrow(place, *is_mutable)?))
+            }
             Node::Operation { operator, operands, hole, .. } => {
                 self.operation(*operator, operands, *hole, &self.at(expr.at))
             }
@@ -32,8 +36,8 @@ impl Resolver<'_, '_> {
                 let is_concrete = is_concrete.is_none_or(|hole| self.is_set(hole));
                 self.call(Some((receiver, is_concrete)), arguments, *hole, &self.at(expr.at))
             }
-            Node::Make { form, parts, ty } => self.make(form, parts, self.ty(*ty)),
-            Node::Try { option } => self.attempt(option),
+            Node::Make { form, parts, ty } => self.make(form, parts, self.ty(*ty), &self.at(expr.at)),
+            Node::Try { operand } => self.attempt(operand, &self.at(expr.at)),
             _ => unreachable!("the macro gives a literal or a statement its type"),
         }
     }
@@ -46,15 +50,25 @@ impl Resolver<'_, '_> {
             let value = self.value(expr)?;
             return Ok(self.coerce(value, ty, &self.at(expr.at))?);
         }
-        let variable = self.function.temporary(ty.clone());
-        self.emit(Action::Let(variable, None));
-        self.evaluate(expr, Dest::Variable(variable))?;
-        Ok(self.function.read(variable))
+        match &expr.kind {
+            Node::Block { label: None, block } => self.block_as(block, ty),
+            _ => self.delivered(ty, |this, dest| this.evaluate(expr, dest)),
+        }
+    }
+
+    /// The value of a block, which is no place.
+    pub(super) fn block_as(&mut self, block: &tree::Block, ty: &Ty) -> Step<Expr> {
+        self.statements(block)?;
+        let mut value = block.tail.as_ref().map_or(Ok(Expr::unit()), |tail| self.value_as(tail, ty))?;
+        if !matches!(value.kind, Kind::Constant(_)) {
+            self.copy(&mut value);
+        }
+        Ok(value)
     }
 
     fn variable(&mut self, variable: tree::Variable) -> Step<Expr> {
         // Its `let` is left out only if nothing gets beyond that.
-        self.variables.get(&variable).map(|variable| self.function.read(*variable)).ok_or(Stop::Left)
+        self.frame.variables.get(&variable).cloned().ok_or(Stop::Left)
     }
 
     /// Adds values to `all`, each with the type that is expected of it. Rust evaluates them from left to right.
@@ -80,16 +94,14 @@ impl Resolver<'_, '_> {
 
     /// One of the language's own operators, with the check that rustc gives it.
     pub(super) fn primitive(&mut self, operator: Operator, operands: Vec<Expr>, at: &At) -> Expr {
-        // Two `()`s compare as two `true`s do.
-        let number = |operand: Expr| if operand.ty == types::UNIT { Expr::truth(true) } else { operand };
-        let mut expr = Expr::operation(operator, operands.into_iter().map(fold::deref_all).map(number).collect());
+        let mut expr = Expr::operation(operator, operands.into_iter().map(fold::deref_all).collect());
         let integer = expr.parts[0].ty.scalar().filter(|of| of.is_signed() || of.is_unsigned());
         let right = expr.parts.get(1).and_then(Expr::bits);
         let is_checked = integer.is_some_and(|of| match operator {
             Operator::Div | Operator::Rem => right.is_none_or(|divisor| divisor == 0 || divisor == u128::MAX),
-            Operator::Add | Operator::Sub | Operator::Mul | Operator::Neg => self.profile.checks_overflow,
+            Operator::Add | Operator::Sub | Operator::Mul | Operator::Neg => self.frame.source.profile.checks_overflow,
             Operator::Shl | Operator::Shr => {
-                self.profile.checks_overflow && right.is_none_or(|by| by >= 8 * of.size() as u128)
+                self.frame.source.profile.checks_overflow && right.is_none_or(|by| by >= 8 * of.size() as u128)
             }
             _ => false,
         });
@@ -121,36 +133,18 @@ impl Resolver<'_, '_> {
         Ok(left)
     }
 
-    fn make(&mut self, form: &Form, parts: &[tree::Expr], ty: &Ty) -> Step<Expr> {
-        let members = types::members(ty);
-        let member = |name: &str| members.iter().find(|(own, _)| *own == name).map_or(ty, |(_, ty)| ty);
-        let expected = |index: usize| match form {
-            Form::Array | Form::Repeat { .. } => types::element(ty),
-            Form::Some { .. } => Some(member("value")),
-            Form::Struct { fields, .. } => Some(fields.get(index).map_or(ty, |(name, _)| member(name))),
-            Form::Tuple | Form::Range { .. } => Some(&members[index].1),
-        };
-        let mut values =
-            self.operands(Vec::new(), parts.iter().enumerate().map(|(index, part)| (part, expected(index))))?;
-        if let Form::Struct { fields, .. } = form {
-            let mut base = values.split_off(fields.len()).pop();
-            base.iter_mut().for_each(|base| self.keep(base));
-            let mut given: Vec<(&str, Expr)> = fields.iter().map(|(name, _)| name.as_str()).zip(values).collect();
-            let in_order = members.iter().enumerate().filter_map(|(index, (name, _))| {
-                let own = given.iter().position(|(given, _)| given == name).map(|at| given.swap_remove(at).1);
-                own.or_else(|| Some(fold::member(base.clone()?, index)))
-            });
-            values = in_order.collect();
+    fn make(&mut self, form: &Form, parts: &[tree::Expr], ty: &Ty, at: &At) -> Step<Expr> {
+        if let Form::Struct { path, fields } = form {
+            return self.construct(path, fields, parts, ty, at);
         }
-        Ok(Expr::new(ty.clone(), if matches!(form, Form::Repeat { .. }) { Kind::Repeat } else { Kind::Make }, values))
-    }
-
-    /// `?`. The only type that the device has for it is `Option`.
-    fn attempt(&mut self, option: &tree::Expr) -> Step<Expr> {
-        let mut option = self.value(option)?;
-        self.copy(&mut option);
-        let none = Action::Return(Some(Expr::constant(self.function.result.clone(), [0])));
-        self.emit(Action::branch(fold::member(option.clone(), 0), Vec::new(), vec![none.at(&self.here)]));
-        Ok(fold::member(option, 1))
+        let members = types::members(ty);
+        let expected = |index: usize| types::element(ty).or_else(|| Some(&members[index].1));
+        let values =
+            self.operands(Vec::new(), parts.iter().enumerate().map(|(index, part)| (part, expected(index))))?;
+        if matches!(form, Form::Array) && values.iter().any(|value| value.ty != values[0].ty) {
+            return Err(at.refuse(super::closures::MIXED).into());
+        }
+        let made = fold::make(ty, values);
+        Ok(if matches!(form, Form::Repeat { .. }) { Expr { kind: Kind::Repeat, ..made } } else { made })
     }
 }
