@@ -68,28 +68,33 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
 
     compare("raw against raw, to show the noise", 1000, LAUNCHES, || then_wait(&by_hand), || then_wait(&by_hand));
     compare("a launch", 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
-    let mut checked = stream.zeros::<f32>(N)?;
-    let mut in_rust =
-        |stream: &Stream| (0..LAUNCHES).try_for_each(|i| checked_saxpy(stream.over(N), factor(i), &x, &mut checked));
-    compare("a launch of a Rust body", 1000, LAUNCHES, || wait(in_rust(stream)), || then_wait(&by_hand));
-    let graph = stream.capture(in_rust)?;
-    let raw_graph = raw.capture(by_hand);
-    compare("a replay of 500 Rust bodies", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
     // The second stream reads `x` too, between the batches.
     let (second, mut other) = (stream.device().stream()?, stream.zeros::<f32>(N)?);
     ours(&second, &mut other).and(second.synchronize())?;
-    compare(
-        "a launch, two streams sharing the input",
-        1000,
-        LAUNCHES,
-        || wait(ours(stream, &mut y)),
-        || then_wait(&by_hand),
-    );
+    let label = "a launch, two streams sharing the input";
+    compare(label, 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
+
+    // A Rust body's last parameter says where a fault goes, and this one has none.
+    let code = checked_saxpy::kernel().compile(stream.device().target())?;
+    let function = raw.function(code.bytes(), "checked_saxpy_kernel");
+    let checked_by_hand = || {
+        (0..LAUNCHES).for_each(|i| unsafe { raw.launch(function, 1, 256, args![factor(i), from, N, to, N, [0u64; 3]]) })
+    };
+    let mut checked = stream.zeros::<f32>(N)?;
+    let mut in_rust =
+        |stream: &Stream| (0..LAUNCHES).try_for_each(|i| checked_saxpy(stream.over(N), factor(i), &x, &mut checked));
+    compare("a launch of a Rust body", 1000, LAUNCHES, || wait(in_rust(stream)), || then_wait(&checked_by_hand));
+    compare("the same, against the C++ kernel", 1000, LAUNCHES, || wait(in_rust(stream)), || then_wait(&by_hand));
+    let graph = stream.capture(in_rust)?;
+    let raw_graph = raw.capture(by_hand);
+    compare("a replay of 500 Rust bodies", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
+    let label = "a launch whose input a graph holds";
+    compare(label, 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
     let graph = stream.capture(|stream| ours(stream, &mut y))?;
     compare("a replay of 500 launches", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
 
     let after = |series: usize| vec![(series * 1002 * LAUNCHES / 2) as f32; N];
-    assert_eq!([y.to_vec()?, checked.to_vec()?, theirs.to_vec()?], [after(3), after(2), after(7)]);
+    assert_eq!([y.to_vec()?, checked.to_vec()?, theirs.to_vec()?], [after(4), after(3), after(9)]);
     Ok(())
 }
 

@@ -16,6 +16,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     let clang = ["clang++", "clang++-15"].into_iter().find(runs).filter(|_| Need::Cxx.is_met());
     let on_cpu = device_tests![|id| id.starts_with("cpu") =>
         divisions,
+        misaligned_accesses,
         signed_arithmetic_wraps,
         stack_overflows,
         dynamic_shared_memory,
@@ -126,6 +127,19 @@ fn divisions(stream: &Stream) -> Outcome {
             assert_eq!(remains(stream, &mut buffer)?, [-1, 3, 2, line, i32::MIN, divisor, -1, -3, 3]);
         }
     }
+    Ok(())
+}
+
+fn misaligned_accesses(stream: &Stream) -> Outcome {
+    let source = "__global__ void k(int* n) {
+        if (n[0]) *(int4*)(n + n[0]) = make_int4(1, 2, 3, 4);
+        if (n[1]) n[0] = reinterpret_cast<int2*>(n + n[1])->y;
+    }";
+    let kernel = load(stream, source, "k")?;
+    let at = |store, load| run(&kernel, stream.grid(1).block(1), stream, &[store, load, 0, 0, 0, 0, 0, 0]);
+    assert_eq!(fault(at(2, 0), &["strict.hip:2"]).kind, FaultKind::Misaligned { align: 16 });
+    assert_eq!(fault(at(0, 3), &["strict.hip:3"]).kind, FaultKind::Misaligned { align: 8 });
+    assert_eq!(at(4, 6)?, [4, 6, 0, 0, 1, 2, 3, 4]);
     Ok(())
 }
 

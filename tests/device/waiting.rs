@@ -3,10 +3,10 @@
 use hipkern::prelude::*;
 use hipkern::{Module, Program};
 
-use crate::support::{Outcome, POISON, Trial, device_tests};
+use crate::support::{Outcome, POISON, Trial, device_tests, fails};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![waves_wait_in_cpp, waves_wait_in_rust]
+    device_tests![waves_wait_in_cpp, waves_wait_in_rust, nobody_waits_for_a_thread_that_failed]
         // NVIDIA does not promise that lanes meet again.
         .chain(
             device_tests![|id| !id.starts_with("nvidia") => votes_count_the_lanes_in_step, a_vote_awaits_a_slow_lane],
@@ -40,7 +40,6 @@ fn waves_wait_in_cpp(stream: &Stream) -> Outcome {
         ("", "while (atomicAdd(turn, 0) != mine) {}"),
         ("", "while (atomicCAS(turn, mine, mine) != mine);"),
         ("", "while (atomicMax(turn, 0) != mine);"),
-        ("", "while (__ldcv(turn) != mine);"),
         ("", "while (__atomic_load_n(turn, __ATOMIC_RELAXED) != mine);"),
         ("", "while (*(volatile unsigned*)turn != mine);"),
         ("", "while (unsigned behind = mine - *(volatile unsigned*)turn) continue;"),
@@ -48,7 +47,10 @@ fn waves_wait_in_cpp(stream: &Stream) -> Outcome {
         ("", "again: if (*(volatile unsigned*)turn != mine) goto again;"),
         ("typedef volatile unsigned* flag;", "for (;;) if (*(flag)turn == mine) break;"),
     ];
-    for (preamble, wait) in waits {
+    // NVRTC's own `__ldcv` is not volatile, so it drops this loop.
+    let uncached =
+        (stream.device().vendor() != hipkern::Vendor::Nvidia).then_some(("", "while (__ldcv(turn) != mine);"));
+    for (preamble, wait) in waits.into_iter().chain(uncached) {
         assert_eq!(turns(stream, preamble, wait)?, [3, 2, 1, 0], "{wait}");
     }
     Ok(())
@@ -94,6 +96,25 @@ unsafe fn count_voters(out: &mut [[u32; 5]]) {
         out[threadIdx.x] = {all, odd, staggered, few, voters()};
         "#
     )
+}
+
+#[hip_kernel(block = 128)]
+fn signal(x: &[u32], flag: &mut [u32]) {
+    if gpu::thread_rank() == 127 {
+        gpu::atomic_swap(&mut flag[0], x[9]);
+    } else if gpu::thread_rank() == 0 {
+        while gpu::atomic_load(&mut flag[0]) == 0 {}
+    }
+}
+
+fn nobody_waits_for_a_thread_that_failed(stream: &Stream) -> Outcome {
+    let mut flag = stream.zeros(1)?;
+    signal(stream.grid(1), &stream.upload(&[1; 9])?, &mut flag)?;
+    fails(flag.to_vec(), hipkern::ErrorKind::Fault, &["the len is 9"]);
+    stream.fill(&mut flag, 0)?;
+    signal(stream.grid(1), &stream.upload(&[7; 10])?, &mut flag)?;
+    assert_eq!(flag.to_vec()?, [7]);
+    Ok(())
 }
 
 fn votes_count_the_lanes_in_step(stream: &Stream) -> Outcome {

@@ -6,8 +6,13 @@ use hipkern::{ErrorKind, FaultKind};
 use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![it_starts_as_zeros, each_call_of_a_helper_has_its_own, a_cast_keeps_its_tail]
-        .chain(tests![Nothing: overlaps_are_refused])
+    device_tests![
+        it_starts_as_zeros,
+        each_call_of_a_helper_has_its_own,
+        a_cast_keeps_its_tail,
+        a_rounded_number_has_its_bytes
+    ]
+    .chain(tests![Nothing: overlaps_are_refused])
 }
 
 #[hip_kernel]
@@ -154,5 +159,19 @@ fn a_cast_keeps_its_tail(stream: &Stream) -> Outcome {
             assert_eq!(error.fault().unwrap().kind, FaultKind::CastRemainder { bytes: 4 * len as u64, size: 8 });
         }
     }
+    Ok(())
+}
+
+#[hip_kernel(block = 1)]
+fn bytes_of(x: f32, out: &mut [u8]) {
+    out[0] = f16::from_f32(x).to_bits() as u8;
+    out[1] = bf16::from_f32(x).to_le_bytes()[0];
+}
+
+/// CUDA 13.0 would store the number's value.
+fn a_rounded_number_has_its_bytes(stream: &Stream) -> Outcome {
+    let mut out = stream.zeros(2)?;
+    bytes_of(stream.grid(1), 3.15, &mut out)?;
+    assert_eq!(out.to_vec()?, [f16::from_f32(3.15).to_bits() as u8, bf16::from_f32(3.15).to_bits() as u8]);
     Ok(())
 }

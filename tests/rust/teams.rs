@@ -206,13 +206,23 @@ fn part(form: u32, split: usize, out: &mut [u32]) {
             }
             total + count_threads()
         }
+        3 => {
+            let mut total = 0;
+            for round in 0..2 {
+                if round == 0 && t < split {
+                    continue;
+                }
+                total += count_threads();
+            }
+            total
+        }
         _ if t < split => count_threads(),
         _ => 0,
     };
 }
 
 fn different_barriers_are_a_fault(stream: &Stream) -> Outcome {
-    for (form, split) in [(0, 1), (0, 64), (0, 100), (1, 36), (1, 64)] {
+    for (form, split) in [(0, 1), (0, 64), (0, 100), (1, 36), (1, 64), (3, 1), (3, 64)] {
         let mut out = stream.zeros(128)?;
         part(stream.grid(1), form, split, &mut out)?;
         fails(out.to_vec(), ErrorKind::Fault, &["teams.rs:", "another barrier"]);
@@ -221,7 +231,9 @@ fn different_barriers_are_a_fault(stream: &Stream) -> Outcome {
 }
 
 fn barriers_that_agree_pass(stream: &Stream) -> Outcome {
-    for (form, split, value) in [(0, 128, 128), (1, 128, 384), (2, 128, 128), (2, 5, 5), (2, 64, 64), (2, 77, 77)] {
+    for (form, split, value) in
+        [(0, 128, 128), (1, 128, 384), (3, 128, 128), (2, 128, 128), (2, 5, 5), (2, 64, 64), (2, 77, 77)]
+    {
         let mut out = stream.upload(&[POISON; 128])?;
         part(stream.grid(1), form, split, &mut out)?;
         assert_eq!(out.to_vec()?, Vec::from_iter((0..128).map(|t| if t < split { value } else { 0 })));

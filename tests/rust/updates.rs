@@ -158,9 +158,32 @@ fn image(width: usize, y: &mut [f32], columns: &mut [f32]) {
     columns[at.0] += y[place_of(at, width)]; // atomic
 }
 
+#[hip_kernel]
+fn collisions(width: usize, y: &mut [u32]) {
+    let i = gpu::index();
+    let row = i / width;
+    let column = i - row * width;
+    y[row * (width + 1) + column] += 1;
+    y[y.len() - 1 - i] += 1;
+    y[column] += 1; // atomic
+    y[i - i % 4] += 1; // atomic
+    y[i.wrapping_sub(gpu::block_idx().x * gpu::block_dim().x)] += 1; // atomic
+    y[row + column] += 1; // atomic
+    for k in 0..3 {
+        y[i * 3 + k] += 1;
+        y[k * width + i] += 1;
+        y[i + k] += 1; // atomic
+    }
+    for k in i..i + 3 {
+        y[k] += 1; // atomic
+    }
+    (0..3).map(|k| i * 3 + k).for_each(|k| y[k] += 1);
+    (0..3).map(|k| i / 2 + k).for_each(|k| y[k] += 1); // atomic
+}
+
 fn only_shared_places_are_atomic() -> Outcome {
     let mut found = Vec::new();
-    for kernel in [tally_all::kernel(), narrow::kernel(), own_places::kernel(), image::kernel()] {
+    for kernel in [tally_all::kernel(), narrow::kernel(), own_places::kernel(), image::kernel(), collisions::kernel()] {
         found.extend(Kernel::atomic_assignments(&kernel, &target("gfx90a"))?.into_iter().map(|at| at.line as usize));
     }
     found.sort();

@@ -10,6 +10,8 @@
 #elif defined(HIPKERN_NVIDIA)
 #define HIPKERN_DEVICE __device__
 #define HIPKERN_INLINE __device__ __forceinline__
+// Assembly that rounds a float to 16 bits. Without the move, CUDA 13.0 stores the result's value for its low byte.
+#define HIPKERN_TO_BITS(type) "{.reg .b16 rounded; cvt.rn." type ".f32 rounded, %1; mov.b16 %0, rounded;}"
 #else
 #define HIPKERN_DEVICE
 #if defined(HIPKERN_CHECK) && defined(__clang__)

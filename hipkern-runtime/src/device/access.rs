@@ -37,6 +37,11 @@ impl Access<'_> {
     }
 
     #[inline]
+    pub fn is_whole(&self) -> bool {
+        self.end - self.start == self.allocation.bytes as u64
+    }
+
+    #[inline]
     pub fn writes(&self) -> bool {
         self.mode != Mode::Read
     }

@@ -6,6 +6,8 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use smallvec::SmallVec;
+
 use super::access::{Access, Gates, Mode, OwnedAccess};
 use super::arg::Arg;
 use super::capture::{Action, Recording, Step};
@@ -286,7 +288,11 @@ impl Launchable {
     ) -> Result<()> {
         let recording = stream.recording()?;
         let module = self.use_module(stream, recording.is_some())?;
-        let accesses = args.iter().filter_map(Arg::access).chain(module.accesses.into_iter().flatten());
+        // A slice's iterator is cheap to clone, and a chain is not.
+        let mut all = SmallVec::<[Access; 8]>::new();
+        args.iter().filter_map(Arg::access).for_each(|access| all.push(access));
+        module.accesses.iter().flatten().for_each(|access| all.push(*access));
+        let accesses = all.iter().copied();
         if let Some(recording) = recording {
             // SAFETY: the caller's duties.
             return unsafe { self.record(&recording, *geometry, accesses, pointers, module, is_loose) };

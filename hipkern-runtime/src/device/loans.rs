@@ -28,6 +28,7 @@ pub(super) type Lent = SmallVec<[OwnedAccess; 4]>;
 impl Loans {
     /// Notes `access`, and gives the other loans.
     pub fn add(&self, access: Access) -> Lent {
+        access.allocation.provenance.lend();
         let key = Key(Arc::as_ptr(access.allocation).addr(), access.range(), access.writes());
         lock(&self.0).retain(|loan| loan.0 != key);
         let others = self.all();

@@ -80,9 +80,9 @@ macro_rules! integers {
 }
 
 integers! {
-    wrapping_add wrapping_add_needs_hip_device(other: Self) -> Self, exact;
-    wrapping_sub wrapping_sub_needs_hip_device(other: Self) -> Self, exact;
-    wrapping_mul wrapping_mul_needs_hip_device(other: Self) -> Self, exact;
+    wrapping_add wrapping_add_needs_hip_device(other: Self) -> Self, adds;
+    wrapping_sub wrapping_sub_needs_hip_device(other: Self) -> Self, subtracts;
+    wrapping_mul wrapping_mul_needs_hip_device(other: Self) -> Self, multiplies;
     wrapping_neg wrapping_neg_needs_hip_device() -> Self;
     wrapping_shl wrapping_shl_needs_hip_device(by: u32) -> Self;
     wrapping_shr wrapping_shr_needs_hip_device(by: u32) -> Self;
@@ -91,9 +91,9 @@ integers! {
     saturating_add saturating_add_needs_hip_device(other: Self) -> Self;
     saturating_sub saturating_sub_needs_hip_device(other: Self) -> Self;
     saturating_mul saturating_mul_needs_hip_device(other: Self) -> Self;
-    checked_add checked_add_needs_hip_device(other: Self) -> Option<Self>, exact;
-    checked_sub checked_sub_needs_hip_device(other: Self) -> Option<Self>, exact;
-    checked_mul checked_mul_needs_hip_device(other: Self) -> Option<Self>, exact;
+    checked_add checked_add_needs_hip_device(other: Self) -> Option<Self>, adds;
+    checked_sub checked_sub_needs_hip_device(other: Self) -> Option<Self>, subtracts;
+    checked_mul checked_mul_needs_hip_device(other: Self) -> Option<Self>, multiplies;
     checked_div checked_div_needs_hip_device(other: Self) -> Option<Self>;
     checked_rem checked_rem_needs_hip_device(other: Self) -> Option<Self>;
     overflowing_add overflowing_add_needs_hip_device(other: Self) -> (Self, bool);
@@ -138,8 +138,8 @@ pub trait UnsignedTwins: Int {
     type Signed: Int;
 
     twins! {
-        fn wrapping_add_signed_needs_hip_device(self, _: Self::Signed) -> Self = builtin("integers", "wrapping_add_signed").exact();
-        fn checked_add_signed_needs_hip_device(self, _: Self::Signed) -> Option<Self> = builtin("integers", "checked_add_signed").exact();
+        fn wrapping_add_signed_needs_hip_device(self, _: Self::Signed) -> Self = builtin("integers", "wrapping_add_signed").adds();
+        fn checked_add_signed_needs_hip_device(self, _: Self::Signed) -> Option<Self> = builtin("integers", "checked_add_signed").adds();
         fn abs_diff_needs_hip_device(self, _: Self) -> Self = method("abs_diff").of::<Self>();
         fn div_ceil_needs_hip_device(self, _: Self) -> Self = method("div_ceil").checked();
         fn next_multiple_of_needs_hip_device(self, _: Self) -> Self = method("next_multiple_of").checked().overflows();

@@ -1,8 +1,8 @@
 //! The functions of `hipkern/rust/`, as the tables in `gpu/` describe them.
 
 use super::function::Callee;
-use super::ir::Axes;
 use super::ir::types::{holds_mutable, holds_reference};
+use super::ir::{Axes, Operator};
 use super::rivals::Taking;
 use crate::abi::Ty;
 use crate::types::Value;
@@ -34,6 +34,8 @@ pub(crate) enum Role {
     Ordinary,
     /// The same, and different arguments give different results.
     Exact,
+    /// It is this operator, but for what it does on overflow.
+    Computes(Operator),
     /// It looks at references, and not through them.
     Measures,
     /// It gives what its references lead to.
@@ -96,6 +98,18 @@ impl Builtin {
 
     pub(crate) fn exact(self) -> Self {
         self.role(Role::Exact)
+    }
+
+    pub(crate) fn adds(self) -> Self {
+        self.role(Role::Computes(Operator::Add))
+    }
+
+    pub(crate) fn subtracts(self) -> Self {
+        self.role(Role::Computes(Operator::Sub))
+    }
+
+    pub(crate) fn multiplies(self) -> Self {
+        self.role(Role::Computes(Operator::Mul))
     }
 
     pub(crate) fn role(self, role: Role) -> Self {

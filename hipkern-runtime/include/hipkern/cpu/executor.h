@@ -193,7 +193,7 @@ HIPKERN_INLINE void __syncthreads(unsigned line = __builtin_LINE(), const char* 
 }
 #define __syncthreads(...) __syncthreads<__COUNTER__>(__VA_ARGS__)
 
-#include <hipkern/cpu/division.h>
+#include <hipkern/cpu/undefined.h>
 #include <hipkern/cpu/marks.h>
 
 #endif

@@ -16,7 +16,7 @@ struct f16 {
         return bit_cast<unsigned short>((_Float16)value);
 #elif defined(HIPKERN_NVIDIA)
         unsigned short bits;
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+        asm(HIPKERN_TO_BITS("f16") : "=h"(bits) : "f"(value));
         return bits;
 #else
         return encode_ieee<fraction>(value, to_nearest);
@@ -46,7 +46,7 @@ struct bf16 {
     static HIPKERN_FUNCTION unsigned short encode(float value) {
 #if defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 800
         unsigned short bits;
-        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+        asm(HIPKERN_TO_BITS("bf16") : "=h"(bits) : "f"(value));
         return bits;
 #else
         const unsigned bits = bit_cast<unsigned>(value);

@@ -132,6 +132,12 @@ template <class T> RS_FN T atomic_sub(T* at, T value) {
 RS_ORDERED(min, atomicMin)
 RS_ORDERED(max, atomicMax)
 
+// Now and then, ends the thread if the launch has failed. Its record is taken then, and keeps the first fault.
+RS_FN unit heed(u32* rounds, site at) {
+    if (++*rounds % 64 == 0) check(*(volatile u32*)at.sink.record->claim == 0, at, hipkern::fault_assert);
+    return {};
+}
+
 }  // namespace rs
 
 #endif

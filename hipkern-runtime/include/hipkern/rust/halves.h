@@ -17,7 +17,7 @@ template <int Fraction> RS_FN u16 narrowed(f32 x) {
         return rs::transmute<u16>(_Float16(x));
 #elif defined(HIPKERN_NVIDIA)
         u16 code;
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(code) : "f"(x));
+        asm(HIPKERN_TO_BITS("f16") : "=h"(code) : "f"(x));
         return code;
 #else
         if (size >= 0x47800000) return u16(sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00));

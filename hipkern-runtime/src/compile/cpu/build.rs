@@ -108,13 +108,18 @@ fn is_from_clang(object: &[u8]) -> bool {
     object.windows(13).any(|text| text == b"clang version")
 }
 
+/// Those that are not on disk.
+fn users_texts(unit: &Unit) -> impl Iterator<Item = &String> {
+    let files = unit.files.iter().filter(|(name, _)| !name.starts_with(LIBRARY));
+    files.map(|(_, text)| text).chain([&unit.source]).chain(&unit.arguments)
+}
+
 /// Says whether any file of the user's holds a word. The unit must have been compiled.
 fn mentions<'a>(unit: &'a Unit, scratch: &Scratch) -> impl Fn(&str) -> bool + 'a {
     let on_disk =
         scratch.listed().map(|paths| Vec::from_iter(paths.iter().filter_map(|path| std::fs::read(path).ok())));
     move |word| {
-        let in_memory = unit.files.iter().filter(|(name, _)| !name.starts_with(LIBRARY));
-        in_memory.map(|(_, text)| text).chain([&unit.source]).chain(&unit.arguments).any(|text| text.contains(word))
+        users_texts(unit).any(|text| text.contains(word))
             || on_disk
                 .as_ref()
                 .is_none_or(|files| files.iter().any(|file| String::from_utf8_lossy(file).contains(word)))
@@ -134,6 +139,10 @@ pub(super) fn run(job: &Job, unit: &Unit, scratch: &Scratch) -> Result<Outcome, 
         });
     }
 
+    // Only a cast can make a pointer that is misaligned, and the check slows every access.
+    if users_texts(unit).any(|text| ["*)", "* )", "&)", "_cast<"].iter().any(|cast| text.contains(cast))) {
+        arguments.extend(["-fsanitize=alignment", "-fno-sanitize-recover=alignment"].map(String::from));
+    }
     let mut edits = Edits::default();
     if let Some(lanes) = unit.checked {
         let hooks = hooks(job, scratch, &folders, lanes)?;

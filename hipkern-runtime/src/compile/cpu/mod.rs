@@ -32,7 +32,7 @@ const ARGUMENTS: [&str; 16] = [
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fstack-clash-protection",
-    // These three check divisions, and nothing else: see `hipkern/cpu/division.h`.
+    // These three check divisions, and nothing else: see `hipkern/cpu/undefined.h`.
     "-fwrapv",
     "-fsanitize=integer-divide-by-zero,signed-integer-overflow",
     "-fno-sanitize-recover=integer-divide-by-zero",

@@ -1,11 +1,12 @@
 //! The taints of an allocation's bytes.
 
 use std::ops::Range;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 
 use super::taint::{Flow, Launches, Taint};
-use crate::device::access::Mode;
+use super::timeline::Timeline;
+use crate::device::access::{Access, Mode};
 use crate::sync::lock;
 
 /// Beyond this, neighbours are joined, which can only make more bytes read as a fault.
@@ -16,8 +17,23 @@ const MOST_SPANS: usize = 1024;
 pub(in crate::device) struct Provenance {
     /// False if all of it is clean.
     is_marked: AtomicBool,
+    /// Whether it is or was among a stream's loans, through which work reaches it without a borrow.
+    was_lent: AtomicBool,
+    quick: Quick,
     /// In order, and apart. Bytes outside them are clean.
     spans: Mutex<Vec<Span>>,
+}
+
+/// The taint of an allocation that comes as a whole from one timeline, as most do. A launch needs no lock for it.
+///
+/// Only work that writes all of the allocation changes it, and that has it to itself. Whatever takes the lock
+/// moves it back into the only span.
+#[derive(Default)]
+struct Quick {
+    /// The timeline's address, or 0 if the spans are current.
+    timeline: AtomicUsize,
+    bits: AtomicU64,
+    last: AtomicU64,
 }
 
 #[derive(Clone)]
@@ -44,6 +60,40 @@ impl Provenance {
         self.is_marked.load(Ordering::Acquire)
     }
 
+    /// The launches that all of it comes from, if it is known without a lock that they are all of `timeline`.
+    #[inline]
+    pub(super) fn quick(&self, timeline: &Timeline) -> Option<Launches> {
+        (self.quick.timeline.load(Ordering::Acquire) == std::ptr::from_ref(timeline).addr()).then(|| self.launches())
+    }
+
+    #[inline]
+    fn launches(&self) -> Launches {
+        Launches { bits: self.quick.bits.load(Ordering::Relaxed), last: self.quick.last.load(Ordering::Relaxed) }
+    }
+
+    /// For work that writes all of it, after [`quick`](Self::quick) has given some.
+    #[inline]
+    pub(super) fn set_quick(&self, launches: Launches) {
+        self.quick.bits.store(launches.bits, Ordering::Relaxed);
+        self.quick.last.store(launches.last, Ordering::Relaxed);
+    }
+
+    #[inline]
+    fn spans(&self) -> MutexGuard<'_, Vec<Span>> {
+        let mut spans = lock(&self.spans);
+        if self.quick.timeline.load(Ordering::Relaxed) != 0 {
+            self.quick.timeline.store(0, Ordering::Relaxed);
+            spans[0].taint.only_source().into_iter().for_each(|(_, launches)| *launches = self.launches());
+        }
+        spans
+    }
+
+    /// Says that its address is being given out.
+    pub fn lend(&self) {
+        self.was_lent.store(true, Ordering::Relaxed);
+        drop(self.spans());
+    }
+
     /// The taint of the bytes in `range`.
     pub fn of(&self, range: &Range<u64>) -> Taint {
         let mut gathered = Taint::default();
@@ -55,7 +105,7 @@ impl Provenance {
     /// Says that the host has written the bytes in `range`, when no work on them was in flight.
     pub fn clear(&self, range: &Range<u64>) {
         if self.is_marked() && !range.is_empty() {
-            replace(&mut lock(&self.spans), range, Taint::default());
+            replace(&mut self.spans(), range, Taint::default());
         }
     }
 
@@ -64,7 +114,7 @@ impl Provenance {
         if !self.is_marked() || range.is_empty() {
             return;
         }
-        let mut spans = lock(&self.spans);
+        let mut spans = self.spans();
         let indices = overlapping(&spans, range);
         let mut is_clean = indices.len() == spans.len();
         for span in &mut spans[indices] {
@@ -77,13 +127,15 @@ impl Provenance {
         }
     }
 
-    /// Gives the bytes in `range` the taint of `flow`, after it has gathered theirs.
+    /// Gives the bytes of `access` the taint of `flow`, after it has gathered theirs.
     #[inline]
-    pub(super) fn rewrite(&self, range: &Range<u64>, mode: Mode, flow: &mut Flow) {
+    pub(super) fn rewrite(&self, access: Access, flow: &mut Flow) {
+        let range = &access.range();
+        let mode = access.mode;
         if range.is_empty() || (flow.is_clean() && !self.is_marked()) {
             return;
         }
-        let mut spans = lock(&self.spans);
+        let mut spans = self.spans();
         let indices = overlapping(&spans, range);
         for span in &mut spans[indices.clone()] {
             span.taint.refresh();
@@ -102,6 +154,14 @@ impl Provenance {
             }
         }
         self.is_marked.store(!matches!(&spans[..], [only] if only.taint.is_clean()), Ordering::Release);
+        if access.is_whole()
+            && access.allocation.is_buffer()
+            && !self.was_lent.load(Ordering::Relaxed)
+            && let Some((timeline, launches)) = spans[0].taint.only_source()
+        {
+            self.set_quick(*launches);
+            self.quick.timeline.store(std::ptr::from_ref(timeline).addr(), Ordering::Release);
+        }
     }
 }
 

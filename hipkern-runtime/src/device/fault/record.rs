@@ -77,7 +77,8 @@ impl Records {
         Sink { record: self.at(ticket as usize) as u64, kernel, shared_bytes, ticket: ticket as u32, unused: 0 }
     }
 
-    fn is_filled(&self, index: usize) -> bool {
+    #[inline]
+    pub fn is_filled(&self, index: usize) -> bool {
         // SAFETY: the record is never freed.
         unsafe { (*self.at(index)).filled.load(Ordering::Acquire) != 0 }
     }

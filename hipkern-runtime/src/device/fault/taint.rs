@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::timeline::{Failure, Timeline, window};
 use crate::device::access::Mode;
 
@@ -11,7 +13,7 @@ const MOST_FAILURES: usize = 256;
 #[derive(Clone, Default)]
 pub(in crate::device) struct Taint {
     /// Launches that may yet turn out to have failed.
-    pending: Vec<Source>,
+    pending: SmallVec<[Source; 1]>,
     pub(super) failures: Vec<Arc<Failure>>,
 }
 
@@ -32,7 +34,7 @@ pub(super) struct Launches {
 
 impl Launches {
     #[inline]
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.bits |= other.bits;
         self.last = self.last.max(other.last);
     }
@@ -42,6 +44,15 @@ impl Taint {
     #[inline]
     pub fn is_clean(&self) -> bool {
         self.pending.is_empty() && self.failures.is_empty()
+    }
+
+    /// All that it comes from, if that is launches of one timeline and no failure has been seen there.
+    #[inline]
+    pub(super) fn only_source(&mut self) -> Option<(&Timeline, &mut Launches)> {
+        match &mut self.pending[..] {
+            [Source { timeline, launches, compared: 0 }] if self.failures.is_empty() => Some((timeline, launches)),
+            _ => None,
+        }
     }
 
     /// Takes in the failures that have been found since, and drops the launches that have ended.
@@ -86,7 +97,7 @@ impl Taint {
     }
 
     #[inline]
-    fn add_launches(&mut self, timeline: &Arc<Timeline>, launches: Launches, compared: usize) {
+    pub(super) fn add_launches(&mut self, timeline: &Arc<Timeline>, launches: Launches, compared: usize) {
         match self.pending.iter_mut().find(|source| Arc::ptr_eq(&source.timeline, timeline)) {
             Some(source) => {
                 source.launches.add(launches);

@@ -236,8 +236,10 @@ impl Timeline {
 /// The index, the ticket and the fault of each record that is filled, and is not among the bits of `read`.
 fn unread(records: &Records, read: &mut u64, map: Option<&SourceMap>) -> Vec<(u64, u32, Fault)> {
     let mut found = Vec::new();
-    for index in 0..records.count() as u64 {
-        if let Some((ticket, fault)) = (*read & bit(index) == 0).then(|| records.read(index as usize, map)).flatten() {
+    for index in (0..records.count() as u64).filter(|index| records.is_filled(*index as usize)) {
+        if *read & bit(index) == 0
+            && let Some((ticket, fault)) = records.read(index as usize, map)
+        {
             *read |= bit(index);
             found.push((index, ticket, fault));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::taint::{Flow, Launches, add_failure};
-use super::timeline::{Failure, Timeline, bit};
+use super::timeline::{Failure, Timeline, bit, window};
 use super::{Marks, Records, Taint};
 use crate::device::Device;
 use crate::device::access::Access;
@@ -64,6 +64,40 @@ impl Watch {
     pub fn trace<'a>(&mut self, accesses: impl Iterator<Item = Access<'a>> + Clone, tick: Option<u64>, is_loose: bool) {
         let accesses = accesses.filter(Access::carries_faults);
         let own = tick.map_or(Launches::default(), |tick| Launches { bits: bit(tick), last: tick });
+        if is_loose || self.trace_quickly(accesses.clone(), own).is_none() {
+            self.trace_fully(accesses, own, is_loose);
+        }
+    }
+
+    /// Gives `None`, and does nothing, unless all memory is clean or comes wholly from this stream's launches.
+    #[inline]
+    fn trace_quickly<'a>(&mut self, accesses: impl Iterator<Item = Access<'a>> + Clone, own: Launches) -> Option<()> {
+        let (timeline, _) = self.current.as_ref()?;
+        // In this order: a launch's failure is listed before it is settled.
+        let settled = timeline.settled();
+        if timeline.failure_count() > 0 {
+            return None;
+        }
+        let mut all = own;
+        for access in accesses.clone() {
+            let provenance = &access.allocation.provenance;
+            if access.writes() || provenance.is_marked() {
+                let mut launches = provenance.quick(timeline).filter(|_| !access.writes() || access.is_whole())?;
+                launches.bits &= window(settled, launches.last);
+                // The full way finds that it is clean now, which spares later launches all of this.
+                if launches.bits == 0 && (own.bits == 0 || !access.writes()) {
+                    return None;
+                }
+                all.add(launches);
+            }
+        }
+        accesses.filter(Access::writes).for_each(|access| access.allocation.provenance.set_quick(all));
+        self.seen.add_launches(timeline, all, 0);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn trace_fully<'a>(&mut self, accesses: impl Iterator<Item = Access<'a>> + Clone, own: Launches, is_loose: bool) {
         let timeline = self.current.as_ref().map(|(timeline, _)| timeline);
         let mut flow = Flow { timeline, own, others: &mut self.scratch };
         let is_output = |access: &Access| access.writes();
@@ -71,7 +105,7 @@ impl Watch {
             access.allocation.provenance.gather(&access.range(), access.mode, flow);
         };
         let rewrite = |access: Access, flow: &mut Flow| {
-            access.allocation.provenance.rewrite(&access.range(), access.mode, flow);
+            access.allocation.provenance.rewrite(access, flow);
         };
         let mut outputs = accesses.clone().filter(is_output);
         match (outputs.next(), outputs.next()) {

@@ -153,6 +153,7 @@ impl<'a> Runner<'a> {
         self.watch.iter().for_each(|watch| watch.thread_failed());
         match (request.kind, request.value) {
             (WaitKind::Exit, _) => self.launch.fault.recorded(),
+            (_, align) if request.source == 1 => self.blame(request, FaultKind::Misaligned { align }),
             (_, 0) => self.blame(request, FaultKind::DivisionByZero),
             _ => self.blame(request, FaultKind::DivisionOverflow),
         }

@@ -2,6 +2,7 @@
 
 use super::Walk;
 use super::facts::{Fact, Leaf, Target};
+use super::values::arithmetic;
 use crate::abi::Ty;
 use crate::rust::builtin::{Builtin, Role};
 use crate::rust::ir::{Axes, Expr, Spread, types};
@@ -13,8 +14,8 @@ fn data(spread: Spread) -> Leaf {
 fn position(axes: Axes) -> Leaf {
     let spread = if axes.meets(Axes::RANK) { Spread::ByLane } else { Spread::Same };
     match axes {
-        Axes::RANK | Axes::LANE => Leaf { has_rank: true, own: axes, spread, ..Leaf::default() },
-        _ => Leaf { axes, own: axes, spread, ..Leaf::default() },
+        Axes::RANK | Axes::LANE => Leaf { has_rank: true, own: axes, is_dense: true, spread, ..Leaf::default() },
+        _ => Leaf { axes, own: axes, is_dense: true, spread, ..Leaf::default() },
     }
 }
 
@@ -43,6 +44,7 @@ impl Walk {
             }
             Role::Wave { is_uniform } => Fact::All(data(if is_uniform { Spread::ByWave } else { Spread::ByLane })),
             Role::Block => Fact::All(data(Spread::Same)),
+            Role::Computes(operator) => Fact::All(arithmetic(operator, facts[0].flat(), &facts[1].flat())),
             Role::Measures => Fact::All(all.variation()),
             Role::Loads => self.load(&all),
             Role::Zips => Fact::Members(facts),

@@ -24,6 +24,8 @@ pub(super) struct Leaf {
     pub has_rank: bool,
     /// Those along which it is built from the position for sure. If a `bool` is true, only one thread along them has it.
     pub own: Axes,
+    /// Whether it runs through neighbouring numbers, so that the sum of two such comes about in several ways.
+    pub is_dense: bool,
     pub spread: Spread,
     /// Whether it may depend on data that differs between threads.
     pub is_loaded: bool,
@@ -53,6 +55,7 @@ impl Leaf {
         self.axes |= other.axes;
         self.has_rank |= other.has_rank;
         self.own = self.own & other.own;
+        self.is_dense |= other.is_dense;
         self.spread = self.spread.max(other.spread);
         self.is_loaded |= other.is_loaded;
         self.targets.extend(other.targets.iter().cloned());
@@ -65,7 +68,7 @@ impl Leaf {
 
     /// Only how it varies.
     pub fn variation(&self) -> Self {
-        Self { own: Axes::NONE, targets: BTreeSet::new(), ..*self }
+        Self { own: Axes::NONE, is_dense: false, targets: BTreeSet::new(), ..*self }
     }
 }
 
@@ -75,6 +78,7 @@ impl Fact {
         axes: Axes::NONE,
         has_rank: false,
         own: Axes::NONE,
+        is_dense: false,
         spread: Spread::Same,
         is_loaded: false,
         targets: BTreeSet::new(),

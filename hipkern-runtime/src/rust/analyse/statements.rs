@@ -1,11 +1,11 @@
 //! The walk through statements, which notes in each what it has found.
 
 use super::facts::{Fact, Leaf};
-use super::values::fit;
+use super::values::{arithmetic, fit};
 use super::{Claim, Scope, ScopeKind, Walk};
 use crate::abi::Ty;
 use crate::rust::builtin::Role;
-use crate::rust::ir::{Action, At, Callee, Company, Expr, Label, Spread, Statement, Variable};
+use crate::rust::ir::{Action, At, Callee, Company, Expr, Label, Operator, Spread, Statement, Variable, types};
 
 impl Walk {
     /// What the function at `index` returns.
@@ -68,6 +68,10 @@ impl Walk {
                     if !has_fixed_length(&source.ty) {
                         cause = cause.mix(&rounds);
                     }
+                    let is_range = types::is_range(&source.ty);
+                    let steps = Leaf { is_dense: true, ..Leaf::default() };
+                    let fact =
+                        if is_range { fact.map(&|start| arithmetic(Operator::Add, start, &steps)) } else { fact };
                     self.declare(*item, &fit(fact, &variables[*item].ty));
                 }
                 *spread = cause.spread;

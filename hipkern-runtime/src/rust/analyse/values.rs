@@ -164,17 +164,11 @@ impl Walk {
     fn operation(&mut self, operator: Operator, operands: &[Expr]) -> Leaf {
         let left = self.leaf(&operands[0]);
         let right = operands.get(1).map(|right| self.leaf(right)).unwrap_or_default();
-        let own = match operator {
-            _ if operands[0].ty == types::BOOL && operator != Operator::BitAnd => Axes::NONE,
-            _ if operands[0].ty == types::BOOL => left.own | right.own,
-            Operator::Div | Operator::Shr => left.own.upper(),
-            Operator::Rem => left.own.lower(),
-            Operator::BitAnd => (left.own | right.own).lower(),
-            Operator::Eq => pins(&left, &right),
-            _ if operator.is_comparison() => Axes::NONE,
-            _ => left.own | right.own,
-        };
-        Leaf { own, ..left.mix(&right) }
+        match operator {
+            Operator::BitAnd if operands[0].ty == types::BOOL => left.mix(&right),
+            _ if operands[0].ty == types::BOOL => left.mix(&right).variation(),
+            _ => arithmetic(operator, left, &right),
+        }
     }
 
     /// The axes along which only one thread finds `test` false.
@@ -189,6 +183,27 @@ impl Walk {
             _ => Axes::NONE,
         }
     }
+}
+
+/// The result of an operator on two numbers.
+pub(super) fn arithmetic(operator: Operator, left: Leaf, right: &Leaf) -> Leaf {
+    let own = match operator {
+        Operator::Add | Operator::Sub if left.is_dense && right.is_dense && left.own != right.own => Axes::NONE,
+        // What is left of `i` without `i / n * n` is `i % n`.
+        Operator::Sub => left.own ^ right.own,
+        Operator::Div | Operator::Shr => left.own.upper(),
+        Operator::Rem => left.own.lower(),
+        Operator::BitAnd => (left.own | right.own).lower(),
+        Operator::Eq => pins(&left, right),
+        _ if operator.is_comparison() => Axes::NONE,
+        _ => left.own | right.own,
+    };
+    let is_dense = match operator {
+        Operator::Mul | Operator::Shl => false,
+        Operator::Div | Operator::Rem | Operator::Shr => left.is_dense || !own.is_empty(),
+        _ => left.is_dense || right.is_dense,
+    };
+    Leaf { own, is_dense, ..left.mix(right) }
 }
 
 /// The axes along which only one thread finds the two equal.

@@ -1,6 +1,6 @@
 //! Sets of the ways in which the threads of a launch differ.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 
 /// Some of the six axes: x, y and z within a block, and the same among blocks.
 ///
@@ -81,6 +81,14 @@ impl BitAnd for Axes {
 
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
+    }
+}
+
+impl BitXor for Axes {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
     }
 }
 

@@ -6,6 +6,7 @@ mod lanes;
 mod merge;
 mod shared;
 mod updates;
+mod waits;
 
 use super::analyse::Analysis;
 use super::builtin::{Builtin, Role};
@@ -29,6 +30,7 @@ pub(super) fn unit(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>
     let mut opening = barriers::check(unit);
     opening.extend(shared::clear(unit));
     open_with(unit, opening);
+    waits::heed_faults(unit);
     unit.functions.iter_mut().for_each(ahead::check);
     merge::copies(unit);
     Ok(findings)

@@ -1,8 +1,8 @@
-// Makes a fault of an integer division that the processor would trap on.
+// Makes a fault of an integer division that the processor would trap on, and of a misaligned access.
 //
-// The program is compiled with the compiler's checks for that, and these take the place of their runtime.
-#ifndef HIPKERN_CPU_DIVISION_H
-#define HIPKERN_CPU_DIVISION_H
+// The program is compiled with the compiler's checks for those, and these take the place of their runtime.
+#ifndef HIPKERN_CPU_UNDEFINED_H
+#define HIPKERN_CPU_UNDEFINED_H
 
 namespace hipkern {
 namespace cpu {
@@ -13,6 +13,14 @@ struct division {
     unsigned line, column;
     // The second word is twice the log of the type's bits, plus 1 if it has a sign.
     const unsigned short* type;
+};
+
+// What it says of an access.
+struct access {
+    const char* file;
+    unsigned line, column;
+    const void* type;
+    unsigned char log_of_alignment;
 };
 
 }  // namespace cpu
@@ -31,6 +39,13 @@ extern "C" {
 
 [[noreturn]] __attribute__((cold)) void __ubsan_handle_divrem_overflow(void* data, void* dividend, void* divisor) {
     __ubsan_handle_divrem_overflow_abort(data, dividend, divisor);
+}
+
+[[noreturn]] __attribute__((noinline, cold)) void __ubsan_handle_type_mismatch_v1_abort(void* data, void*) {
+    using namespace hipkern::cpu;
+    const access& at = *(const access*)data;
+    wait(wait_failed, at.line, 1ull << at.log_of_alignment, 0, 1, at.file);
+    __builtin_unreachable();
 }
 
 // Some versions of clang check all other signed arithmetic too, which wraps as on a GPU. These fold away.
