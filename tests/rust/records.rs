@@ -19,6 +19,7 @@ pub fn tests() -> Vec<Trial> {
         outcomes: 8;
         arrays: 8;
         rests: 7;
+        repeated_guards: 2;
     };
     all.extend(device_tests![a_marker_is_a_generic_argument]);
     all
@@ -347,4 +348,20 @@ fn rests(a: u64, b: u64, c: u64) -> [u64; 7] {
         [first, between @ .., last] => first ^ last ^ between.iter().sum::<u64>(),
     };
     [first, last, inner, all[2], copied[2], copied.len() as u64, found]
+}
+
+#[hip_device]
+fn count_to(calls: &mut u64, limit: u64) -> bool {
+    *calls += 1;
+    *calls == limit
+}
+
+#[hip_device]
+fn repeated_guards(a: u64, b: u64, c: u64) -> [u64; 2] {
+    let mut calls = 0;
+    let arm = match (a & 7, b.checked_sub(a).map(|x| x & 3)) {
+        (0..=4 | 2..=6 | 3, Some(0 | 0..=2) | None) if count_to(&mut calls, c & 7) => 1,
+        _ => 2,
+    };
+    [arm, calls]
 }

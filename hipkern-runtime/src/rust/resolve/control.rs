@@ -260,8 +260,10 @@ impl<'a, 'b> Resolver<'a, 'b> {
         self.labelled(&mut |this, done| {
             for (index, arm) in arms.iter().enumerate() {
                 let mut chosen = |this: &mut Self| {
-                    let guard =
-                        arm.guard.as_ref().map_or(Ok(Expr::truth(true)), |guard| this.value_as(guard, &types::BOOL))?;
+                    let guard = arm
+                        .guard
+                        .as_ref()
+                        .map_or(Ok(Expr::truth(true)), |guard| this.guard(guard, &arm.pattern, &place))?;
                     let mut body = |this: &mut Self| this.evaluate(&arm.body, dest).and_then(|()| this.break_out(done));
                     this.when(guard, &mut body)
                 };

@@ -9,6 +9,7 @@ mod closures;
 mod comparisons;
 mod control;
 mod fold;
+mod guards;
 pub(crate) mod library;
 mod patterns;
 mod places;
