@@ -152,11 +152,8 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
 /// An enum without fields is its integer on the device.
 fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<TokenStream> {
     let name = &input.ident;
-    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
-        return Err(syn::Error::new_spanned(
-            &variant.fields,
-            "only an enum without fields can be a `DeviceType`; use a struct with a tag",
-        ));
+    if data.variants.iter().any(|variant| !matches!(variant.fields, Fields::Unit)) {
+        return with_fields(input, data, root);
     }
     let Some(integer) = reprs(&input.attrs).into_iter().find(|repr| INTEGERS.iter().any(|integer| repr == integer))
     else {
@@ -197,5 +194,41 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<Tok
 
         #[automatically_derived]
         unsafe impl #root::DeviceType for #name {}
+    })
+}
+
+/// Only a Rust body can take it.
+fn with_fields(input: &DeriveInput, data: &DataEnum, root: &Path) -> syn::Result<TokenStream> {
+    let name = &input.ident;
+    let mut errors = Errors::default();
+    let reprs = reprs(&input.attrs);
+    let is_c = reprs.iter().any(|repr| repr == "C");
+    let integer = reprs.iter().find(|repr| INTEGERS.iter().any(|integer| repr == integer));
+    if !is_c && integer.is_none() {
+        errors.add(name, "add `#[repr(C)]` or `#[repr(u32)]`: without one, Rust defines no layout");
+    }
+    let mut generics = input.generics.clone();
+    for field in data.variants.iter().flat_map(|variant| &variant.fields) {
+        let ty = &field.ty;
+        generics.make_where_clause().predicates.push(parse_quote!(#ty: #root::DeviceType));
+    }
+    let rust = quote!(#root::__private::rust);
+    let tag = integer.map_or(quote!(u32), |integer| quote!(#integer));
+    let methods =
+        crate::helper::types::of_enum(input, data, [&tag, &quote!(.laid_out::<Self>(#is_c)), &rust], &mut errors);
+    errors.finish()?;
+    let (parameters, applied, bounds) = generics.split_for_impl();
+    Ok(quote! {
+        #[automatically_derived]
+        #[allow(non_shorthand_field_patterns, clippy::all, clippy::pedantic, clippy::restriction)]
+        impl #parameters #rust::Value for #name #applied #bounds { #methods }
+
+        #[automatically_derived]
+        impl #parameters #rust::Concrete for #name #applied #bounds {}
+
+        #[automatically_derived]
+        unsafe impl #parameters #root::DeviceType for #name #applied #bounds {
+            const NO_PADDING: bool = false;
+        }
     })
 }

@@ -48,9 +48,10 @@ pub use types::{DevicePtr, DeviceType, Plain, vector};
 pub mod __private {
     pub use linkme;
 
-    pub use crate::abi::{DefineValue, Field, Form, Passing, Scalar, Struct};
+    pub use crate::abi::{DefineValue, Field, Form, Param, Passing, Scalar, Struct};
     pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
     pub use crate::device::arg::Arg;
+    pub use crate::kernel::bundle::{Args, Bundle, Passed};
     pub use crate::kernel::definition::{Definition, Generic};
     pub use crate::kernel::instance::{Instances, instance, launch};
     pub use crate::kernel::recipe::{Body, Recipe, Text};
@@ -70,8 +71,10 @@ pub mod __private {
         };
         pub use crate::rust::parts::{Cloned, Comparison, by_parts};
         pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
-        pub use crate::rust::slot::{Slot, Tag, any, attempt, batch, same};
-        pub use crate::rust::traits::{Iterable, Operator, Scalar, is_standard};
+        pub use crate::rust::slot::{OnlyRead, Slot, Tag, any, attempt, batch, same};
+        pub use crate::rust::traits::{
+            Indexed, IndexedMut, Iterable, Names, Operator, Printable, Scalar, add_names, is_standard,
+        };
         pub use crate::types::{Concrete, Value};
         pub use typeid::of as type_id;
 
@@ -84,7 +87,7 @@ pub mod __private {
 
         /// The macros that a body may use. One of the user's with such a name is ambiguous with these.
         pub mod macros {
-            pub use std::prelude::v1::{Clone, PartialEq, PartialOrd};
+            pub use std::prelude::v1::{Clone, Debug, PartialEq, PartialOrd};
             pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
             pub use std::{matches, panic, print, println, todo, unimplemented, unreachable};
         }

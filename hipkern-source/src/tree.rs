@@ -241,8 +241,19 @@ nodes! {
     /// Part of a format.
     pub enum Piece {
         Text { text: String },
-        /// `style` is what follows the colon.
-        Argument { index: u32, style: String },
+        Argument { index: u32, style: Style },
+    }
+
+    /// What follows the colon. `align` and `kind` are each one character, or none.
+    pub struct Style {
+        fill: String,
+        align: String,
+        kind: String,
+        has_sign: bool,
+        is_alternate: bool,
+        has_zeros: bool,
+        width: u32,
+        precision: Option<u32>,
     }
 
     /// All but the first three look through references.

@@ -1,11 +1,13 @@
 //! Kernels with Rust bodies, on every device.
 
 mod ahead;
+mod arguments;
 mod closures;
 mod control;
 mod data;
 mod differential;
 mod faults;
+mod formats;
 #[path = "../../benches/kernels/gemm.rs"]
 mod gemm;
 mod iterators;
@@ -40,6 +42,8 @@ fn main() {
             .chain(threads::tests())
             .chain(meaning::refusals())
             .chain(profile::tests())
+            .chain(arguments::tests())
+            .chain(formats::tests())
             .chain(shared::tests())
             .chain(teams::tests())
             .chain(updates::tests())

@@ -29,6 +29,12 @@ pub fn tests() -> Vec<Trial> {
         exact_floats::<f64>: 32;
         exact_floats::<f16>: 32;
         exact_floats::<bf16>: 32;
+        neighbours::<f32>: 9;
+        neighbours::<f64>: 9;
+        neighbours::<f16>: 9;
+        neighbours::<bf16>: 9;
+        inverses::<f32>: 4, within 6;
+        inverses::<f64>: 4, within 6;
         nothing_is_fused: 4;
         zeros_keep_their_sign: 36;
         transcendentals::<f32>: 21, within 6;
@@ -257,6 +263,21 @@ fn transcendentals<T: Float>(a: u64, b: u64, _: u64) -> [u64; 21] {
         bits(x.cosh()), bits(x.tanh()), bits(x.cbrt()), bits(x.hypot(y)), bits(x.powf(y)), bits(x.atan2(y)),
         bits(x.sin_cos().1),
     ]
+}
+
+#[hip_device]
+fn neighbours<T: Float>(a: u64, b: u64, _: u64) -> [u64; 9] {
+    let [x, y] = [a, b].map(|word| T::from_bits(T::Bits::wrap(word)));
+    let numbers = [x.next_up(), x.next_down(), x.div_euclid(y), x.midpoint(y), T::PI * x, T::LN_2].map(bits);
+    let [up, down, quotient, middle, turn, constant] = numbers;
+    let turned = u32::from_be_bytes((a as u32).to_le_bytes()) + T::MANTISSA_DIGITS;
+    [up, down, quotient, middle, turn, constant, x.is_normal().into(), x.is_subnormal().into(), turned.into()]
+}
+
+#[hip_device]
+fn inverses<T: Float>(a: u64, b: u64, _: u64) -> [u64; 4] {
+    let [x, y] = [a, b].map(|word| T::from_bits(T::Bits::wrap(word)));
+    [x.asinh(), x.acosh(), x.atanh(), x.log(y)].map(bits)
 }
 
 #[hip_kernel]

@@ -8,7 +8,11 @@ use hipkern::prelude::*;
 
 use crate::support::{Child, Outcome, Scenario, Trial, devices, says, target, tests, trial_if};
 
-pub const SCENARIOS: &[Scenario] = &[("print", print)];
+pub const SCENARIOS: &[Scenario] = &[
+    ("print", print),
+    ("print_on_host", crate::formats::print_on_host),
+    ("print_on_device", crate::formats::print_on_device),
+];
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     let printing = devices().into_iter().map(|(id, present)| {

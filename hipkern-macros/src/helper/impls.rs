@@ -27,38 +27,30 @@ const OPERATORS: [(&str, &str, Operator); 13] = [
     ("PartialEq", "eq", Operator::Eq),
 ];
 
-const OTHER_STANDARD_TRAITS: [&str; 13] = [
-    "AsMut",
-    "AsRef",
-    "Clone",
-    "Deref",
-    "DerefMut",
-    "From",
-    "Index",
-    "IndexMut",
-    "Into",
-    "IntoIterator",
-    "Iterator",
-    "Ord",
-    "PartialOrd",
-];
+const OTHER_STANDARD_TRAITS: [&str; 11] =
+    ["AsMut", "AsRef", "Clone", "Deref", "DerefMut", "From", "Into", "IntoIterator", "Iterator", "Ord", "PartialOrd"];
 
 /// What an `impl` overloads, if it has the name and the items of an operator's. rustc checks that it is one.
 struct Overload {
-    operator: Operator,
+    /// An index has none.
+    operator: Option<Operator>,
     assigns: bool,
     method: Ident,
 }
 
 fn overload(block: &ItemImpl) -> Option<Overload> {
     let name = block.trait_.as_ref()?.1.segments.last()?.ident.to_string();
+    if let Some((_, method)) = [("Index", "index"), ("IndexMut", "index_mut")].into_iter().find(|(own, _)| *own == name)
+    {
+        return Some(Overload { operator: None, assigns: name == "IndexMut", method: format_ident!("{method}") });
+    }
     let assigns = name.ends_with("Assign");
     let (_, method, operator) = OPERATORS.into_iter().find(|(own, ..)| *own == name.trim_end_matches("Assign"))?;
     let method = format_ident!("{method}{}", if assigns { "_assign" } else { "" });
     let has_method = block.items.iter().any(|item| matches!(item, ImplItem::Fn(own) if own.sig.ident == method));
     let has_output = block.items.iter().any(|item| matches!(item, ImplItem::Type(own) if own.ident == "Output"));
     (has_method && has_output != (assigns || operator == Operator::Eq)).then_some(Overload {
-        operator,
+        operator: Some(operator),
         assigns,
         method,
     })
@@ -80,7 +72,7 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
             errors.add(name, "the host evaluates `default` for the device; remove `#[hip_device]`");
             return block.into_token_stream();
         } else if OTHER_STANDARD_TRAITS.iter().any(|standard| name == standard) {
-            errors.add(name, "of the standard library's traits, the device has only the operators; write a method of the type instead");
+            errors.add(name, "of the standard library's traits, the device has only the operators and `Index`; write a method of the type instead");
             return block.into_token_stream();
         }
     }
@@ -95,6 +87,11 @@ pub fn of_impl(mut block: ItemImpl, root: &Path, errors: &mut Errors) -> TokenSt
         if overload.is_some() && name == "ne" {
             errors.add(name, "on the device `!=` is the opposite of `==`; remove this");
             continue;
+        }
+        // In an `impl` of ours for `IndexMut`, `Self::Output` would mean nothing.
+        if let (Some(Overload { operator: None, assigns: true, .. }), Some(path)) = (&overload, &implemented) {
+            let arguments = path.segments.last().map(|last| &last.arguments);
+            function.sig.output = syn::parse_quote!(-> &mut <Self as ::core::ops::Index #arguments>::Output);
         }
         let source = Source {
             root,
@@ -147,7 +144,7 @@ fn operator(
     let last = &implemented.segments[implemented.segments.len() - 1];
     let right = match &last.arguments {
         PathArguments::AngleBracketed(list) => list.args.to_token_stream(),
-        _ if matches!(operator, Operator::Neg | Operator::Not) => quote!(()),
+        _ if matches!(operator, Some(Operator::Neg | Operator::Not)) => quote!(()),
         _ => quote!(Self),
     };
     let output = block.items.iter().find(|item| matches!(item, ImplItem::Type(_)));
@@ -156,16 +153,29 @@ fn operator(
     let mut generics = block.generics.clone();
     generics::add_bounds(&mut generics, &block.generics, root);
     let bounds = &generics.where_clause;
-    let code = operator.code(*assigns);
     let left = &block.self_ty;
     let rust = quote!(#root::__private::rust);
-    let home = if *operator == Operator::Eq { quote!(cmp) } else { quote!(ops) };
+    let home = if *operator == Some(Operator::Eq) { quote!(cmp) } else { quote!(ops) };
     let check = quote_spanned! {last.ident.span()=>
         #rust::is_standard(<Self as #implemented>::#method, <Self as ::core::#home::#last>::#method);
     };
-    let own_trait =
-        if *operator == Operator::Eq { quote!(Comparison<false, #right>) } else { quote!(Operator<#code, #right>) };
-    let output = (*operator != Operator::Eq).then_some(output);
+    let (own_trait, output) = match (operator, assigns) {
+        (None, false) => {
+            let mutating = quote! {
+                fn mutating() -> ::core::option::Option<#rust::Callee> {
+                    use #rust::OnlyRead as _;
+                    #rust::Slot::<Self, #right>::new().mutating()
+                }
+            };
+            (quote!(Indexed<#right>), Some(quote!(#output #mutating)))
+        }
+        (None, true) => (quote!(IndexedMut<#right>), None),
+        (Some(Operator::Eq), _) => (quote!(Comparison<false, #right>), None),
+        (Some(operator), _) => {
+            let code = operator.code(*assigns);
+            (quote!(Operator<#code, #right>), Some(output))
+        }
+    };
     quote! {
         #[doc(hidden)]
         #[allow(unused, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]

@@ -1,9 +1,10 @@
 //! `#[hip_device]`: leaves a function as it is for the host, and adds the twin that describes it.
 
+mod host;
 mod impls;
 mod rival;
 mod twin;
-mod types;
+pub mod types;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -15,10 +16,13 @@ use crate::errors::Errors;
 use crate::translate::Source;
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let (mut errors, mut root) = (Errors::default(), None);
-    let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
-        true => meta.value()?.parse().map(|path| root = Some(path)),
-        false => Err(meta.error("unknown option; the only one is `crate = path`")),
+    let mut errors = Errors::default();
+    let mut root = None;
+    let mut host: Option<Ident> = None;
+    let parser = syn::meta::parser(|meta| match meta.path.get_ident() {
+        Some(name) if name == "crate" => meta.value()?.parse().map(|path| root = Some(path)),
+        Some(name) if name == "host" => meta.value()?.parse().map(|name| host = Some(name)),
+        _ => Err(meta.error("unknown option; there are `crate = path` and, on a struct, `host = Name`")),
     });
     errors.take(parser.parse2(options));
     let root = root.unwrap_or_else(crate::root::find);
@@ -26,7 +30,11 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         Some(Item::Fn(function)) => free_function(function, &root, &mut errors),
         Some(Item::Impl(block)) => impls::of_impl(block, &root, &mut errors),
         Some(Item::Trait(declaration)) => impls::of_trait(declaration, &root, &mut errors),
-        Some(item @ (Item::Struct(_) | Item::Enum(_))) => types::expand(&syn::parse_quote!(#item), &root, &mut errors),
+        Some(item @ (Item::Struct(_) | Item::Enum(_))) => {
+            let input = syn::parse_quote!(#item);
+            let host = host.take().map(|name| host::expand(&input, &name, &root, &mut errors));
+            types::expand(&input, &root, &mut errors).into_iter().chain(host.into_iter().flatten()).collect()
+        }
         Some(other) => {
             errors
                 .add(&other, "`#[hip_device]` goes on a function with a body, an `impl`, a trait, a struct or an enum");
@@ -34,6 +42,7 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         }
         None => tokens,
     };
+    host.inspect(|name| errors.add(name, "only a struct takes this option"));
     errors.finish().err().map(syn::Error::into_compile_error).into_iter().flatten().chain(expansion).collect()
 }
 

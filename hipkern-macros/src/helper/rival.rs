@@ -5,11 +5,10 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::visit::Visit;
 use syn::{Generics, Ident, Path, Type};
 
 use super::twin::instance;
-use crate::translate::{NUMBERS, Source};
+use crate::translate::{NUMBERS, Source, borrows};
 
 /// An expression that is the runtime's `Rival`, for the method at `path` of an `impl` for `ty`.
 pub fn probe(ty: &Type, generics: &Generics, source: &Source, path: &TokenStream) -> TokenStream {
@@ -26,7 +25,7 @@ pub fn probe(ty: &Type, generics: &Generics, source: &Source, path: &TokenStream
             };
             apart(&NUMBERS.map(number), name, &rust)
         }
-        _ if generics.params.is_empty() && !has_lifetimes(ty) => apart(&[quote!(#ty)], name, &rust),
+        _ if generics.params.is_empty() && !borrows(ty) => apart(&[quote!(#ty)], name, &rust),
         // No module can name it, so this is ambiguous if another trait in scope has such a method for it.
         _ => {
             let found = instance(&quote!(<Self>::#name), source);
@@ -34,22 +33,6 @@ pub fn probe(ty: &Type, generics: &Generics, source: &Source, path: &TokenStream
             quote!(#rust::Rival::unless_same(#found, #expected))
         }
     }
-}
-
-fn has_lifetimes(ty: &Type) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
-            self.0 = true;
-        }
-
-        fn visit_type_reference(&mut self, _: &syn::TypeReference) {
-            self.0 = true;
-        }
-    }
-    let mut search = Search(false);
-    search.visit_type(ty);
-    search.0
 }
 
 /// Looks for the method `name` of each of `types`, in a module where the only trait is one that every type has.

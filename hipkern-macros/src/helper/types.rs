@@ -33,20 +33,32 @@ pub fn expand(input: &DeriveInput, root: &Path, errors: &mut Errors) -> TokenStr
             all.extend(quote!(impl #rust::Scalar for #name {}));
         }
         Data::Enum(data) => {
-            if let Some((_, number)) = data.variants.iter().find_map(|variant| variant.discriminant.as_ref()) {
-                errors.add(number, "the device numbers variants with fields in their order; remove this");
-            }
-            all.extend(value(input, &bounded, &of_enum(input, data, &rust), &rust));
+            let methods = of_enum(input, data, [&quote!(u32), &quote!(), &rust], errors);
+            all.extend(value(input, &bounded, &methods, &rust));
         }
         Data::Union(_) => {}
     }
     let has_equality = derived("DeviceType").is_some() && matches!(input.data, Data::Enum(_)) && fields.is_empty();
-    for (name, ours) in
-        [("PartialEq", quote!(Comparison<false>)), ("PartialOrd", quote!(Comparison<true>)), ("Clone", quote!(Cloned))]
-    {
-        if let Some(path) = derived(name).filter(|_| !(has_equality && name == "PartialEq")) {
-            all.extend(by_fields(input, &bounded, &fields, path, &quote!(#rust::#ours), &rust));
-        }
+    let traits = [
+        ("PartialEq", quote!(Comparison<false>)),
+        ("PartialOrd", quote!(Comparison<true>)),
+        ("Clone", quote!(Cloned)),
+        ("Debug", quote!(Printable)),
+    ];
+    for (name, ours) in traits {
+        let Some(path) = derived(name).filter(|_| !(has_equality && name == "PartialEq")) else { continue };
+        let ours = quote!(#rust::#ours);
+        let method = match (name, &input.data) {
+            ("Debug", Data::Enum(data)) if fields.is_empty() => {
+                let variants = data.variants.iter().map(|variant| &variant.ident);
+                let names = variants.clone().map(|name| name.unraw().to_string());
+                quote!(fn names(all: &mut #rust::Names) { #rust::add_names(all, [#((Self::#variants {}, #names)),*]) })
+            }
+            ("Debug", _) => quote!(fn names(all: &mut #rust::Names) { #(<#fields as #ours>::names(all);)* }),
+            _ => quote!(fn callee() -> #rust::Callee { #rust::by_parts([#(<#fields as #ours>::callee()),*]) }),
+        };
+        all.extend(by_fields(input, &bounded, &fields, &ours, &method));
+        all.extend(is_standard(path, &rust));
     }
     quote! {
         #input
@@ -80,11 +92,18 @@ fn value(input: &DeriveInput, generics: &Generics, methods: &TokenStream, rust: 
     }
 }
 
-fn record(name: &Ident, shape: &TokenStream, fields: &[TokenStream], rust: &TokenStream) -> TokenStream {
+/// `Value::__ty`. `finish` is applied to the runtime's `Record`.
+fn record(
+    name: &Ident,
+    shape: &TokenStream,
+    fields: &[TokenStream],
+    finish: &TokenStream,
+    rust: &TokenStream,
+) -> TokenStream {
     let name = name.unraw().to_string();
     quote! {
         fn __ty() -> #rust::Ty {
-            #rust::Ty::from(#rust::Record { name: #name, shape: #rust::Shape::#shape, fields: ::std::vec![#(#fields),*] })
+            #rust::Ty::from(#rust::Record::new(#name, #rust::Shape::#shape, ::std::vec![#(#fields),*]) #finish)
         }
     }
 }
@@ -100,7 +119,7 @@ fn described(fields: &Fields, prefix: &str, rust: &TokenStream) -> Vec<TokenStre
 }
 
 fn of_struct(input: &DeriveInput, fields: &Fields, rust: &TokenStream) -> TokenStream {
-    let ty = record(&input.ident, &quote!(Struct), &described(fields, "", rust), rust);
+    let ty = record(&input.ident, &quote!(Struct), &described(fields, "", rust), &quote!(), rust);
     let members = fields.members();
     quote! {
         #ty
@@ -132,8 +151,17 @@ fn of_plain_enum(input: &DeriveInput, data: &DataEnum, root: &Path) -> TokenStre
     }
 }
 
-fn of_enum(input: &DeriveInput, data: &DataEnum, rust: &TokenStream) -> TokenStream {
-    let mut fields = vec![quote!(("tag", <u32 as #rust::Value>::__ty()))];
+/// The methods of `Value` for an enum with fields. `tag` is an integer type, and `finish` as for [`record`].
+pub fn of_enum(
+    input: &DeriveInput,
+    data: &DataEnum,
+    [tag, finish, rust]: [&TokenStream; 3],
+    errors: &mut Errors,
+) -> TokenStream {
+    if let Some((_, number)) = data.variants.iter().find_map(|variant| variant.discriminant.as_ref()) {
+        errors.add(number, "the device numbers variants with fields in their order; remove this");
+    }
+    let mut fields = vec![quote!(("tag", <#tag as #rust::Value>::__ty()))];
     let mut variants = Vec::new();
     let mut arms = Vec::new();
     for (tag, variant) in data.variants.iter().enumerate() {
@@ -149,7 +177,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, rust: &TokenStream) -> TokenStr
             #(#rust::Value::__words(#bound, out);)*
         }));
     }
-    let ty = record(&input.ident, &quote!(Enum(&[#(#variants),*])), &fields, rust);
+    let ty = record(&input.ident, &quote!(Enum(&[#(#variants),*])), &fields, finish, rust);
     quote! {
         #ty
 
@@ -159,14 +187,13 @@ fn of_enum(input: &DeriveInput, data: &DataEnum, rust: &TokenStream) -> TokenStr
     }
 }
 
-/// The `impl` of the runtime's trait `ours`, for the standard library's `derive`, which goes field by field.
+/// The `impl` of the runtime's trait `ours`, which stands for a `derive` that goes field by field.
 fn by_fields(
     input: &DeriveInput,
     generics: &Generics,
     fields: &[&Type],
-    derive: &Path,
     ours: &TokenStream,
-    rust: &TokenStream,
+    method: &TokenStream,
 ) -> TokenStream {
     let name = &input.ident;
     let mut generics = generics.clone();
@@ -174,18 +201,22 @@ fn by_fields(
     let needed = fields.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: #ours) });
     generics.make_where_clause().predicates.extend(needed);
     let (parameters, applied, bounds) = generics.split_for_impl();
+    quote!(impl #parameters #ours for #name #applied #bounds { #method })
+}
+
+/// An item in which rustc calls the name of `derive` ambiguous, unless that is the standard library's macro.
+fn is_standard(derive: &Path, rust: &TokenStream) -> TokenStream {
     let own = &derive.segments[derive.segments.len() - 1].ident;
-    let check = if derive.segments.len() == 1 { quote!(#own) } else { quote!(::core::prelude::v1::#own) };
     let needs = (own == "PartialOrd").then(|| quote!(::core::cmp::PartialEq,));
+    let import = (derive.segments.len() > 1).then(|| quote!(use #derive;));
     quote! {
-        impl #parameters #ours for #name #applied #bounds {
-            fn callee() -> #rust::Callee {
-                // rustc calls the name ambiguous, unless it is the standard library's macro.
+        const _: () = {
+            #import
+            const _: () = {
                 use #rust::macros::*;
-                #[derive(#needs #check)]
+                #[derive(#needs #own)]
                 struct Probe;
-                #rust::by_parts([#(<#fields as #ours>::callee()),*])
-            }
-        }
+            };
+        };
     }
 }

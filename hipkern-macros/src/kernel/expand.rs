@@ -15,12 +15,13 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
     let (launch, generics) = (launch_name(), generics(kernel));
     let (parameters, applied, bounds) = generics.split_for_impl();
     let turbofish = applied.as_turbofish();
-    let arguments = kernel.params.iter().map(|param| argument(param, root));
+    let arguments = arguments(&kernel.params, root);
     let launcher = launcher(
         kernel,
         quote! {
+            #arguments
             // SAFETY: the arguments are of the kernel's parameters, and the author or the caller vouches for it.
-            unsafe { #root::__private::launch(#handle::kernel #turbofish(), &#launch, &[#(#arguments),*]) }
+            unsafe { #root::__private::launch(#handle::kernel #turbofish(), &#launch, &__arguments) }
         },
     );
 
@@ -30,6 +31,7 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
     let handle_item = handle_item(
         kernel,
         quote! {
+            #[allow(unused_mut)]
             fn __define #parameters() -> #root::__private::Definition #bounds {
                 <#root::__private::Anchor as #root::__private::Anchors<#handle>>::hold();
                 #root::__private::Definition {
@@ -37,7 +39,7 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
                     module: ::core::module_path!(),
                     site: #site,
                     generics: ::std::vec![#(#generic_arguments),*],
-                    params: ::std::vec![#(#params),*],
+                    params: { let mut __params = ::std::vec::Vec::new(); #(#params;)* __params },
                     variants: ::std::vec![#(#variants),*],
                 }
             }
@@ -89,9 +91,16 @@ fn generics(kernel: &Kernel) -> Generics {
             false => parse_quote!(#name: #root::DeviceType),
         });
     }
-    for Param { ty, .. } in kernel.params.iter().filter(|param| param.passing != Passing::Value) {
-        if mentions(quote!(#ty), &names) {
-            predicates.push(parse_quote!(#ty: #root::Plain));
+    for Param { ty, passing, .. } in &kernel.params {
+        match passing {
+            Passing::Value => {}
+            Passing::Bundle => {
+                let named = names.iter().filter(|name| mentions(quote!(#ty), std::slice::from_ref(name)));
+                predicates.extend(named.map(|name| -> syn::WherePredicate { parse_quote!(#name: #root::Plain) }));
+            }
+            _ => predicates.extend(
+                mentions(quote!(#ty), &names).then(|| -> syn::WherePredicate { parse_quote!(#ty: #root::Plain) }),
+            ),
         }
     }
     generics
@@ -164,31 +173,54 @@ fn parameter(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> 
         (Passing::Value, _) => quote!(#name: #ty),
         (Passing::Pointer, false) => quote!(#name: &impl #root::AsDevicePtr<#ty>),
         (Passing::Pointer, true) => quote!(#name: &mut impl #root::AsDevicePtrMut<#ty>),
-        (Passing::Slice, false) => quote!(#name: &impl #root::DeviceSlice<#ty>),
-        (Passing::Slice, true) => quote!(#name: &mut impl #root::DeviceSliceMut<#ty>),
+        (Passing::Bundle, _) => quote!(mut #name: <#ty as #root::__private::Bundle>::Host<'_>),
+        (Passing::Slice | Passing::One, false) => quote!(#name: &impl #root::DeviceSlice<#ty>),
+        (Passing::Slice | Passing::One, true) => quote!(#name: &mut impl #root::DeviceSliceMut<#ty>),
         // With `impl`, a bare `None` would have no type.
         (Passing::OptionalSlice, false) => quote!(#name: ::core::option::Option<&dyn #root::DeviceSlice<#ty>>),
         (Passing::OptionalSlice, true) => quote!(#name: ::core::option::Option<&mut dyn #root::DeviceSliceMut<#ty>>),
     }
 }
 
+/// The statements that declare `__arguments`.
+fn arguments(params: &[Param], root: &syn::Path) -> TokenStream {
+    if params.iter().all(|param| param.passing != Passing::Bundle) {
+        let all = params.iter().map(|param| argument(param, root));
+        return quote!(let __arguments = [#(#all),*];);
+    }
+    let all = params.iter().map(|param @ Param { name, ty, .. }| {
+        let text = name.unraw().to_string();
+        let own = argument(param, root);
+        match param.passing {
+            Passing::Bundle => quote!(<#ty as #root::__private::Bundle>::args(&mut #name, #text, &mut __arguments)?),
+            _ => quote!(__arguments.push(#own)),
+        }
+    });
+    quote!(let mut __arguments = #root::__private::Args::new(); #(#all;)*)
+}
+
 fn argument(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
     let kind = match passing {
         Passing::Value => return quote!(#root::__private::Arg::value::<#ty>(&#name)),
         Passing::Pointer => "pointer",
-        Passing::Slice => "slice",
+        Passing::Slice | Passing::One | Passing::Bundle => "slice",
         Passing::OptionalSlice => "optional",
     };
     let make = format_ident!("{kind}{}", if *mutable { "_mut" } else { "" });
-    quote!(#root::__private::Arg::#make::<#ty>(#name))
+    let text = name.unraw().to_string();
+    let check = (*passing == Passing::One).then(|| quote!(.one(#text)?));
+    quote!(#root::__private::Arg::#make::<#ty>(#name) #check)
 }
 
-/// The runtime's `Param`. This is where a type that no device has is refused.
+/// Adds the runtime's `Param` to `__params`. This is where a type that no device has is refused.
 fn describe(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
     let (name, how) = (name.unraw().to_string(), format_ident!("{passing:?}"));
     match passing {
-        Passing::Value => quote!(#root::__private::value_param::<#ty>(#name)),
-        _ => quote!(#root::__private::memory_param::<#ty>(#name, #root::__private::Passing::#how, #mutable)),
+        Passing::Value => quote!(__params.push(#root::__private::value_param::<#ty>(#name))),
+        Passing::Bundle => quote!(<#ty as #root::__private::Bundle>::params(#name, &mut __params)),
+        _ => {
+            quote!(__params.push(#root::__private::memory_param::<#ty>(#name, #root::__private::Passing::#how, #mutable)))
+        }
     }
 }
 

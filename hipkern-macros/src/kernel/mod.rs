@@ -62,6 +62,7 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let (has_options, options) = (parsed.is_some(), parsed.unwrap_or_default());
     let params = signature::check(&item.signature, &mut errors);
     let kernel = Kernel { root: options.root.clone().unwrap_or_else(crate::root::find), item, params, options };
+    rust::check_parameters(&kernel, &mut errors);
     let variants = if has_options { recipe::variants(&kernel, &mut errors) } else { Vec::new() };
     match errors.finish() {
         Ok(()) => expand::kernel(&kernel, &variants),

@@ -15,6 +15,22 @@ pub fn block(kernel: &Kernel) -> Option<&Block> {
     kernel.item.block.as_ref().filter(|block| matches!(body::hip(&kernel.item.signature, block), Ok(None)))
 }
 
+/// Refuses those that only a Rust body can take, if the kernel has any other.
+pub fn check_parameters(kernel: &Kernel, errors: &mut Errors) {
+    for param in kernel.params.iter().filter(|_| block(kernel).is_none()) {
+        match param.passing {
+            Passing::One => errors.add(
+                &param.name,
+                "C++ takes only a slice by reference; write `&[T]` or `&mut [T]`, even for one element",
+            ),
+            Passing::Bundle => {
+                errors.add(&param.name, "only a Rust body takes several slices as one argument; pass each by itself")
+            }
+            _ => {}
+        }
+    }
+}
+
 /// The runtime's `Body`, if the kernel's is Rust.
 pub fn body(kernel: &Kernel, errors: &mut Errors) -> Option<TokenStream> {
     let (block, root, item) = (block(kernel)?, &kernel.root, &kernel.item);

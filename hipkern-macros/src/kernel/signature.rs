@@ -6,6 +6,7 @@ use quote::format_ident;
 use syn::{FnArg, GenericArgument, GenericParam, Ident, Pat, PathArguments, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
+use crate::translate::borrows;
 
 /// The runtime has the same number.
 const MOST_PARAMS: usize = 128;
@@ -22,8 +23,11 @@ pub struct Param {
 pub enum Passing {
     Value,
     Pointer,
+    One,
     Slice,
     OptionalSlice,
+    /// An array or a struct that borrows. Its `ty` is all of it.
+    Bundle,
 }
 
 /// The parameters that are in order. There is an error for each of the others.
@@ -92,15 +96,21 @@ fn bare(ty: &Type) -> &Type {
     }
 }
 
+const NO_CONTAINER: &str = "write `&[T]` or `&mut [T]`; the launcher then takes a `Buffer<T>`";
+
+fn is_container(name: &Ident) -> bool {
+    ["Vec", "Box", "Buffer", "View", "ViewMut"].iter().any(|own| name == own)
+}
+
 fn classify(ty: &Type) -> syn::Result<(Passing, bool, &Type)> {
     let refuse = |message: &str| Err(syn::Error::new_spanned(ty, message));
     match bare(ty) {
         Type::Reference(reference) => match bare(&reference.elem) {
             Type::Slice(slice) => Ok((Passing::Slice, reference.mutability.is_some(), element(&slice.elem)?)),
-            _ if reference.mutability.is_some() => {
-                refuse("only a slice can be borrowed; write `&mut [T]`, even for one element")
+            Type::Path(path) if path.path.segments.last().is_some_and(|last| is_container(&last.ident)) => {
+                refuse(NO_CONTAINER)
             }
-            _ => refuse("only a slice can be borrowed; write `&[T]` for a buffer, or pass the value itself"),
+            one => Ok((Passing::One, reference.mutability.is_some(), element(one)?)),
         },
         Type::Ptr(pointer) => Ok((Passing::Pointer, pointer.mutability.is_some(), element(&pointer.elem)?)),
         Type::Path(path) => {
@@ -116,12 +126,12 @@ fn classify(ty: &Type) -> syn::Result<(Passing, bool, &Type)> {
                         refuse("only a slice can be optional; write `Option<&[T]>`, or pass a `bool` beside the value")
                     }
                 },
-                ("Vec" | "Box" | "Buffer" | "View" | "ViewMut", Some(_)) => {
-                    refuse("write `&[T]` or `&mut [T]`; the launcher then takes a `Buffer<T>`")
-                }
+                (_, Some(_)) if is_container(&last.ident) => refuse(NO_CONTAINER),
+                _ if borrows(ty) => Ok((Passing::Bundle, false, ty)),
                 _ => Ok((Passing::Value, false, ty)),
             }
         }
+        Type::Array(_) if borrows(ty) => Ok((Passing::Bundle, false, ty)),
         Type::Slice(_) => refuse("a slice must be borrowed; write `&[T]` or `&mut [T]`"),
         _ => Ok((Passing::Value, false, element(ty)?)),
     }

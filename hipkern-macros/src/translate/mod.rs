@@ -20,7 +20,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Stmt, Type};
-pub use syntax::{NUMBERS, member_name};
+pub use syntax::{NUMBERS, borrows, member_name};
 
 use crate::errors::Errors;
 use crate::kernel::body::{self, Hip};

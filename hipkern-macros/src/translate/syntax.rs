@@ -161,3 +161,20 @@ pub fn find_cfg(block: &syn::Block) -> Option<&Attribute> {
     search.visit_block(block);
     search.0
 }
+
+/// Whether a reference or a lifetime is written in it.
+pub fn borrows(ty: &syn::Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
+            self.0 = true;
+        }
+
+        fn visit_type_reference(&mut self, _: &syn::TypeReference) {
+            self.0 = true;
+        }
+    }
+    let mut search = Search(false);
+    search.visit_type(ty);
+    search.0
+}

@@ -25,7 +25,9 @@ struct fault_sink {
     // The launch's dynamic shared memory, which not every device lets a kernel ask for.
     unsigned shared_bytes;
     // Which launch this is, of those that take turns at the record.
-    unsigned ticket, unused;
+    unsigned ticket;
+    // The host leaves this to `rs::open`, which on AMD notes the packed index of the wave's first thread.
+    unsigned first_thread;
 };
 
 // Mirrors `FaultKind::from_code` in error/fault.rs.
@@ -43,6 +45,7 @@ enum fault_kind : unsigned {
     fault_panic = 23,
     fault_overflow = 24,
     fault_barrier = 25,
+    fault_comparison = 64,  // plus the type of both sides; first, second: their bits
     fault_remainder = 26,  // first: the bytes; second: the size of the new type
 };
 
@@ -68,8 +71,13 @@ HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, 
         record->first = first;
         record->second = second;
         record->ticket = sink.ticket;
-#if defined(HIPKERN_CHECK) && defined(HIPKERN_CPU)
         record->has_thread = 1;
+#if defined(HIPKERN_AMD)
+#define HIPKERN_AXES(to, from) to[0] = from##x(), to[1] = from##y(), to[2] = from##z()
+        HIPKERN_AXES(record->block, __builtin_amdgcn_workgroup_id_);
+        HIPKERN_AXES(record->thread, __builtin_amdgcn_workitem_id_);
+#undef HIPKERN_AXES
+#else
         record->block[0] = blockIdx.x, record->block[1] = blockIdx.y, record->block[2] = blockIdx.z;
         record->thread[0] = threadIdx.x, record->thread[1] = threadIdx.y, record->thread[2] = threadIdx.z;
 #endif
@@ -104,21 +112,26 @@ HIPKERN_INLINE auto* word_at(unsigned long long address) {
 //
 // A kernel gets as many vector registers as its greediest path needs, however cold that is. So this
 // keeps the first lane's values in scalar registers, and moves them out one word at a time.
+//
+// For the same reason no thread keeps its index. The host counts on from the wave's first by the lane.
 HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsigned long long first,
                              unsigned long long second) {
     typedef __attribute__((address_space(4))) const unsigned long long fixed;
     // In the order of the record's fields, from `kind` on.
     unsigned words[] = {kind, sink.kernel, site, (unsigned)first, (unsigned)(first >> 32), (unsigned)second,
-                        (unsigned)(second >> 32), sink.ticket};
+                        (unsigned)(second >> 32), sink.ticket, 2,
+                        __builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(), __builtin_amdgcn_workgroup_id_z(),
+                        sink.first_thread, (unsigned)__builtin_ctzll(__builtin_amdgcn_read_exec()),
+                        (unsigned)__builtin_amdgcn_workgroup_size_x() | __builtin_amdgcn_workgroup_size_y() << 16};
 #pragma unroll
     for (unsigned& value : words) value = __builtin_amdgcn_readfirstlane(value);
     const unsigned long long address = (unsigned long long)sink.record;
     if (__atomic_exchange_n(word_at(*(fixed*)address), made_here<1>(), __ATOMIC_RELAXED) == 0) {
         volatile auto* record = word_at(address);
 #pragma unroll
-        for (unsigned index = 0; index < 8; index++) {
+        for (unsigned index = 0; index < 15; index++) {
             // Only the constants: LLVM 21 aborts here on a value that all lanes share in a vector register.
-            if (index < 3) asm volatile("" : "+s"(words[index]));
+            if (index < 3 || index == 8) asm volatile("" : "+s"(words[index]));
             record[3 + index] = words[index];
 #if __has_builtin(__builtin_amdgcn_sched_barrier)
             __builtin_amdgcn_sched_barrier(0);

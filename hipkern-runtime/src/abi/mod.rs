@@ -22,4 +22,5 @@ pub(crate) use pattern::LAYOUT_DIFFERS;
 pub(crate) use printer::{Dialect, Printer, Setting, member};
 pub use record::{Adapter, Record, Shape};
 pub use scalar::Scalar;
+pub(crate) use signature::Parameters;
 pub use ty::{Field, Form, Struct, Ty};

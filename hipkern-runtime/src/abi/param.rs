@@ -22,6 +22,8 @@ pub enum Passing {
     Value,
     /// `*const T` or `*mut T`.
     Pointer,
+    /// `&T` or `&mut T`.
+    One,
     /// `&[T]` or `&mut [T]`.
     Slice,
     /// `Option<&[T]>` or `Option<&mut [T]>`.
@@ -53,7 +55,7 @@ impl Param {
     pub(crate) fn slots(&self, convention: Convention) -> &'static [Slot] {
         match (self.passing, convention) {
             (Passing::Value, _) => &[Slot::Value],
-            (Passing::Pointer, _) | (_, Convention::Bare) => &[Slot::Address],
+            (Passing::Pointer | Passing::One, _) | (_, Convention::Bare) => &[Slot::Address],
             (Passing::Slice | Passing::OptionalSlice, _) => &[Slot::Address, Slot::Length],
         }
     }
@@ -84,6 +86,7 @@ impl fmt::Display for Param {
             Passing::Value => ty.fmt(f),
             Passing::Pointer if self.mutable => write!(f, "*mut {ty}"),
             Passing::Pointer => write!(f, "*const {ty}"),
+            Passing::One => write!(f, "&{mutable}{ty}"),
             Passing::Slice => write!(f, "&{mutable}[{ty}]"),
             Passing::OptionalSlice => write!(f, "Option<&{mutable}[{ty}]>"),
         }

@@ -89,6 +89,7 @@ impl Printer {
             Ty::Library(name, arguments) => {
                 match *name {
                     "dim3" => _ = self.headers.insert("threads"),
+                    "line" => _ = self.headers.insert("print"),
                     "team" => _ = self.headers.insert("waves"),
                     "unit" | "tuple" | "option" => {}
                     _ if name.starts_with("range") => {}
@@ -183,6 +184,10 @@ impl Printer {
         match self.setting {
             Setting::Inline => *self.text_for(of) += &declaration,
             Setting::File => *self.text_for(of) += &guarded(&name, &declaration),
+            Setting::Translation if of.fields.iter().any(|field| field.ty.holds_record()) => {
+                _ = writeln!(self.early, "struct {name} {{\n{members}}};\n");
+                return format!("user::{name}");
+            }
             Setting::Translation => {
                 let size = of.size;
                 _ = writeln!(

@@ -1,4 +1,4 @@
-//! The types that live only in a Rust body, and so have no layout that the host must know.
+//! The types that live only in a Rust body. On the device their layout is the compiler's.
 
 use super::Ty;
 
@@ -11,6 +11,16 @@ pub struct Record {
     pub shape: Shape,
     /// In order. An enum has its tag, and then the fields of all its variants side by side.
     pub fields: Vec<(&'static str, Ty)>,
+    /// That on the host, of an enum that a kernel can take.
+    pub layout: Option<Layout>,
+}
+
+/// Where the fields of a [`Record`] are on the host.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub(crate) size: usize,
+    pub(crate) align: usize,
+    pub(crate) offsets: Vec<usize>,
 }
 
 /// What a [`Record`] is.
@@ -47,6 +57,28 @@ pub enum Adapter {
 }
 
 impl Record {
+    /// One that never leaves the device.
+    pub fn new(name: &'static str, shape: Shape, fields: Vec<(&'static str, Ty)>) -> Self {
+        Self { name, shape, fields, layout: None }
+    }
+
+    /// The enum `E` with the layout that Rust defines for it. Under `repr(C)`, all variants start at one offset.
+    pub fn laid_out<E>(mut self, is_c: bool) -> Self {
+        let Shape::Enum(variants) = self.shape else { return self };
+        let alignment = |index: usize| self.fields[index].1.layout().1;
+        let most = (1..self.fields.len()).map(alignment).max().filter(|_| is_c).unwrap_or(1);
+        let mut offsets = vec![0];
+        for tag in 0..variants.len() {
+            let mut end = self.fields[0].1.size().next_multiple_of(most);
+            for index in self.fields_of(tag) {
+                offsets.push(end.next_multiple_of(alignment(index)));
+                end = offsets[index] + self.fields[index].1.size();
+            }
+        }
+        self.layout = Some(Layout { size: size_of::<E>(), align: align_of::<E>(), offsets });
+        self
+    }
+
     /// The indices of the fields of the variant with this tag.
     pub(crate) fn fields_of(&self, tag: usize) -> std::ops::Range<usize> {
         let Shape::Enum(variants) = self.shape else { return 0..self.fields.len() };

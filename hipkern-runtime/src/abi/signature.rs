@@ -10,6 +10,13 @@ pub(crate) struct Parameters {
     pub locals: Vec<String>,
 }
 
+impl Parameters {
+    pub fn add(&mut self, more: Self) {
+        self.declarations.extend(more.declarations);
+        self.locals.extend(more.locals);
+    }
+}
+
 impl Printer {
     /// `params` come with their C++ names. The sink is the caller's to add.
     pub fn parameters<'a>(&mut self, params: impl IntoIterator<Item = (String, &'a Param)>) -> Parameters {

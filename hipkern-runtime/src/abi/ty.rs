@@ -98,7 +98,8 @@ impl Ty {
             Self::Address(_) => (size_of::<u64>(), align_of::<u64>()),
             Self::Array(element, count) => (element.size() * count, element.layout().1),
             Self::Struct(of) => (of.size, of.align),
-            Self::Slice(_) | Self::Ref(..) | Self::Library(..) | Self::Record(_) | Self::Inferred => (0, 1),
+            Self::Record(of) => of.layout.as_ref().map_or((0, 1), |layout| (layout.size, layout.align)),
+            Self::Slice(_) | Self::Ref(..) | Self::Library(..) | Self::Inferred => (0, 1),
         }
     }
 
@@ -108,6 +109,17 @@ impl Ty {
             Self::Address(_) => true,
             Self::Array(element, _) => element.holds_address(),
             Self::Struct(of) => of.fields.iter().any(|field| field.ty.holds_address()),
+            Self::Record(of) => of.fields.iter().any(|(_, ty)| ty.holds_address()),
+            _ => false,
+        }
+    }
+
+    /// Whether its layout on the device may not be the host's.
+    pub(crate) fn holds_record(&self) -> bool {
+        match self {
+            Self::Record(_) => true,
+            Self::Array(element, _) => element.holds_record(),
+            Self::Struct(of) => of.fields.iter().any(|field| field.ty.holds_record()),
             _ => false,
         }
     }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::access::{Access, Mode};
 use super::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut, Region};
+use crate::error::{Result, bail};
 
 /// One argument of a launch.
 pub struct Arg<'a> {
@@ -52,6 +53,15 @@ impl<'a> Arg<'a> {
     #[inline]
     pub fn pointer_mut<T>(pointer: &'a mut impl AsDevicePtrMut<T>) -> Self {
         Self { write: true, ..Self::pointer(pointer) }
+    }
+
+    /// It, for the parameter `name`, which is a reference to one element.
+    #[inline]
+    pub fn one(self, name: &str) -> Result<Self> {
+        if self.len != 1 {
+            bail!(InvalidInput, "`{name}` refers to one value, and was given {}; pass a view such as `..1`", self.len);
+        }
+        Ok(self)
     }
 
     #[inline]

@@ -76,6 +76,29 @@ fn part<T>(region: Region, range: impl RangeBounds<usize>) -> Result<Region> {
     Ok(Region { address: region.address + offset as u64, len, bytes: len * size_of::<T>(), ..region })
 }
 
+/// The same bytes as `U`s. Padding would not be initialised.
+fn cast<T: Plain, U: Plain>(region: Region) -> Result<Region> {
+    const { assert!(T::NO_PADDING && U::NO_PADDING, "neither type of a cast may have padding") };
+    let size = super::transfer::size_in_bytes::<U>(1)?;
+    let name = U::describe;
+    if !region.bytes.is_multiple_of(size) {
+        bail!(
+            InvalidInput,
+            "{} bytes are no whole number of `{}`s; take a view without the tail",
+            region.bytes,
+            name()
+        );
+    } else if !region.address.is_multiple_of(align_of::<U>() as u64) {
+        bail!(
+            InvalidInput,
+            "the view does not start at a multiple of {} bytes, as a `{}` must",
+            align_of::<U>(),
+            name()
+        );
+    }
+    Ok(Region { len: region.bytes / size, ..region })
+}
+
 macro_rules! reading_methods {
     ($($name:ident: $ty:ty => $life:lifetime),*) => {$(
         #[allow(clippy::extra_unused_lifetimes, reason = "only a view's parts outlive the borrow of it")]
@@ -103,6 +126,16 @@ macro_rules! reading_methods {
             #[doc(alias = "slice")]
             pub fn view(&self, range: impl RangeBounds<usize>) -> Result<View<$life, T>> {
                 Ok(View { region: part::<T>(self.whole(), range)?, element: PhantomData })
+            }
+
+            /// The elements ahead of `middle`, and the rest.
+            pub fn split_at(&self, middle: usize) -> Result<(View<$life, T>, View<$life, T>)> {
+                Ok((self.view(..middle)?, self.view(middle..)?))
+            }
+
+            /// The same bytes as `U`s. It is an error if they are not aligned for those, or leave a tail.
+            pub fn cast<U: Plain>(&self) -> Result<View<$life, U>> {
+                Ok(View { region: cast::<T, U>(self.whole())?, element: PhantomData })
             }
 
             /// Waits for the work that writes it, and copies it to the host.
@@ -150,6 +183,11 @@ macro_rules! writing_methods {
             #[doc(alias = "slice_mut")]
             pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
                 Ok(ViewMut { region: part::<T>(self.whole(), range)?, element: PhantomData })
+            }
+
+            /// As [`cast`](Self::cast), for writing.
+            pub fn cast_mut<U: Plain>(&mut self) -> Result<ViewMut<'_, U>> {
+                Ok(ViewMut { region: cast::<T, U>(self.whole())?, element: PhantomData })
             }
 
             /// The elements before `middle`, and the rest. Streams can work on both at once.

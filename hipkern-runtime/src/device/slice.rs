@@ -20,7 +20,17 @@ pub(crate) mod sealed {
     label = "not a buffer or view of `{T}`",
     note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
 )]
-pub trait DeviceSlice<T>: sealed::Slice {}
+pub trait DeviceSlice<T>: sealed::Slice {
+    /// The number of elements.
+    fn len(&self) -> usize {
+        self.region().len
+    }
+
+    /// Whether it has none.
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
 
 /// Elements that the device can write: a [`Buffer`], a [`ViewMut`] or a [`PinnedBuffer`].
 #[diagnostic::on_unimplemented(

@@ -14,8 +14,10 @@ pub struct Fault {
     pub location: Option<Location>,
     /// What failed.
     pub kind: FaultKind,
-    /// Who failed, if the CPU's executor or its checker saw it.
+    /// Who failed, if that is known.
     pub thread: Option<Thread>,
+    /// The left and the right side, if a Rust body's assertion compared two numbers of up to 64 bits.
+    pub values: Option<[String; 2]>,
 }
 
 /// What failed in a [`Fault`].
@@ -211,6 +213,7 @@ impl fmt::Display for Fault {
         if let Some(thread) = &self.thread {
             write!(f, " in {thread}")?;
         }
-        write!(f, ": {}", self.kind)
+        write!(f, ": {}", self.kind)?;
+        self.values.iter().try_for_each(|[left, right]| write!(f, ", with {left} on the left and {right} on the right"))
     }
 }

@@ -13,6 +13,8 @@ macro_rules! floats {
         computed { $($name:ident $twin:ident($($param:ident),*) $(as $cpp:literal)?;)* }
         tested { $($test:ident $test_twin:ident;)* }
         constants { $($constant:ident)* }
+        mathematical { $($number:ident)* }
+        sizes { $($size:ident: $count:ty),* }
     ) => {
         /// The bound for code that is generic over `f32`, `f64`, [`f16`](struct@f16) and [`bf16`].
         ///
@@ -21,6 +23,8 @@ macro_rules! floats {
             /// The unsigned integer of the same size.
             type Bits: Int;
             $(#[doc = concat!("As [`f32::", stringify!($constant), "`].")] const $constant: Self;)*
+            $(#[doc = concat!("As [`std::f32::consts::", stringify!($number), "`].")] const $number: Self;)*
+            $(#[doc = concat!("As [`f32::", stringify!($size), "`].")] const $size: $count;)*
 
             /// A constant of this type, as in `T::of(0.5)`. For 16 bits it is rounded to `f32` first.
             fn of(value: f64) -> Self;
@@ -38,6 +42,24 @@ macro_rules! floats {
             fn powi(self, exponent: i32) -> Self;
             /// As [`f32::clamp`].
             fn clamp(self, low: Self, high: Self) -> Self;
+            /// As [`f32::next_up`].
+            fn next_up(self) -> Self {
+                let bits = self.to_bits();
+                match self {
+                    _ if self.is_nan() || self == Self::INFINITY => self,
+                    _ if self == Self::ZERO => Self::from_bits(Number::ONE),
+                    _ if self > Self::ZERO => Self::from_bits(bits + Number::ONE),
+                    _ => Self::from_bits(bits - Number::ONE),
+                }
+            }
+            /// As [`f32::next_down`].
+            fn next_down(self) -> Self {
+                -(-self).next_up()
+            }
+            /// As [`f32::is_subnormal`].
+            fn is_subnormal(self) -> bool {
+                self != Self::ZERO && self.abs() < Self::MIN_POSITIVE
+            }
             /// As [`f32::sin_cos`].
             fn sin_cos(self) -> (Self, Self) {
                 (self.sin(), self.cos())
@@ -47,11 +69,13 @@ macro_rules! floats {
         }
 
         macro_rules! implement {
-            ($ty:ident, $bits:ty, $wide:ident, $narrow:expr) => {
+            ($ty:ident, $bits:ty, $wide:ident, $narrow:expr, $constant_of:expr) => {
                 #[allow(clippy::unnecessary_cast, clippy::useless_conversion, clippy::redundant_closure_call)]
                 impl Float for $ty {
                     type Bits = $bits;
                     $(const $constant: Self = $ty::$constant;)*
+                    $(const $number: Self = $constant_of(std::$wide::consts::$number);)*
+                    $(const $size: $count = $ty::$size;)*
 
                     #[inline] fn of(value: f64) -> Self { $narrow(value as $wide) }
                     #[inline] fn from_f32(value: f32) -> Self { $narrow(value.into()) }
@@ -80,6 +104,9 @@ macro_rules! floats {
                 fn powi_needs_hip_device(self, _: i32) -> Self = builtin("floats", "powi");
                 fn clamp_needs_hip_device(self, _: Self, _: Self) -> Self = builtin("integers", "clamp").checked();
                 fn sin_cos_needs_hip_device(self) -> (Self, Self) = builtin("floats", "sin_cos");
+                fn next_up_needs_hip_device(self) -> Self = builtin("floats", "next_up");
+                fn next_down_needs_hip_device(self) -> Self = builtin("floats", "next_down");
+                fn is_subnormal_needs_hip_device(self) -> bool = builtin("floats", "is_subnormal");
                 $(fn $twin(self $(, $param: Self)*) -> Self = builtin("floats", [$($cpp,)? stringify!($name)][0]);)*
                 $(fn $test_twin(self) -> bool = builtin("floats", stringify!($test));)*
             }
@@ -126,6 +153,12 @@ floats! {
         sinh sinh_needs_hip_device();
         cosh cosh_needs_hip_device();
         tanh tanh_needs_hip_device();
+        asinh asinh_needs_hip_device();
+        acosh acosh_needs_hip_device();
+        atanh atanh_needs_hip_device();
+        log log_needs_hip_device(base) as "log_to_base";
+        div_euclid div_euclid_needs_hip_device(divisor) as "float_div_euclid";
+        midpoint midpoint_needs_hip_device(other) as "float_midpoint";
     }
     tested {
         is_nan is_nan_needs_hip_device;
@@ -133,13 +166,19 @@ floats! {
         is_infinite is_infinite_needs_hip_device;
         is_sign_positive is_sign_positive_needs_hip_device;
         is_sign_negative is_sign_negative_needs_hip_device;
+        is_normal is_normal_needs_hip_device;
     }
     constants { INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE }
+    mathematical {
+        PI TAU E SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2
+        FRAC_1_PI FRAC_2_PI FRAC_2_SQRT_PI FRAC_1_SQRT_2 FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
+    }
+    sizes { RADIX: u32, MANTISSA_DIGITS: u32, DIGITS: u32, MIN_EXP: i32, MAX_EXP: i32, MIN_10_EXP: i32, MAX_10_EXP: i32 }
 }
 
-implement!(f32, u32, f32, std::convert::identity);
-implement!(f64, u64, f64, std::convert::identity);
-implement!(f16, u16, f32, f16::from_f32);
-implement!(bf16, u16, f32, bf16::from_f32);
+implement!(f32, u32, f32, std::convert::identity, std::convert::identity);
+implement!(f64, u64, f64, std::convert::identity, std::convert::identity);
+implement!(f16, u16, f32, f16::from_f32, f16::from_f32_const);
+implement!(bf16, u16, f32, bf16::from_f32, bf16::from_f32_const);
 
 impl<T: Float> FloatTwins for T {}

@@ -8,7 +8,7 @@ use half::{bf16, f16};
 
 use crate::rust::builtin::builtin;
 use crate::rust::parts::{Cloned, Comparison};
-use crate::rust::traits::Operand;
+use crate::rust::traits::{Operand, Printable};
 use crate::types::Plain;
 
 /// Keeps other crates from implementing the number traits, since the device would not have their methods.
@@ -21,6 +21,7 @@ pub trait Number:
     + Comparison<false>
     + Comparison<true>
     + Cloned
+    + Printable
     + Sum
     + for<'a> Sum<&'a Self>
     + Product

@@ -82,6 +82,8 @@ pub trait ByteTwins: Number {
     twins! {
         fn to_le_bytes_needs_hip_device(self) -> Self::Bytes = builtin("types", "transmute").of::<Self::Bytes>();
         fn to_ne_bytes_needs_hip_device(self) -> Self::Bytes = builtin("types", "transmute").of::<Self::Bytes>();
+        fn to_be_bytes_needs_hip_device(self) -> Self::Bytes = builtin("types", "turn_bytes").of::<Self::Bytes>();
+        fn from_be_bytes_needs_hip_device(_: Self::Bytes) -> Self = builtin("types", "turn_bytes").of::<Self>();
         fn from_le_bytes_needs_hip_device(_: Self::Bytes) -> Self = builtin("types", "transmute").of::<Self>();
         fn from_ne_bytes_needs_hip_device(_: Self::Bytes) -> Self = builtin("types", "transmute").of::<Self>();
     }

@@ -2,7 +2,12 @@
 
 use super::Number;
 use crate::rust::builtin::Role;
-use crate::types::Plain;
+use crate::types::Value;
+
+/// What a lane can hand to another: any `Copy` value of the device that borrows nothing, such as a tuple.
+pub trait Shuffled: Value + Copy + 'static {}
+
+impl<T: Value + Copy + 'static> Shuffled for T {}
 
 /// Each lane gets a result of its own.
 const EACH: Role = Role::Wave { is_uniform: false };
@@ -11,13 +16,13 @@ const ALL: Role = Role::Wave { is_uniform: true };
 
 functions! { "waves":
     /// The `value` of the lane `lane % wave_size()`. If that lane takes no part, it is its own, as in the other shuffles.
-    fn shuffle[T: Plain](value: T, lane: usize) -> T => [.role(EACH)];
+    fn shuffle[T: Shuffled](value: T, lane: usize) -> T => [.role(EACH)];
     /// The `value` of the lane `by` below this one, or its own if there is none.
-    fn shuffle_up[T: Plain](value: T, by: usize) -> T => [.role(EACH)];
+    fn shuffle_up[T: Shuffled](value: T, by: usize) -> T => [.role(EACH)];
     /// The `value` of the lane `by` above this one, or its own if there is none.
-    fn shuffle_down[T: Plain](value: T, by: usize) -> T => [.role(EACH)];
+    fn shuffle_down[T: Shuffled](value: T, by: usize) -> T => [.role(EACH)];
     /// The `value` of the lane `lane() ^ mask`.
-    fn shuffle_xor[T: Plain](value: T, mask: usize) -> T => [.role(EACH)];
+    fn shuffle_xor[T: Shuffled](value: T, mask: usize) -> T => [.role(EACH)];
     /// A bit for each lane whose `vote` is true.
     fn ballot(vote: bool) -> u64 => [.role(ALL)];
     /// Whether the `vote` of any lane is true.

@@ -6,7 +6,7 @@ use hipkern_source::{decode, join};
 
 use super::recipe::{Body, Recipe, Site, Values};
 use super::{inline, translated};
-use crate::abi::{Convention, Param, Printer, Setting, Ty};
+use crate::abi::{Convention, Param, Passing, Printer, Setting, Ty};
 use crate::error::{Location, Result, bail};
 use crate::program::{Entry, Program};
 use crate::reading::Readings;
@@ -112,6 +112,15 @@ impl Definition {
 
     pub(super) fn plan(&self, target: &Target) -> Result<Plan> {
         let recipe = self.recipe(target)?;
+        let is_for_rust = |param: &&Param| param.passing == Passing::One || param.ty.holds_record();
+        let is_rust = matches!(recipe.body, Body::Rust(_));
+        if let Some(param) = self.params.iter().find(is_for_rust).filter(|_| !is_rust) {
+            bail!(
+                InvalidInput,
+                "only a Rust body can take `{param}`, and `{}` has C++ for {target}; pass slices and structs",
+                self.full_name()
+            );
+        }
         let mut readings = Readings::default();
         let values = recipe.values(&mut readings);
         let block = recipe.block.as_ref().map(|block| readings.read("its `block`", block));

@@ -1,5 +1,6 @@
 //! Kernels, from their definitions to their launches.
 
+pub(crate) mod bundle;
 pub(crate) mod definition;
 pub(crate) mod family;
 mod inline;

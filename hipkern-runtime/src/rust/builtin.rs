@@ -14,7 +14,7 @@ pub struct Builtin {
     pub(super) name: &'static str,
     /// Its template arguments.
     pub(super) types: Vec<Ty>,
-    /// One more of those, for shared memory. No other call has it.
+    /// One more of those: the number of some shared memory, or the code of a type.
     pub(super) storage: Option<usize>,
     pub(super) result: Ty,
     /// Whether it can fail. Its last argument is then the site of the call.

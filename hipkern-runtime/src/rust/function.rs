@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::builtin::Builtin;
 use super::resolve::Expansion;
+use super::traits::Names;
 use crate::abi::{Constant, Ty};
 use crate::types::{Value, constant_of};
 
@@ -66,6 +67,10 @@ pub struct Hole {
     pub(super) types: Vec<Ty>,
     pub(super) constant: Constant,
     pub(super) callee: Option<fn() -> Callee>,
+    /// For an argument of `print!`.
+    pub(super) names: Names,
+    /// For an index expression, the `index_mut` that goes with its `callee`.
+    pub(super) mutating: Option<fn() -> Option<Callee>>,
     /// For a call by path, the function that rustc found there.
     pub(super) found: Option<Found>,
 }

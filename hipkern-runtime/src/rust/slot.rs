@@ -10,7 +10,7 @@ use super::callables::{Held, Named};
 use super::function::{Called, Callee, Hole, conjure};
 use super::parts::Comparison;
 use super::rivals::Steps;
-use super::traits::{Attempt, BuiltIn, Cast, Iterable, Operator, Position, Printable, Sequence};
+use super::traits::{Attempt, BuiltIn, Cast, Indexed, IndexedMut, Iterable, Operator, Printable};
 use crate::abi::Ty;
 use crate::types::Value;
 
@@ -194,7 +194,9 @@ impl<A: ?Sized> Slot<A, ()> {
     where
         A: Printable,
     {
-        self.ty(all);
+        let mut hole = Hole::ty::<A>();
+        A::names(&mut hole.names);
+        all.push(hole);
     }
 
     /// Ties it to what other slots have found.
@@ -279,10 +281,10 @@ impl<A: ?Sized, B> Slot<A, B> {
     /// An index expression.
     pub fn index(self, all: Holes)
     where
-        A: Sequence,
-        B: Position,
+        A: Value + Indexed<B>,
+        B: Value,
     {
-        all.push(pair::<A, B>());
+        all.push(Hole { callee: Some(A::callee), mutating: Some(A::mutating), ..pair::<A, B>() });
     }
 
     /// An operator.
@@ -311,6 +313,24 @@ impl<A: ?Sized, B> Slot<A, B> {
         all.push(Hole::function::<A, B>());
     }
 }
+
+/// rustc takes this method if it can prove the bound, and else [`OnlyRead`]'s.
+impl<A: IndexedMut<B> + ?Sized, B> Slot<A, B> {
+    /// The `index_mut` of an `A`.
+    pub fn mutating(self) -> Option<Callee> {
+        Some(A::callee())
+    }
+}
+
+/// See `Slot::mutating`.
+pub trait OnlyRead: Sized {
+    /// Says that there is none.
+    fn mutating(self) -> Option<Callee> {
+        None
+    }
+}
+
+impl<A: ?Sized, B> OnlyRead for Slot<A, B> {}
 
 /// Whether `+=` and its like are the language's own, which evaluates the right side first.
 ///

@@ -6,7 +6,8 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 use half::{bf16, f16};
 
 use super::function::Callee;
-use crate::types::Value;
+use crate::abi::Ty;
+use crate::types::{Value, constant_of};
 
 macro_rules! implement {
     ($name:ident for $($ty:ty),+) => { $(impl $name for $ty {})+ };
@@ -72,16 +73,59 @@ implement!(Cast for f32, f64);
 #[diagnostic::do_not_recommend]
 impl<T: Scalar> Cast for T {}
 
-/// What can be indexed.
+/// What can be indexed with an `I`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be indexed on the device",
-    note = "index a slice or an array, or write a `#[hip_device]` method"
+    message = "`{Self}` cannot be indexed with `{I}` on the device",
+    note = "index a slice or an array with a `usize` or a range, or put `#[hip_device]` on the `impl Index`"
 )]
-pub trait Sequence: Value {}
-impl<T: Value> Sequence for [T] {}
-impl<T: Value, const N: usize> Sequence for [T; N] {}
-impl<T: Sequence + ?Sized> Sequence for &T {}
-impl<T: Sequence + ?Sized> Sequence for &mut T {}
+pub trait Indexed<I> {
+    /// Lets the body of `index` say `Self::Output`.
+    type Output: ?Sized;
+
+    /// What it runs.
+    fn callee() -> Callee {
+        Callee::Primitive
+    }
+
+    /// What it runs where the element is written, if that is another function.
+    fn mutating() -> Option<Callee> {
+        None
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, I: Position> Indexed<I> for [T] {
+    type Output = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, I: Position, const N: usize> Indexed<I> for [T; N] {
+    type Output = ();
+}
+
+/// A type of the user's whose `IndexMut` is marked.
+pub trait IndexedMut<I> {
+    /// What it runs.
+    fn callee() -> Callee;
+}
+
+macro_rules! through_references {
+    ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Indexed<I> + ?Sized, I> Indexed<I> for $ty {
+            type Output = ();
+
+            fn callee() -> Callee {
+                T::callee()
+            }
+
+            fn mutating() -> Option<Callee> {
+                T::mutating()
+            }
+        }
+    )*};
+}
+through_references!(&T, &mut T);
 
 /// What can be an index.
 #[diagnostic::on_unimplemented(
@@ -114,12 +158,57 @@ impl<T, E> Attempt for Result<T, E> {
     type Output = T;
 }
 
+/// The variants of the enums without fields in some type: the type, the number and the name of each.
+pub type Names = Vec<(Ty, u128, &'static str)>;
+
 /// What `print!` can show.
 #[diagnostic::on_unimplemented(
     message = "the device cannot print a `{Self}`",
-    note = "print floats, `bool` and integers of at most 64 bits, one by one"
+    note = "for a type of yours, put `#[hip_device]` above its `#[derive(Debug)]`"
 )]
-pub trait Printable: Value {}
-implement!(Printable for bool, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f16, bf16, f32, f64);
-impl<T: Printable> Printable for &T {}
-impl<T: Printable> Printable for &mut T {}
+pub trait Printable: Value {
+    /// Adds those of its enums.
+    fn names(_all: &mut Names) {}
+}
+implement!(Printable for (), bool, i8, u8, i16, u16, i32, u32, i64, u64, i128, u128, isize, usize, f16, bf16, f32, f64);
+
+impl Printable for Ordering {
+    fn names(all: &mut Names) {
+        add_names(all, [(Self::Less, "Less"), (Self::Equal, "Equal"), (Self::Greater, "Greater")]);
+    }
+}
+
+/// Adds the variants of an enum without fields, unless they are there.
+pub fn add_names<E: Value, const N: usize>(all: &mut Names, variants: [(E, &'static str); N]) {
+    for (variant, name) in variants {
+        let entry = (E::__ty(), constant_of(&variant)[0], name);
+        all.extend((!all.contains(&entry)).then_some(entry));
+    }
+}
+
+macro_rules! printable {
+    ($([$($part:ident)* $(; $($more:tt)*)?] $ty:ty;)*) => {$(
+        impl<$($part: Printable),* $($($more)*)?> Printable for $ty {
+            fn names(all: &mut Names) {
+                $($part::names(all);)*
+            }
+        }
+    )*};
+}
+printable! {
+    [T; + ?Sized] &T;
+    [T; + ?Sized] &mut T;
+    [T] [T];
+    [T; , const N: usize] [T; N];
+    [T] Option<T>;
+    [T E] Result<T, E>;
+    [T] Range<T>;
+    [A] (A,);
+    [A B] (A, B);
+    [A B C] (A, B, C);
+    [A B C D] (A, B, C, D);
+    [A B C D E] (A, B, C, D, E);
+    [A B C D E F] (A, B, C, D, E, F);
+    [A B C D E F G] (A, B, C, D, E, F, G);
+    [A B C D E F G H] (A, B, C, D, E, F, G, H);
+}

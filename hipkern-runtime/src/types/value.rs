@@ -75,12 +75,12 @@ fn library<T: Value>(name: &'static str) -> Ty {
 }
 
 fn empty(name: &'static str) -> Ty {
-    Record { name, shape: Shape::Struct, fields: Vec::new() }.into()
+    Record::new(name, Shape::Struct, Vec::new()).into()
 }
 
 fn result<T: Value, E: Value>() -> Ty {
     let fields = vec![("tag", u32::__ty()), ("value", T::__ty()), ("error", E::__ty())];
-    Record { name: "Result", shape: Shape::Enum(&[("Ok", &["0"]), ("Err", &["0"])]), fields }.into()
+    Record::new("Result", Shape::Enum(&[("Ok", &["0"]), ("Err", &["0"])]), fields).into()
 }
 
 values! {

@@ -21,6 +21,7 @@ static_assert(sizeof(Float4) == 16, "its size in Rust");
 RS_KERNEL void configure_kernel(i8 offset, user::Settings settings, user::Float4 vector, u16 temp, const f64* __restrict__ hipkern_data_bias, usize hipkern_len_bias, f64* hipkern_data_out, usize hipkern_len_out, hipkern::fault_sink sink) {
     rs::option<rs::slice<const f64>> bias = {hipkern_data_bias != nullptr, {hipkern_data_bias, hipkern_len_bias}};
     rs::option<rs::slice<f64>> out = {hipkern_data_out != nullptr, {hipkern_data_out, hipkern_len_out}};
+    rs::open(sink);
     if (!out.some) {
         return;
     }

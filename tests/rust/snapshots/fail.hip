@@ -12,6 +12,7 @@ RS_FN u32 element(rs::slice<const u32> x, usize i, hipkern::fault_sink sink) {
 
 RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipkern_len_x, hipkern::fault_sink sink) {
     rs::slice<u32> x = {hipkern_data_x, hipkern_len_x};
+    rs::open(sink);
     rs::clear_shared<rs::array<u32, 4>, 0>();
     rs::clear_dynamic_shared({sink, 1});
     rs::barrier();
@@ -78,7 +79,7 @@ RS_KERNEL void fail_kernel(u32 which, usize n, u32* hipkern_data_x, usize hipker
             (void)rs::panic({sink, 16});
         }
         if (which == 13u) {
-            (void)rs::require(n != usize(8), {sink, 17});
+            (void)rs::require_of<12>(n != usize(8), n, usize(8), {sink, 17});
             temp_2 = 0u;
             goto end;
         }

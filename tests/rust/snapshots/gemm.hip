@@ -183,6 +183,7 @@ RS_KERNEL void RS_BOUNDS(256) gemm_kernel(usize m, usize n, usize k, const f32* 
     rs::slice<const f32> a = {hipkern_data_a, hipkern_len_a};
     rs::slice<const f32> b = {hipkern_data_b, hipkern_len_b};
     rs::slice<f32> c = {hipkern_data_c, hipkern_len_c};
+    rs::open(sink);
     rs::clear_shared<rs::array<rs::array<rs::array<f32, 132>, 8>, 2>, 0>();
     rs::clear_shared<rs::array<rs::array<rs::array<f32, 132>, 8>, 2>, 1>();
     rs::barrier();

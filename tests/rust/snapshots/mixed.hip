@@ -55,6 +55,7 @@ RS_FN rs::unit put(rs::slice<f32> temp, usize temp_2, f32 temp_3, hipkern::fault
 
 RS_KERNEL void mixed_kernel(user::Settings settings, f32* hipkern_data_out, usize hipkern_len_out, hipkern::fault_sink sink) {
     rs::slice<f32> out = {hipkern_data_out, hipkern_len_out};
+    rs::open(sink);
     usize i = rs::index();
     if (i < rs::len(rs::read_only(out))) {
         f32 temp = user::blend(rs::from<f16>(0.5f), rs::make<user::Float4>(0.0f, 2.0f, 0.0f, 0.0f), rs::ref(settings), sink);

@@ -9,6 +9,7 @@ namespace rs::user {
 RS_KERNEL void strider_kernel(const u32* __restrict__ hipkern_data_x, usize hipkern_len_x, u32* hipkern_data_out, usize hipkern_len_out, usize end, usize slope, hipkern::fault_sink sink) {
     rs::slice<const u32> x = {hipkern_data_x, hipkern_len_x};
     rs::slice<u32> out = {hipkern_data_out, hipkern_len_out};
+    rs::open(sink);
     rs::strided all = rs::grid_stride<rs::strided>(end);
     (void)rs::check_ahead(x, usize(0) * slope, usize(1) * slope, all, {sink, 0});
     (void)rs::check_ahead(out, usize(0), usize(1), all, {sink, 1});

@@ -11,6 +11,7 @@ namespace rs::user {
 RS_KERNEL void RS_BOUNDS(64) transpose_kernel(const f32* __restrict__ hipkern_data_from, usize hipkern_len_from, f32* hipkern_data_to, usize hipkern_len_to, usize width, usize height, hipkern::fault_sink sink) {
     rs::slice<const f32> from = {hipkern_data_from, hipkern_len_from};
     rs::slice<f32> to = {hipkern_data_to, hipkern_len_to};
+    rs::open(sink);
     rs::clear_shared<rs::array<rs::array<f32, 8>, 8>, 0>();
     rs::barrier();
     rs::array<rs::array<f32, 8>, 8>* tile = rs::shared<rs::array<rs::array<f32, 8>, 8>, 0>();

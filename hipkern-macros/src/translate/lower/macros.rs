@@ -8,36 +8,9 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Lit, Macro, Pat, Token, parse_quote, parse_quote_spanned};
 
+use super::formats::{Segment, counts, segments, style};
 use super::{Lowering, nothing};
 use crate::translate::syntax::{self, inner};
-
-enum Segment {
-    Text(char),
-    /// What stands before the colon, and after it.
-    Argument(String, String),
-}
-
-fn segments(format: &str) -> Vec<Segment> {
-    let mut all = Vec::new();
-    let mut rest = format.chars().peekable();
-    while let Some(c) = rest.next() {
-        let is_doubled = "{}".contains(c) && rest.next_if_eq(&c).is_some();
-        all.push(if c == '{' && !is_doubled {
-            let inside: String = rest.by_ref().take_while(|c| *c != '}').collect();
-            let (name, style) = inside.split_once(':').unwrap_or((&inside, ""));
-            Segment::Argument(name.trim().to_owned(), style.to_owned())
-        } else {
-            Segment::Text(c)
-        });
-    }
-    all
-}
-
-/// Whether `printf` has this style: a width, a precision and a kind, each optional.
-fn is_known(style: &str) -> bool {
-    let layout = style.strip_suffix(['?', 'x', 'X', 'e']).unwrap_or(style);
-    layout.chars().all(|c| c.is_ascii_digit() || c == '.')
-}
 
 /// `tokens`, with `self` as the shadow has it.
 fn without_self(tokens: TokenStream) -> TokenStream {
@@ -166,7 +139,13 @@ impl Lowering<'_> {
             match (segment, pieces.last_mut()) {
                 (Segment::Text(c), Some(Piece::Text { text })) => text.push(c),
                 (Segment::Text(c), _) => pieces.push(Piece::Text { text: c.into() }),
-                (Segment::Argument(name, style), _) if is_known(&style) => {
+                (Segment::Argument(name, text), _) => {
+                    let Some(style) = style(&text) else {
+                        return self.refuse(
+                            format,
+                            "the device has no `$`, `*`, `p` or `x?` in a format; write the number there, or use `x`",
+                        );
+                    };
                     let index = match syn::parse_str::<Ident>(&name) {
                         Ok(mut variable) => {
                             variable.set_span(format.span());
@@ -177,26 +156,14 @@ impl Lowering<'_> {
                     };
                     pieces.extend(index.map(|index| Piece::Argument { index, style }));
                 }
-                (Segment::Argument(..), _) => {
-                    let why = "the device has a width, a precision, `x`, `e` and `?`, as in `{:8.3}`; remove the rest";
-                    return self.refuse(format, why);
-                }
             }
         }
-        Kind::Print { pieces, arguments: given.iter().map(|argument| (self.expr(argument), self.hole())).collect() }
+        Kind::Print {
+            pieces,
+            arguments: given
+                .iter()
+                .map(|argument| (self.expr(&parse_quote_spanned!(argument.span()=> &(#argument))), self.hole()))
+                .collect(),
+        }
     }
-}
-
-/// The names in `format` that stand before a `$`.
-fn counts(format: &str) -> Vec<Ident> {
-    let styles = segments(format).into_iter().filter_map(|segment| match segment {
-        Segment::Argument(_, style) => Some(style),
-        Segment::Text(_) => None,
-    });
-    let names = |style: String| -> Vec<Ident> {
-        let before = style.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
-        let words = before.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
-        words.filter_map(|word| syn::parse_str(word.trim_start_matches('0')).ok()).collect()
-    };
-    styles.flat_map(names).collect()
 }

@@ -4,6 +4,7 @@ mod calls;
 mod closures;
 mod control;
 mod expressions;
+mod formats;
 mod macros;
 mod patterns;
 

@@ -110,6 +110,35 @@ template <class T> RS_FN T float_rem_euclid(T x, T y) {
     return rest < T(0) ? rest + rs::abs(y) : rest;
 }
 
+template <class T> RS_FN T next_up(T x) {
+    const unsigned_of<T> bits = rs::to_bits(x);
+    if (x != x || x == T(rs::from_bits<f32>(0x7f800000))) return x;
+    return rs::from_bits<T>(x == T(0) ? 1 : x > T(0) ? bits + 1 : bits - 1);
+}
+template <class T> RS_FN T next_down(T x) { return -rs::next_up(-x); }
+
+// The bits of the least normal number.
+template <class T> constexpr u64 least_normal = 1ull << (sizeof(T) == 8 ? 52 : 23);
+template <int F> constexpr u64 least_normal<half<F>> = 1ull << F;
+template <class T> RS_FN bool is_normal(T x) { return rs::is_finite(x) && rs::to_bits(rs::abs(x)) >= least_normal<T>; }
+template <class T> RS_FN bool is_subnormal(T x) { return u64(rs::to_bits(rs::abs(x))) - 1 < least_normal<T> - 1; }
+
+// These follow the host's formulas, and so overflow where those do. `W` is what they compute in.
+#define RS_WIDENED(name, ...)                    \
+    template <class T> RS_FN T name(T first, T second = T(0)) { \
+        typedef decltype(rs::widened(first)) W;  \
+        const W x = W(first), y = W(second);     \
+        return (void)y, T(W(__VA_ARGS__));       \
+    }
+RS_FN f64 widened(f64 x) { return x; }
+template <class T> RS_FN f32 widened(T x) { return f32(x); }
+RS_WIDENED(asinh, rs::copysign(rs::ln_1p(rs::abs(x) + rs::abs(x) / (rs::hypot(W(1), 1 / rs::abs(x)) + 1 / rs::abs(x))), x))
+RS_WIDENED(acosh, x < 1 ? W(rs::from_bits<f32>(0x7fc00000)) : rs::ln(x + rs::sqrt(x - 1) * rs::sqrt(x + 1)))
+RS_WIDENED(atanh, W(0.5) * rs::ln_1p(2 * x / (1 - x)))
+RS_WIDENED(log_to_base, rs::ln(x) / rs::ln(y))
+RS_WIDENED(float_div_euclid, rs::fmod(x, y) < 0 ? rs::trunc(x / y) + (y > 0 ? -1 : 1) : rs::trunc(x / y))
+RS_WIDENED(float_midpoint, rs::is_finite(x + y) ? (x + y) / 2 : x / 2 + y / 2)
+
 template <class T> RS_FN T powi(T base, i32 exponent) {
     T power = 1;
     for (u32 left = exponent < 0 ? 0 - u32(exponent) : exponent; left; left >>= 1, base *= base)

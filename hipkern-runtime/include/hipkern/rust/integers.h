@@ -66,6 +66,12 @@ template <class T> RS_FN T clamp(T a, T low, T high, site at) {
     return a < low ? low : a > high ? high : a;
 }
 
+// An assertion that compares two numbers. `Code` is the index of `T` among the host's scalars.
+template <u32 Code, class T> RS_FN unit require_of(bool holds, T left, T right, site at) {
+    check(holds, at, hipkern::fault_comparison + Code, rs::transmute<unsigned_of<T>>(left), rs::transmute<unsigned_of<T>>(right));
+    return {};
+}
+
 template <class To, class From> RS_FN bool fits_in(From x) { return From(To(x)) == x && (To(x) < To(0)) == (x < From(0)); }
 
 }  // namespace rs

@@ -73,6 +73,17 @@ struct site {
     u32 number;
 };
 
+// Every kernel starts with this.
+RS_FN void open(hipkern::fault_sink& sink) {
+#if defined(HIPKERN_AMD) && defined(RS_BLOCK_x) && RS_BLOCK_y * RS_BLOCK_z == 1
+    sink.first_thread = __builtin_amdgcn_readfirstlane(__builtin_amdgcn_workitem_id_x());
+#elif defined(HIPKERN_AMD)
+    sink.first_thread = __builtin_amdgcn_readfirstlane(
+        __builtin_amdgcn_workitem_id_x() | __builtin_amdgcn_workitem_id_y() << 10 | __builtin_amdgcn_workitem_id_z() << 20);
+#endif
+    (void)sink;
+}
+
 RS_FN void check(bool holds, site at, u32 kind, u64 first = 0, u64 second = 0) {
 #if defined(HIPKERN_AMD)
     if (__builtin_expect(!holds, 0)) hipkern::end_wave(at.sink, kind, at.number, first, second);
@@ -108,6 +119,23 @@ template <class T, usize N> struct array {
     RS_FN T& operator[](usize index) { return items[index]; }
     RS_FN const T& operator[](usize index) const { return items[index]; }
 };
+
+template <class To, class From> RS_FN To turn_bytes(From from) {
+    const auto bytes = rs::transmute<array<u8, sizeof(To)>>(from);
+    array<u8, sizeof(To)> turned;
+    RS_UNROLL
+    for (usize i = 0; i < sizeof(To); i++) turned.items[i] = bytes.items[sizeof(To) - 1 - i];
+    return rs::transmute<To>(turned);
+}
+
+// An argument with the host's layout, and a part of it.
+template <usize Size, usize Align> struct alignas(Align) bytes { u8 all[Size]; };
+template <class T> RS_FN T value_at(const T* at) { return *at; }
+// Another variant's byte may be no `bool`.
+RS_FN bool value_at(const bool* at) { return *(const u8*)at != 0; }
+template <class T, usize Offset, class Bytes> RS_FN T unpack(const Bytes& from) {
+    return rs::value_at((const T*)(from.all + Offset));
+}
 
 // A type's size in Rust, where an empty array has none.
 template <class T> constexpr usize size_of = sizeof(T);

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::abi::Scalar;
 use crate::device::Device;
 use crate::driver::Pattern;
 use crate::driver::cpu::faults;
@@ -74,7 +75,7 @@ impl Records {
     /// The sink of the launch with the number `ticket`.
     #[inline]
     pub fn sink(&self, ticket: u64, kernel: u32, shared_bytes: u32) -> Sink {
-        Sink { record: self.at(ticket as usize) as u64, kernel, shared_bytes, ticket: ticket as u32, unused: 0 }
+        Sink { record: self.at(ticket as usize) as u64, kernel, shared_bytes, ticket: ticket as u32, first_thread: 0 }
     }
 
     #[inline]
@@ -101,8 +102,9 @@ impl Records {
             None => labels.site(found.kernel, found.site),
         };
         let kind = FaultKind::from_code(found.kind, found.first, found.second);
-        let thread = (found.has_thread != 0).then_some(Thread { block: found.block, index: found.thread });
-        Some((found.ticket, Fault { kernel, location, kind, thread }))
+        let values = compared(found.kind, [found.first, found.second]);
+        let thread = (found.has_thread != 0).then_some(Thread { block: found.block, index: found.thread_index() });
+        Some((found.ticket, Fault { kernel, location, kind, thread, values }))
     }
 }
 
@@ -112,6 +114,21 @@ impl Drop for Records {
             lock(&self.device.0.spare_records.0)[self.count.ilog2() as usize].push(self.start);
         }
     }
+}
+
+/// The two sides of a failed comparison, if `code` is that of one: see `fault_comparison`.
+fn compared(code: u32, bits: [u64; 2]) -> Option<[String; 2]> {
+    let of = *Scalar::ALL.get(code.checked_sub(64)? as usize)?;
+    let spare = 64 - 8 * of.size().min(8);
+    Some(bits.map(|bits| match of {
+        Scalar::Bool => (bits != 0).to_string(),
+        Scalar::F16 => format!("{:?}", half::f16::from_bits(bits as u16)),
+        Scalar::Bf16 => format!("{:?}", half::bf16::from_bits(bits as u16)),
+        Scalar::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+        Scalar::F64 => format!("{:?}", f64::from_bits(bits)),
+        _ if of.is_signed() => ((bits << spare) as i64 >> spare).to_string(),
+        _ => bits.to_string(),
+    }))
 }
 
 /// Makes many runs of `count` records, since pinned memory is slow to get and freeing it stalls the

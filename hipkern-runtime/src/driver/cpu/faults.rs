@@ -55,7 +55,7 @@ pub(super) struct FirstFault(Mutex<Option<Option<Fault>>>);
 
 impl FirstFault {
     pub fn found(&self, kind: FaultKind, location: Option<Location>, thread: Option<Thread>) {
-        lock(&self.0).get_or_insert(Some(Fault { kernel: String::new(), location, kind, thread }));
+        lock(&self.0).get_or_insert(Some(Fault { kernel: String::new(), location, kind, thread, values: None }));
     }
 
     /// A thread has recorded a fault itself.

@@ -11,7 +11,8 @@ use std::rc::Rc;
 
 pub(crate) use axes::Axes;
 pub(super) use expr::{Expr, Kind};
-pub(super) use hipkern_source::tree::{Operator, Piece, Unroll};
+use hipkern_source::tree::Style;
+pub(super) use hipkern_source::tree::{Operator, Unroll};
 
 use super::builtin::Builtin;
 use super::function::Site;
@@ -132,7 +133,18 @@ pub(super) enum Action {
     Break(Label),
     Continue(Label),
     Return(Option<Expr>),
-    Print(Vec<Piece>, Vec<Expr>),
+    /// Its first value is a reference to the thread's text.
+    Print(Output, Vec<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Output {
+    Text(String),
+    Word(&'static str, Style),
+    /// The second value.
+    Number(Style),
+    /// Sends the text.
+    End,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,55 +1,36 @@
-//! `print!` and `println!`, as `printf`.
+//! The parts of a `print!`, as calls of `hipkern/rust/print.h`.
+
+use hipkern_source::tree::Style;
 
 use super::Writer;
-use crate::abi::Scalar;
-use crate::rust::ir::{Expr, Piece};
+use crate::rust::ir::{Expr, Output};
 
-/// `c` in a C string that is a `printf` format.
-fn escaped(c: char) -> String {
-    match c {
-        '%' => "%%".into(),
-        '\n' => "\\n".into(),
-        ' '..='~' if !"\"\\?".contains(c) => c.into(),
-        _ => c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
-    }
+/// `text` as a C string.
+fn quoted(text: &str) -> String {
+    let escaped = |byte: u8| match byte {
+        b'\n' => "\\n".to_owned(),
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).into(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.bytes().map(escaped).collect::<String>())
 }
 
-/// The `printf` conversion and argument that show `value`. `style` is what follows the colon in Rust.
-fn conversion(of: Scalar, style: &str, value: &str) -> (String, String) {
-    let (layout, kind) = style.split_at(style.trim_end_matches(['x', 'X', 'e', '?']).len());
-    let width = layout.split('.').next().unwrap_or_default();
-    match kind.trim_end_matches('?') {
-        _ if of == Scalar::Bool => {
-            (format!("%-{}s", width.trim_start_matches('0')), format!("({value}) ? \"true\" : \"false\""))
-        }
-        "e" => (format!("%{layout}e"), format!("f64({value})")),
-        _ if of.is_float() && layout.contains('.') => (format!("%{layout}f"), format!("f64({value})")),
-        _ if of.is_float() => {
-            (format!("%{layout}.{}g", if of == Scalar::F64 { 17 } else { 9 }), format!("f64({value})"))
-        }
-        hex @ ("x" | "X") => (format!("%{width}ll{hex}"), format!("u64(rs::bits_of({value}))")),
-        _ if of.is_signed() => (format!("%{width}lld"), format!("i64({value})")),
-        _ => (format!("%{width}llu"), format!("u64({value})")),
-    }
+fn style(Style { fill, align, kind, has_sign, is_alternate, has_zeros, width, precision }: &Style) -> String {
+    let [align, kind] =
+        [align, kind].map(|letter| letter.chars().next().map_or("0".into(), |letter| format!("'{letter}'")));
+    let precision = precision.map_or(-1, i64::from);
+    format!("{{{}, {align}, {kind}, {has_sign}, {is_alternate}, {has_zeros}, {width}, {precision}}}", quoted(fill))
 }
 
 impl Writer<'_, '_> {
-    pub(super) fn print(&mut self, pieces: &[Piece], values: &[Expr]) -> String {
-        self.out.printer.headers.insert("print");
-        let mut format = String::new();
-        let mut arguments = String::new();
-        for piece in pieces {
-            match piece {
-                Piece::Text { text } => format.extend(text.chars().map(escaped)),
-                Piece::Argument { index, style } => {
-                    let value = &values[*index as usize];
-                    let (own, argument) =
-                        conversion(value.ty.scalar().unwrap_or(Scalar::U64), style, &self.bare(value));
-                    format += &own;
-                    arguments += &format!(", {argument}");
-                }
-            }
+    /// `values` are a reference to the line, and the number that it shows if there is one.
+    pub(super) fn print(&mut self, output: &Output, values: &[Expr]) -> String {
+        let values = self.list(values, None);
+        match output {
+            Output::Text(text) => format!("rs::put({values}, {});", quoted(text)),
+            Output::Word(word, how) => format!("rs::show({values}, {}, {});", quoted(word), style(how)),
+            Output::Number(how) => format!("rs::show({values}, {});", style(how)),
+            Output::End => format!("rs::flush({values});"),
         }
-        format!("::printf(\"{format}\"{arguments});")
     }
 }

@@ -5,6 +5,7 @@ mod expressions;
 mod foreign;
 mod format;
 mod names;
+mod parameters;
 mod statements;
 
 use std::fmt::Write;
@@ -106,8 +107,8 @@ impl<'a, 'b> Writer<'a, 'b> {
     }
 
     fn kernel(mut self, symbol: &str, params: &[Param], block: Option<[u32; 3]>) {
-        let names: Vec<String> = self.function.params.iter().map(|param| self.names.variable(*param)).collect();
-        let parameters = self.out.printer.parameters(names.into_iter().zip(params));
+        let mut parameters = self.parameters(params);
+        parameters.locals.push("rs::open(sink);".into());
         let bounds = block.map_or(String::new(), |block| format!("RS_BOUNDS({}) ", block.iter().product::<u32>()));
         self.definition(&format!("RS_KERNEL void {bounds}{symbol}"), parameters.declarations, parameters.locals);
     }

@@ -59,7 +59,7 @@ impl Writer<'_, '_> {
             Action::Continue(label) => format!("goto {};", self.names.jump(*label, false)),
             Action::Return(Some(value)) => format!("return {};", self.bare(value)),
             Action::Return(None) => if self.is_kernel { "return;" } else { "return {};" }.into(),
-            Action::Print(pieces, values) => self.print(pieces, values),
+            Action::Print(output, values) => self.print(output, values),
         };
         self.line(at, text);
     }

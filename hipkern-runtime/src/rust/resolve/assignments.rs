@@ -38,7 +38,7 @@ impl Resolver<'_, '_> {
     /// The place that is assigned to, after `value` has been evaluated.
     fn destination(&mut self, place: &tree::Expr, value: &mut Expr) -> Step<Expr> {
         let write = |this: &mut Self| {
-            let mut place = this.value(place)?;
+            let mut place = this.place(place, true)?;
             if !matches!(place.root().kind, Kind::Variable(_)) {
                 this.settle(&mut place, true);
             }
@@ -95,7 +95,7 @@ impl Resolver<'_, '_> {
             let mut value = self.value_as(value, &hole.types[1])?;
             (self.destination(place, &mut value)?, value)
         } else {
-            let mut place = self.value(place)?;
+            let mut place = self.place(place, true)?;
             self.settle(&mut place, true);
             let value =
                 self.behind(|this| this.pin_for_call(&mut place), |this| this.value_as(value, &hole.types[1]))?;

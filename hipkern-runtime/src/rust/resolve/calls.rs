@@ -69,7 +69,13 @@ impl Resolver<'_, '_> {
     ) -> Step<Expr> {
         let callee = self.hole(hole).resolve_callee(at)?;
         let is_concrete = receiver.is_some_and(|(_, is_concrete)| is_concrete);
-        let receiver = receiver.map(|(receiver, _)| self.value(receiver)).transpose()?;
+        let is_written = match &callee {
+            Callee::Helper(helper) => matches!(helper.routine.params.first(), Some(Ty::Ref(_, true))),
+            Callee::Builtin(builtin) => builtin.takes_mutably,
+            Callee::Expansion(expansion) => expansion.takes_mutably(),
+            _ => false,
+        };
+        let receiver = receiver.map(|(receiver, _)| self.place(receiver, is_written)).transpose()?;
         let mut expected: &[Ty] = &[];
         let first = match (&callee, receiver) {
             (Callee::Helper(helper), _) if is_concrete && helper.rival != Rival::Absent => {

@@ -43,7 +43,7 @@ fn variable_of(place: &Expr) -> Option<Var> {
 impl<'a> Resolver<'_, 'a> {
     fn callable(&mut self, callable: Callable<'a>, name: &'static str, parts: Vec<Expr>) -> Expr {
         let fields = types::POSITIONS.into_iter().zip(parts.iter().map(|part| part.ty.clone())).collect();
-        let record = Record { name, shape: Shape::Callable(self.callables.len()), fields };
+        let record = Record::new(name, Shape::Callable(self.callables.len()), fields);
         self.callables.push(callable);
         Expr::new(record.into(), Kind::Make, parts)
     }
@@ -232,6 +232,13 @@ impl<'a> Resolver<'_, 'a> {
 
     /// Says that `place` may change. rustc lets a reference there do so while a closure uses what it led to.
     pub(super) fn note_change(&mut self, place: &Expr) -> Result<()> {
+        if let Expr { kind: Kind::Deref, parts, .. } = place.root()
+            && matches!(parts[0].ty, Ty::Ref(_, false))
+        {
+            return Err(self
+                .here
+                .refuse("this needs `IndexMut`; put `#[hip_device]` on that, and write `&mut` ahead of the element"));
+        }
         let Some(variable) = variable_of(place).filter(|_| types::holds_reference(&place.ty)) else { return Ok(()) };
         for callable in &mut self.callables {
             if let Callable::Closure(closure) = callable

@@ -1,13 +1,12 @@
-//! Blocks, branches, loops, and the ways out of them.
+//! Blocks, branches, and the ways out of them.
 
-use hipkern_source::tree::{self, Arm, Block, Condition, Head, Kind as Node, Pattern, Statement, Unroll};
+use hipkern_source::tree::{self, Arm, Block, Condition, Kind as Node, Pattern, Statement};
 
-use super::library::Pace;
 use super::patterns::Matched;
-use super::{Resolver, Step, Stop, fold};
+use super::{Resolver, Step, Stop};
 use crate::abi::Ty;
 use crate::rust::builtin::{Builtin, Role, builtin};
-use crate::rust::ir::{Action, Expr, Kind, Label, Spread, Var, types};
+use crate::rust::ir::{Action, Expr, Kind, Label, Var, types};
 
 /// A `match` with more arms is not nested, so that no stage recurses deeply.
 const MOST_NESTED_ARMS: usize = 16;
@@ -24,11 +23,11 @@ pub(super) enum Dest {
 /// Where the jumps to a label of the tree go.
 #[derive(Clone, Copy)]
 pub(super) struct Jumps {
-    label: Label,
+    pub label: Label,
     /// Where the value of a `break` goes.
-    dest: Dest,
+    pub dest: Dest,
     /// The block that `continue` leaves, unless it starts the next round of `label`.
-    round: Option<Label>,
+    pub round: Option<Label>,
 }
 
 pub(super) fn assertion(name: &'static str) -> Builtin {
@@ -78,20 +77,14 @@ impl<'a, 'b> Resolver<'a, 'b> {
             Node::Assert { is_debug: true, .. } if !self.frame.source.profile.has_assertions => Ok(()),
             Node::Assert { condition, .. } => {
                 let holds = self.value_as(condition, &types::BOOL)?;
-                self.deliver(Expr::builtin(assertion("require"), &self.here, vec![holds]), Dest::Discard)
+                let check = self.assertion_of(holds);
+                self.deliver(check, Dest::Discard)
             }
             Node::Panic { .. } => {
                 self.deliver(Expr::builtin(assertion("panic"), &self.here, Vec::new()), Dest::Discard)?;
                 Err(Stop::Left)
             }
-            Node::Print { pieces, arguments } => {
-                let typed: Vec<_> = arguments.iter().map(|(argument, hole)| (argument, Some(self.ty(*hole)))).collect();
-                let mut values: Vec<Expr> =
-                    self.operands(Vec::new(), typed)?.into_iter().map(fold::deref_all).collect();
-                values.iter_mut().for_each(|value| self.keep(value));
-                self.emit(Action::Print(pieces.clone(), values));
-                Ok(())
-            }
+            Node::Print { pieces, arguments } => self.print(pieces, arguments),
             _ => {
                 let value = match dest {
                     Dest::Discard if matches!(expr.kind, Node::Literal { .. }) => return Ok(()),
@@ -102,6 +95,18 @@ impl<'a, 'b> Resolver<'a, 'b> {
                 self.deliver(value, dest)
             }
         }
+    }
+
+    /// The check that `holds`. If that compares two numbers, its fault has both.
+    fn assertion_of(&mut self, mut holds: Expr) -> Expr {
+        let compares = matches!(holds.kind, Kind::Operation(operator, _) if operator.is_comparison());
+        let Some(&Ty::Scalar(of)) = holds.parts.first().map(|left| &left.ty).filter(|ty| compares && ty.size() <= 8)
+        else {
+            return Expr::builtin(assertion("require"), &self.here, vec![holds]);
+        };
+        holds.parts.iter_mut().for_each(|side| self.keep(side));
+        let arguments = [holds.clone()].into_iter().chain(holds.parts).collect();
+        Expr::builtin(Builtin { storage: Some(of as usize), ..assertion("require_of") }, &self.here, arguments)
     }
 
     pub(super) fn deliver(&mut self, value: Expr, dest: Dest) -> Step<()> {
@@ -215,7 +220,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     }
 
     /// Breaks out of `label` unless all of `conditions` hold, and declares what they bind.
-    fn require(&mut self, conditions: &[Condition], label: Label) -> Step<()> {
+    pub(super) fn require(&mut self, conditions: &[Condition], label: Label) -> Step<()> {
         for condition in conditions {
             let matched = self.test(condition)?;
             self.leave_unless(matched.test.clone(), label)?;
@@ -291,52 +296,6 @@ impl<'a, 'b> Resolver<'a, 'b> {
         Ok(matched)
     }
 
-    fn repeat(&mut self, name: tree::Label, unroll: Unroll, head: &Head, body: &Block, dest: Dest) -> Step<()> {
-        let Head::For { pattern, source, hole } = head else {
-            return self.rounds(unroll, None, &mut |this, label| {
-                this.frame.labels.insert(name, Jumps { label, dest, round: None });
-                if let Head::While { condition } = head {
-                    this.require(condition, label)?;
-                }
-                this.block(body, Dest::Discard)
-            });
-        };
-        let source = self.value_as(source, self.ty(*hole))?;
-        if let Some(ty) = types::item(&source.ty) {
-            let item = self.function.temporary(ty);
-            return self.rounds(unroll, Some((item, source)), &mut |this, label| {
-                this.frame.labels.insert(name, Jumps { label, dest, round: None });
-                this.bind_item(pattern, item)?;
-                this.block(body, Dest::Discard)
-            });
-        }
-        self.each(source, Pace { unroll, folds: false }, &mut |this, mut item, label| {
-            this.labelled(&mut |this, round| {
-                this.frame.labels.insert(name, Jumps { label, dest, round: Some(round) });
-                let whole = this.copy(&mut item);
-                this.bind_whole(pattern, whole)?;
-                this.block(body, Dest::Discard)
-            })
-        })
-    }
-
-    /// Writes a loop. Without `items`, it goes on until it is left by its label.
-    pub(super) fn rounds(
-        &mut self,
-        unroll: Unroll,
-        items: Option<(Var, Expr)>,
-        write: &mut dyn FnMut(&mut Self, Label) -> Step<()>,
-    ) -> Step<()> {
-        let label = self.function.label();
-        let here = self.here.clone();
-        self.loops.push(label);
-        let (body, _) = self.nested(|this| write(this, label))?;
-        self.loops.pop();
-        let ends = items.is_some() || self.broken.contains(&label);
-        self.out.push(Action::Loop { label, unroll, items, body, spread: Spread::Same }.at(&here));
-        if ends { Ok(()) } else { Err(Stop::Left) }
-    }
-
     /// Writes `then` for where `test` holds.
     pub(super) fn when(&mut self, test: Expr, then: Write<'a, 'b, '_>) -> Step<()> {
         self.branch(test, then, &mut |_| Ok(()))
@@ -353,16 +312,5 @@ impl<'a, 'b> Resolver<'a, 'b> {
         self.emit(Action::Let(variable, None));
         write(self, Dest::Variable(variable))?;
         Ok(self.function.read(variable))
-    }
-
-    /// The item of a range is the loop's own counter, which its body must not change.
-    fn bind_item(&mut self, pattern: &Pattern, item: Var) -> Step<()> {
-        let is_fixed =
-            |variable: tree::Variable| !self.declaration(variable).is_mutable && self.can_name(variable, item);
-        let whole = match pattern {
-            Pattern::Bind { variable, .. } if is_fixed(*variable) => item,
-            _ => self.copy(&mut self.function.read(item)),
-        };
-        self.bind_whole(pattern, whole)
     }
 }

@@ -11,8 +11,10 @@ mod control;
 mod fold;
 mod guards;
 pub(crate) mod library;
+mod loops;
 mod patterns;
 mod places;
+mod printing;
 mod values;
 mod variants;
 

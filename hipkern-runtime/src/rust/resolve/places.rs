@@ -1,33 +1,55 @@
 //! Places, and the references that lead to them.
 
-use hipkern_source::tree;
+use hipkern_source::tree::{self, Kind as Node};
 
 use super::{Resolver, Step, fold};
 use crate::abi::Ty;
 use crate::error::Result;
+use crate::rust::function::Callee;
 use crate::rust::ir::{Action, At, Expr, Kind, types};
 
 pub(super) const THROUGH_DEREF: &str = "it goes through a `Deref` of yours; name the field instead";
 
 impl Resolver<'_, '_> {
-    pub(super) fn field(&mut self, base: &tree::Expr, name: &str, at: &At) -> Step<Expr> {
-        let base = fold::deref_all(self.value(base)?);
+    /// As [`value`](Self::value), where it matters to a user's `IndexMut` whether the place `is_written`.
+    pub(super) fn place(&mut self, expr: &tree::Expr, is_written: bool) -> Step<Expr> {
+        match &expr.kind {
+            Node::Field { base, name, .. } => self.field(base, name, is_written, &self.at(expr.at)),
+            Node::Index { base, index, hole, .. } => self.index(base, index, *hole, is_written, &self.at(expr.at)),
+            Node::Deref { reference } => match self.place(reference, is_written)? {
+                reference @ Expr { ty: Ty::Ref(..), .. } => Ok(fold::deref(reference)),
+                _ => Err(self.at(expr.at).refuse(THROUGH_DEREF).into()),
+            },
+            _ => self.value(expr),
+        }
+    }
+
+    fn field(&mut self, base: &tree::Expr, name: &str, is_written: bool, at: &At) -> Step<Expr> {
+        let base = fold::deref_all(self.place(base, is_written)?);
         let index = types::members(&base.ty).iter().position(|(own, _)| *own == name);
         Ok(fold::member(base, index.ok_or_else(|| at.refuse(THROUGH_DEREF))?))
     }
 
-    pub(super) fn explicit_deref(&mut self, reference: &tree::Expr, at: &At) -> Step<Expr> {
-        match self.value(reference)? {
-            reference @ Expr { ty: Ty::Ref(..), .. } => Ok(fold::deref(reference)),
-            _ => Err(at.refuse(THROUGH_DEREF).into()),
+    fn index(
+        &mut self,
+        base: &tree::Expr,
+        index: &tree::Expr,
+        hole: tree::Hole,
+        is_written: bool,
+        at: &At,
+    ) -> Step<Expr> {
+        let mut base = fold::deref_all(self.place(base, is_written)?);
+        let hole = self.hole(hole);
+        let mutating = hole.mutating.filter(|_| is_written).and_then(|callee| callee());
+        if let Some(Callee::Helper(helper)) = mutating.or_else(|| hole.callee.map(|callee| callee())) {
+            let params = &helper.routine.params;
+            let receiver = self.borrow_as(base, &params[0], at)?;
+            let arguments = self.operands(vec![receiver], [(index, Some(&params[1]))])?;
+            return self.call_helper(&helper, arguments, at).map(fold::deref);
         }
-    }
-
-    pub(super) fn index(&mut self, base: &tree::Expr, index: &tree::Expr, hole: tree::Hole, at: &At) -> Step<Expr> {
-        let mut base = fold::deref_all(self.value(base)?);
         // A table may be large, and must not be copied.
         fold::promote(base.root_mut());
-        let ty = &self.hole(hole).types[1];
+        let ty = &hole.types[1];
         let secure = if types::is_range(ty) { Self::pin_for_call } else { Self::pin };
         let index = self.behind(|this| secure(this, &mut base), |this| this.value_as(index, ty))?;
         Ok(match types::element(&base.ty).ok_or_else(|| at.refuse(THROUGH_DEREF))? {

@@ -20,11 +20,9 @@ impl Resolver<'_, '_> {
             Node::Apply { callee, arguments } => self.call_value(callee, arguments, &self.at(expr.at)),
             Node::Variable { variable, .. } => self.variable(*variable),
             Node::Namesake { hole, .. } => self.variable(self.hole(*hole).constant[0] as tree::Variable),
-            Node::Field { base, name, .. } => self.field(base, name, &self.at(expr.at)),
-            Node::Index { base, index, hole, .. } => self.index(base, index, *hole, &self.at(expr.at)),
-            Node::Deref { reference } => self.explicit_deref(reference, &self.at(expr.at)),
+            Node::Field { .. } | Node::Index { .. } | Node::Deref { .. } => self.place(expr, false),
             Node::Borrow { is_mutable, place } => {
-                self.value(place).and_then(|place| Ok(self.borrow(place, *is_mutable)?))
+                self.place(place, *is_mutable).and_then(|place| Ok(self.borrow(place, *is_mutable)?))
             }
             Node::Operation { operator, operands, hole, .. } => {
                 self.operation(*operator, operands, *hole, &self.at(expr.at))

@@ -3,7 +3,7 @@
 use hipkern_source::tree::{self, Constructor, Syntax};
 
 use super::{Resolver, Step, fold};
-use crate::abi::{Scalar, Shape, Ty};
+use crate::abi::{Shape, Ty};
 use crate::error::Result;
 use crate::rust::ir::{At, Expr, Operator, types};
 
@@ -67,6 +67,16 @@ impl Variant {
         Self::all(ty).swap_remove(usize::from(!matches!(ty, Ty::Library(..))))
     }
 
+    /// What `Debug` calls it. A tuple has no name.
+    pub fn name(&self) -> &'static str {
+        match (self.tag, &self.ty) {
+            (Some(tag), ty) => Self::names(ty)[tag].0,
+            (_, Ty::Struct(of)) => of.name,
+            (_, Ty::Record(of)) => of.name,
+            _ => "",
+        }
+    }
+
     /// Whether `whole` is this variant.
     pub fn test(&self, whole: &Expr) -> Expr {
         let Some(tag) = self.tag else { return Expr::truth(true) };
@@ -74,7 +84,7 @@ impl Variant {
         match (own.ty == types::BOOL, tag) {
             (true, 0) => fold::not(own),
             (true, _) => own,
-            _ => fold::scalar(Expr::operation(Operator::Eq, vec![own, Expr::number(Scalar::U32, tag as u128)])),
+            _ => fold::scalar(Expr::operation(Operator::Eq, vec![Expr::constant(own.ty.clone(), [tag as u128]), own])),
         }
     }
 
@@ -89,7 +99,7 @@ impl Variant {
             (Some(0), Ty::Library(..)) => Expr::constant(self.ty.clone(), [0]),
             (Some(tag), Ty::Record(of)) => {
                 let mut all = Vec::from_iter(of.fields.iter().map(|(_, ty)| Expr::unused(ty.clone())));
-                all[0] = Expr::number(Scalar::U32, tag as u128);
+                all[0] = Expr::constant(all[0].ty.clone(), [tag as u128]);
                 all.splice(of.fields_of(tag), parts);
                 fold::make(&self.ty, all)
             }

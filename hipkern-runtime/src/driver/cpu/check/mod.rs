@@ -134,7 +134,7 @@ impl<'a> Session<'a> {
         if !verdict.settled && verdict.fault.as_ref().is_none_or(replaces) {
             verdict.settled = !matches!(kind, FaultKind::UnwrittenShared { .. });
             let location = self.reach.layout.locate(site);
-            verdict.fault = Some(Fault { kernel: String::new(), location, kind, thread: Some(thread) });
+            verdict.fault = Some(Fault { kernel: String::new(), location, kind, thread: Some(thread), values: None });
         }
     }
 

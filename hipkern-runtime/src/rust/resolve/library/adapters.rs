@@ -83,7 +83,7 @@ impl Resolver<'_, '_> {
             self.copy(part);
         }
         let fields = types::POSITIONS.into_iter().zip(parts.iter().map(|part| part.ty.clone())).collect();
-        Expr::new(Record { name: "adapter", shape: Shape::Iterator(kind), fields }.into(), Kind::Make, parts)
+        Expr::new(Record::new("adapter", Shape::Iterator(kind), fields).into(), Kind::Make, parts)
     }
 
     /// The same, with one more field that starts as `true`.

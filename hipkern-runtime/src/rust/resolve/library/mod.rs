@@ -46,6 +46,10 @@ pub(crate) fn with_random_access(name: &'static str, arguments: Vec<Ty>) -> Ty {
 }
 
 impl Expansion {
+    pub(super) fn takes_mutably(&self) -> bool {
+        self.taking == Taking::Mutably
+    }
+
     /// It compares values, so it is refused unless `equality` goes part by part.
     pub(crate) fn unless(self, equality: Callee) -> Self {
         let refuse =
