@@ -1,5 +1,7 @@
 //! Closures, and functions as values, against rustc.
 
+#![allow(clippy::redundant_closure_call, clippy::needless_borrows_for_generic_args, reason = "under test")]
+
 use hipkern::ErrorKind::InvalidInput;
 use hipkern::prelude::*;
 

@@ -1,6 +1,7 @@
 //! Iterators against rustc: their items, and which closures run in which order.
 
 #![allow(clippy::suspicious_map, clippy::double_ended_iterator_last, clippy::unnecessary_fold, reason = "under test")]
+#![allow(clippy::iter_nth, reason = "under test")]
 
 use hipkern::prelude::*;
 

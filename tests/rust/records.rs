@@ -1,5 +1,8 @@
 //! Structs, enums and traits that live only in bodies, and what the standard library does with values.
 
+#![allow(clippy::op_ref, clippy::unit_cmp, clippy::eq_op, reason = "under test")]
+#![allow(clippy::map_flatten, clippy::manual_range_patterns, reason = "under test")]
+
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 

@@ -1,6 +1,6 @@
 //! `+=` gives the right sums where threads share its place, and a launch does no work twice.
 
-#![allow(clippy::assign_op_pattern, reason = "that form is under test")]
+#![allow(clippy::assign_op_pattern, clippy::needless_range_loop, reason = "those forms are under test")]
 
 use hipkern::ErrorKind::InvalidLaunch;
 use hipkern::Kernel;

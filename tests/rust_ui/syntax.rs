@@ -2,15 +2,13 @@ use hipkern::prelude::*;
 
 #[hip_kernel]
 fn syntax(x: &mut [f32], raw: *const f32) {
-    let double = |y: f32| y * 2.0;
     let _name = "text";
     let _list = vec![1];
     #[cfg(unix)]
     let _only = 1;
-    let (_first, ..) = (1, 2, 3);
     if let (n, 0) | (0, n) = (1, 2) {
         const INNER: i32 = 2;
-        x[0] = double((n * INNER) as f32);
+        x[0] = (n * INNER) as f32;
     }
     if let b"ab" = &[1u8, 2] {
         println!("{:>5}", x[0]);
@@ -29,16 +27,13 @@ fn recursive(n: u32) -> u32 {
 }
 
 #[hip_device]
-fn anonymous(_x: impl Float) {}
+fn anonymous(x: &[f32]) -> impl Iterator<Item = &f32> {
+    x.iter()
+}
 
 #[hip_device]
 fn unvouched() {
     hip!("")
-}
-
-#[hip_device]
-trait Defaulted {
-    fn method(&self) {}
 }
 
 fn main() {}

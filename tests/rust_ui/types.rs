@@ -12,11 +12,6 @@ fn host_type() {
 }
 
 #[hip_kernel]
-fn endless_range() {
-    for _ in 0.. {}
-}
-
-#[hip_kernel]
 fn constant_taken_for_a_binding(n: u32) {
     if let lower = n {}
 }

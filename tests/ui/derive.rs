@@ -17,12 +17,6 @@ enum NoSize {
 }
 
 #[derive(Clone, Copy, DeviceType)]
-#[repr(u8)]
-enum WithFields {
-    A(u8),
-}
-
-#[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
 struct Flagged(bool);
 

@@ -1,5 +1,7 @@
 //! The twins of the methods of `Option`, `Result` and `bool`.
 
+#![allow(clippy::wrong_self_convention, reason = "a twin takes `self` as the method does")]
+
 use std::ops::Deref;
 
 use crate::rust::builtin::builtin;

@@ -1,5 +1,7 @@
 //! The twins of the methods that compare, of those of `Ordering`, and of `clone`.
 
+#![allow(clippy::wrong_self_convention, reason = "a twin takes `self` as the method does")]
+
 use std::cmp::Ordering;
 
 use super::Float;

@@ -54,13 +54,16 @@ impl ToTokens for Ties {
     }
 }
 
+fn const_name(parameter: &GenericParam) -> Option<&syn::Ident> {
+    if let GenericParam::Const(own) = parameter { Some(&own.ident) } else { None }
+}
+
 /// A block that gives the runtime's holes, and the number of each of them in the tree.
 ///
 /// `items` are those that the function's body declares.
 pub fn print(lowered: &Lowered, source: &Source, items: &[syn::Stmt]) -> (TokenStream, Vec<Hole>) {
     let root = source.root;
     let result = &source.result();
-    let constant = |parameter| if let &GenericParam::Const(ref own) = parameter { Some(&own.ident) } else { None };
     let mut shadow = Shadow {
         lowered,
         root,
@@ -68,7 +71,7 @@ pub fn print(lowered: &Lowered, source: &Source, items: &[syn::Stmt]) -> (TokenS
         slots: Vec::new(),
         groups: 0,
         methods: BTreeSet::new(),
-        const_parameters: source.generics().filter_map(constant).collect(),
+        const_parameters: source.generics().filter_map(const_name).collect(),
         has_callables: lowered.has_callables || source.takes_callables(),
         is_in_closure: false,
     };
