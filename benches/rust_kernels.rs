@@ -8,14 +8,16 @@ mod common;
 mod kernels {
     pub mod gemm;
     pub mod hip;
+    pub mod natural;
     pub mod rust;
 }
 
 use common::{quartiles, random};
+use hipkern::inspect::{Emit, Resources};
 use hipkern::prelude::*;
-use hipkern::{ErrorKind, Result, Vendor};
+use hipkern::{ErrorKind, Kernel, Result, Target, Vendor};
 use kernels::gemm::{TILE, gemm};
-use kernels::{hip, rust};
+use kernels::{hip, natural, rust};
 
 /// Runs `work` for `true` and for `false` in turn, and prints the speed of the former over that of the latter.
 fn compare(
@@ -130,23 +132,151 @@ fn check_product(a: &[f32], b: &[f32], c: &[f32], n: usize) {
     assert!(c.iter().enumerate().step_by(4999).all(|(i, c)| *c == expected(i)));
 }
 
+/// Times two kernels that write `len` numbers, once they have agreed with `expected` on some.
+fn contest(
+    stream: &Stream,
+    (name, amount, unit): (&str, f64, &str),
+    len: usize,
+    expected: impl Fn(usize) -> Option<f32>,
+    work: impl Fn(&mut Buffer<f32>, bool) -> Result<()>,
+) -> Result<()> {
+    let mut out = stream.zeros(len)?;
+    for ours in [true, false] {
+        stream.fill(&mut out, f32::NAN).and(work(&mut out, ours))?;
+        for (i, found) in out.to_vec()?.into_iter().enumerate().step_by(997) {
+            assert!(
+                expected(i).map_or(found.is_nan(), |right| (found - right).abs() <= 1e-3 * (1.0 + right.abs())),
+                "{name}"
+            );
+        }
+    }
+    compare(stream, name, [amount; 2], unit, |ours| work(&mut out, ours))
+}
+
+fn stencil(stream: &Stream) -> Result<()> {
+    const SIDE: usize = 1 << 13;
+    let host = random(SIDE * SIDE);
+    let u = stream.upload(&host)?;
+    let expected = |i: usize| {
+        let is_inside = [i / SIDE, i % SIDE].iter().all(|along| (1..SIDE - 1).contains(along));
+        is_inside.then(|| host[i - 1] + host[i + 1] + host[i - SIDE] + host[i + SIDE] - 4.0 * host[i])
+    };
+    contest(stream, ("stencil", 8e-9 * host.len() as f64, "GB/s"), host.len(), expected, |out, ours| match ours {
+        true => natural::stencil(stream.over((SIDE, SIDE)), &u, out, SIDE, SIDE),
+        false => unsafe { natural::stencil_cpp(stream.over((SIDE, SIDE)), &u, out, SIDE, SIDE) },
+    })
+}
+
+fn gathers(stream: &Stream) -> Result<()> {
+    for (rows, each) in [(1 << 20, 32), (1 << 14, 512)] {
+        let mut rng = fastrand::Rng::new();
+        let near = |k: usize, rng: &mut fastrand::Rng| ((k / each + rng.usize(..4096)) % rows) as u32;
+        let columns = Vec::from_iter((0..rows * each).map(|k| near(k, &mut rng)));
+        let starts = Vec::from_iter((0..=rows).map(|row| (row * each) as u32));
+        let values = random(rows * each);
+        let x = random(rows);
+        let [own_starts, own_columns] = [stream.upload(&starts)?, stream.upload(&columns)?];
+        let [own_values, own_x] = [stream.upload(&values)?, stream.upload(&x)?];
+        let launch = stream.over(rows);
+        let amount = 1e-9 * values.len() as f64;
+
+        let expected =
+            |row: usize| Some((row * each..(row + 1) * each).map(|k| values[k] * x[columns[k] as usize]).sum());
+        for (form, is_chain) in [("loop", false), ("chain", true)] {
+            let name = format!("sparse {form}, {each} a row");
+            contest(stream, (&name, amount, "G/s"), rows, expected, |y, ours| match (ours, is_chain) {
+                (true, false) => natural::sparse(launch, &own_starts, &own_columns, &own_values, &own_x, y),
+                (true, true) => natural::sparse_chain(launch, &own_starts, &own_columns, &own_values, &own_x, y),
+                _ => unsafe { natural::sparse_cpp(launch, &own_starts, &own_columns, &own_values, &own_x, y) },
+            })?;
+        }
+        let expected = |i: usize| Some((0..each).map(|k| x[columns[k * rows + i] as usize]).sum());
+        contest(stream, (&format!("{each} neighbours"), amount, "G/s"), rows, expected, |y, ours| match ours {
+            true => natural::neighbours(launch, &own_columns, each, &own_x, y),
+            false => unsafe { natural::neighbours_cpp(launch, &own_columns, each, &own_x, y) },
+        })?;
+    }
+    Ok(())
+}
+
+fn bodies(stream: &Stream) -> Result<()> {
+    const COUNT: usize = 1 << 15;
+    let host = Vec::from_iter((0..4 * COUNT).map(|_| 10.0 * fastrand::f32()));
+    let all = stream.upload(&host)?;
+    let expected = |at: usize| {
+        let pull = |other: &[f32]| {
+            let d = [0, 1, 2].map(|axis| other[axis] - host[at / 3 * 4 + axis]);
+            other[3] * d[at % 3] / (d.iter().map(|d| d * d).sum::<f32>() + 0.01).powf(1.5)
+        };
+        Some(host.chunks(4).map(pull).sum())
+    };
+    contest(
+        stream,
+        ("n-body", 1e-9 * (COUNT * COUNT) as f64, "G pairs/s"),
+        3 * COUNT,
+        expected,
+        |pull, ours| match ours {
+            true => natural::bodies(stream.over(COUNT), &all, COUNT, pull),
+            false => unsafe { natural::bodies_cpp(stream.over(COUNT), &all, COUNT, pull) },
+        },
+    )
+}
+
+/// These are timed against the indexed loop in Rust.
+fn tiles(stream: &Stream) -> Result<()> {
+    const THREADS: usize = 1 << 19;
+    const PAIRS: usize = 512;
+    let host = random(8 * PAIRS);
+    let x = stream.upload(&host)?;
+    let expected = |i: usize| Some(host.chunks(8).map(|pair| pair[i / 4 % 4] * pair[4 + i % 4]).sum());
+    for (name, is_by_value) in [("zip by reference, against indices", false), ("zip by value, against indices", true)] {
+        let amount = 32e-12 * (THREADS * PAIRS) as f64;
+        contest(stream, (name, amount, "TFLOP/s"), 16 * THREADS, expected, |y, ours| match (ours, is_by_value) {
+            (true, true) => natural::tile_by_value(stream.over(THREADS), &x, PAIRS, y),
+            (true, false) => natural::tile_by_reference(stream.over(THREADS), &x, PAIRS, y),
+            (false, _) => natural::tile_by_index(stream.over(THREADS), &x, PAIRS, y),
+        })?;
+    }
+    Ok(())
+}
+
+/// The VGPRs, the instructions and the scratch of each kernel in the code of `kernel`. A proved form comes second.
+fn sizes(kernel: Kernel, target: &Target) -> Result<Vec<String>> {
+    let code = kernel.compile(target)?;
+    let listing = code.emit(Emit::Isa)?;
+    let mut all = code.resources()?;
+    all.sort_by_key(|form| form.symbol.len());
+    let describe = |form: &Resources| {
+        let own = listing.lines().skip_while(|line| !line.contains(&format!("{}:", form.symbol))).skip(1);
+        let lines = own.take_while(|line| !line.starts_with(char::is_alphabetic));
+        let is_instruction = |line: &&str| line.trim_start().starts_with(char::is_alphabetic);
+        format!("{:>3} / {:>4} / {}", form.vgprs, lines.filter(is_instruction).count(), form.scratch_bytes)
+    };
+    Ok(all.iter().map(describe).collect())
+}
+
 fn registers() -> Result<()> {
     let pairs = [
         (rust::saxpy::kernel(), hip::saxpy::kernel()),
         (rust::wide_saxpy::kernel(), hip::wide_saxpy::kernel()),
         (rust::sum::kernel(), hip::sum::kernel()),
         (rust::transpose::kernel(), hip::transpose::kernel()),
+        (rust::plain_transpose::kernel(), hip::plain_transpose::kernel()),
+        (natural::stencil::kernel(), natural::stencil_cpp::kernel()),
+        (natural::sparse::kernel(), natural::sparse_cpp::kernel()),
+        (natural::sparse_chain::kernel(), natural::sparse_cpp::kernel()),
+        (natural::neighbours::kernel(), natural::neighbours_cpp::kernel()),
+        (natural::bodies::kernel(), natural::bodies_cpp::kernel()),
+        (natural::tile_by_reference::kernel(), natural::tile_by_index::kernel()),
+        (natural::tile_by_value::kernel(), natural::tile_by_index::kernel()),
         (rust::plain_product::kernel(), hip::plain_product::kernel()),
         (gemm::kernel::<f32>(), hip::gemm::kernel::<1>()),
     ];
+    println!("VGPRs / instructions / bytes of scratch: of C++, then of Rust with its checks, then of its proved form");
     for target in ["gfx942".parse()?, "gfx1100".parse()?] {
         for (kernel, other) in pairs {
-            let (name, ours, theirs) = (kernel.name(), kernel.resources(&target)?, other.resources(&target)?);
-            let (ratio, scratch) = (f64::from(ours.vgprs) / f64::from(theirs.vgprs), ours.scratch_bytes);
-            println!(
-                "{name:<13} {target}: {:>3} VGPRs against {:>3}: {ratio:.2}, {scratch} bytes of scratch",
-                ours.vgprs, theirs.vgprs
-            );
+            let forms = [&sizes(other, &target)?[..1], &sizes(kernel, &target)?].concat();
+            println!("{:<18} {target:<7}  {}", kernel.name(), forms.join("    "));
         }
     }
     Ok(())
@@ -164,6 +294,10 @@ fn main() -> Result<()> {
     }
     println!("Rust against C++ on {}", stream.device());
     memory(&stream)?;
+    stencil(&stream)?;
+    gathers(&stream)?;
+    bodies(&stream)?;
+    tiles(&stream)?;
     plain_product(&stream, 2048)?;
     product::<1>(&stream, 4096)?;
     product::<2>(&stream, 4096)?;

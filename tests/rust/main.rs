@@ -12,9 +12,13 @@ mod formats;
 mod gemm;
 mod iterators;
 mod meaning;
+#[path = "../../benches/kernels/natural.rs"]
+#[allow(dead_code, reason = "the benchmark launches the rest")]
+mod natural;
 mod numbers;
 mod output;
 mod profile;
+mod proofs;
 mod records;
 mod shared;
 mod standard;
@@ -49,6 +53,7 @@ fn main() {
             .chain(updates::tests())
             .chain(faults::tests())
             .chain(ahead::tests())
+            .chain(proofs::tests())
             .chain(output::tests())
             .collect()
     });

@@ -111,28 +111,25 @@ HIPKERN_INLINE auto* word_at(unsigned long long address) {
 // and keep the values of all of them in registers until then.
 //
 // A kernel gets as many vector registers as its greediest path needs, however cold that is. So this
-// keeps the first lane's values in scalar registers, and moves them out one word at a time.
+// moves the words out one at a time, each by way of a zero that cannot be made ahead of a loop.
 //
 // For the same reason no thread keeps its index. The host counts on from the wave's first by the lane.
 HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsigned long long first,
                              unsigned long long second) {
     typedef __attribute__((address_space(4))) const unsigned long long fixed;
-    // In the order of the record's fields, from `kind` on.
-    unsigned words[] = {kind, sink.kernel, site, (unsigned)first, (unsigned)(first >> 32), (unsigned)second,
-                        (unsigned)(second >> 32), sink.ticket, 2,
-                        __builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(), __builtin_amdgcn_workgroup_id_z(),
-                        sink.first_thread, (unsigned)__builtin_ctzll(__builtin_amdgcn_read_exec()),
-                        (unsigned)__builtin_amdgcn_workgroup_size_x() | __builtin_amdgcn_workgroup_size_y() << 16};
-#pragma unroll
-    for (unsigned& value : words) value = __builtin_amdgcn_readfirstlane(value);
     const unsigned long long address = (unsigned long long)sink.record;
     if (__atomic_exchange_n(word_at(*(fixed*)address), made_here<1>(), __ATOMIC_RELAXED) == 0) {
+        // In the order of the record's fields, from `kind` on. One lane comes here.
+        const unsigned words[] = {
+            kind, sink.kernel, site, (unsigned)first, (unsigned)(first >> 32), (unsigned)second,
+            (unsigned)(second >> 32), sink.ticket, 2,
+            __builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(), __builtin_amdgcn_workgroup_id_z(),
+            sink.first_thread, (unsigned)__builtin_ctzll(__builtin_amdgcn_read_exec()),
+            (unsigned)__builtin_amdgcn_workgroup_size_x() | __builtin_amdgcn_workgroup_size_y() << 16};
         volatile auto* record = word_at(address);
 #pragma unroll
         for (unsigned index = 0; index < 15; index++) {
-            // Only the constants: LLVM 21 aborts here on a value that all lanes share in a vector register.
-            if (index < 3 || index == 8) asm volatile("" : "+s"(words[index]));
-            record[3 + index] = words[index];
+            record[3 + index] = words[index] | made_here<0>();
 #if __has_builtin(__builtin_amdgcn_sched_barrier)
             __builtin_amdgcn_sched_barrier(0);
 #endif

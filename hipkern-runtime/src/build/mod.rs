@@ -195,7 +195,7 @@ fn programs(targets: &[Target], required: bool, report: &mut Report) -> Result<V
             let plan = &kernel.build(target)?.plan;
             let program =
                 programs.entry((plan.source_id.clone(), target.clone())).or_insert_with(|| plan.program.clone());
-            program.entries.push(plan.entry().clone());
+            program.entries.extend(plan.program.entries.iter().cloned());
         }
     }
     let finish = |((source_id, target), mut program): ((String, Target), Program)| {

@@ -14,6 +14,7 @@ use super::capture::{Action, Recording, Step};
 use super::fault::Label;
 use super::loans::Lent;
 use super::module::{Image, Loaded};
+use super::proved::Proved;
 use super::recorded::RecordedLaunch;
 use super::{Device, Stream};
 use crate::abi::{Convention, Param, Slot};
@@ -21,6 +22,7 @@ use crate::driver::record::Sink;
 use crate::driver::{Geometry, Handle, OwnedArgs, RawFunction};
 use crate::error::{Error, Result, bail, cold};
 use crate::rust::Axes;
+use crate::rust::proof::Proof;
 use crate::sync::{GrowingMap, lock};
 use crate::target::Vendor;
 
@@ -44,8 +46,9 @@ pub(crate) struct Launchable {
     uses_module: bool,
     /// Whether a parameter's type holds a `DevicePtr`.
     has_addresses: bool,
-    /// Set once it may use more shared memory than kernels have by default.
-    has_more_shared: AtomicBool,
+    /// Set once it may use more shared memory than kernels have by default. The second is for its proved form.
+    has_more_shared: [AtomicBool; 2],
+    proved: Option<Proved>,
     /// Whether a length follows each Rust parameter.
     has_length: Box<[bool]>,
     /// The size of each C++ parameter.
@@ -102,7 +105,8 @@ impl Launchable {
             has_sink,
             uses_module: module.is_used_by_launches(),
             has_addresses: params.iter().any(|param| param.ty.holds_address()),
-            has_more_shared: AtomicBool::new(false),
+            has_more_shared: Default::default(),
+            proved: None,
             has_length: params.iter().map(|param| param.slots(convention).contains(&Slot::Length)).collect(),
             sizes: sizes.into(),
             module: module.clone(),
@@ -116,6 +120,14 @@ impl Launchable {
     pub fn limit(&mut self, limits: Vec<(Axes, String)>) {
         self.single = limits.iter().fold(Axes::NONE, |all, (axes, _)| all | *axes);
         self.limits = limits;
+    }
+
+    /// Has a launch run the kernel `symbol` in its place, where `proof` holds.
+    pub fn add_proved_form(&mut self, symbol: &str, proof: Proof, wave_size: u32) -> Result<()> {
+        let raw = self.module.first_image().function(symbol, &self.name)?;
+        let fits = raw.static_shared_bytes <= self.raw.static_shared_bytes;
+        self.proved = fits.then(|| Proved::new(raw, proof, wave_size));
+        Ok(())
     }
 
     #[inline]
@@ -137,11 +149,12 @@ impl Launchable {
             return Ok(());
         }
         cold(|| {
-            let is_first = function == self.raw.handle;
-            if !is_first || !self.has_more_shared.load(Ordering::Acquire) {
+            let forms = [Some(self.raw.handle), self.proved.as_ref().map(|proved| proved.raw.handle)];
+            let flag = forms.iter().position(|own| *own == Some(function)).map(|form| &self.has_more_shared[form]);
+            if !flag.is_some_and(|flag| flag.load(Ordering::Acquire)) {
                 // SAFETY: the function's module is loaded.
                 unsafe { self.device().driver().allow_shared(function, self.most_shared_bytes())? };
-                self.has_more_shared.fetch_or(is_first, Ordering::Release);
+                flag.inspect(|flag| flag.store(true, Ordering::Release));
             }
             Ok(())
         })
@@ -191,12 +204,14 @@ impl Launchable {
             pointers[count].write(std::ptr::null());
             std::slice::from_raw_parts_mut(pointers.as_mut_ptr().cast(), count + usize::from(self.has_sink))
         };
-        // SAFETY: the caller's duties.
+        // SAFETY: the caller's duties. The proved form runs only where none of the checks that it lacks can fail.
         unsafe {
+            let proved = self.proved.as_ref().filter(|proved| proved.serves(&self.name, geometry, args));
+            let function = proved.map_or(self.raw.handle, |proved| proved.raw.handle);
             match (is_ordered && !is_loose, is_clean) {
-                (true, true) => self.put(stream, self.raw.handle, geometry, pointers),
-                (true, false) => self.put_checked(stream, geometry, args, pointers),
-                (false, _) => self.launch_slowly(stream, geometry, args, pointers, is_loose),
+                (true, true) => self.put(stream, function, geometry, pointers),
+                (true, false) => self.put_checked(stream, function, geometry, args, pointers),
+                (false, _) => self.launch_slowly(stream, function, geometry, args, pointers, is_loose),
             }
         }
     }
@@ -232,12 +247,15 @@ impl Launchable {
     unsafe fn put_checked(
         &self,
         stream: &Stream,
+        function: Handle,
         geometry: &Geometry,
         args: &[Arg],
         pointers: &mut [*const c_void],
     ) -> Result<()> {
         // SAFETY: the caller's duties.
-        unsafe { self.put_traced(stream, geometry, args.iter().filter_map(Arg::access), pointers, None, false) }
+        unsafe {
+            self.put_traced(stream, (function, None), geometry, args.iter().filter_map(Arg::access), pointers, false)
+        }
     }
 
     /// # Safety
@@ -247,13 +265,13 @@ impl Launchable {
     unsafe fn put_traced<'a>(
         &self,
         stream: &Stream,
+        (function, image): (Handle, Option<&Image>),
         geometry: &Geometry,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
         pointers: &mut [*const c_void],
-        module: Option<ModuleUse>,
         is_loose: bool,
     ) -> Result<()> {
-        let asserting = module.filter(|_| self.module.has_asserts());
+        let asserting = image.filter(|_| self.module.has_asserts());
         let mut watch = lock(&stream.queue.watch);
         let mut own_tick = None;
         let sink: Sink;
@@ -264,12 +282,12 @@ impl Launchable {
             if let Some(last) = pointers.last_mut().filter(|_| self.has_sink) {
                 *last = (&raw const sink).cast();
             }
-            if let Some(used) = asserting {
-                self.module.bind(used.image, stream, timeline, tick, self.label)?;
+            if let Some(image) = asserting {
+                self.module.bind(image, stream, timeline, tick, self.label)?;
             }
         }
         // SAFETY: the caller's duties.
-        unsafe { self.put(stream, module.map_or(self.raw.handle, |used| used.function), geometry, pointers)? };
+        unsafe { self.put(stream, function, geometry, pointers)? };
         watch.trace(accesses.clone(), own_tick, is_loose || has_no_output(accesses));
         Ok(())
     }
@@ -281,13 +299,14 @@ impl Launchable {
     unsafe fn launch_slowly(
         &self,
         stream: &Stream,
+        function: Handle,
         geometry: &Geometry,
         args: &[Arg],
         pointers: &mut [*const c_void],
         is_loose: bool,
     ) -> Result<()> {
         let recording = stream.recording()?;
-        let module = self.use_module(stream, recording.is_some())?;
+        let module = self.use_module(stream, function, recording.is_some())?;
         // A slice's iterator is cheap to clone, and a chain is not.
         let mut all = SmallVec::<[Access; 8]>::new();
         args.iter().filter_map(Arg::access).for_each(|access| all.push(access));
@@ -308,16 +327,19 @@ impl Launchable {
         // SAFETY: the caller's duties, and all memory was ordered.
         unsafe {
             match is_marked || self.has_sink || self.module.has_asserts() {
-                true => self.put_traced(stream, geometry, traced, pointers, Some(module), is_loose),
+                true => {
+                    self.put_traced(stream, (module.function, Some(module.image)), geometry, traced, pointers, is_loose)
+                }
                 false => self.put(stream, module.function, geometry, pointers),
             }
         }
     }
 
-    fn use_module(&self, stream: &Stream, is_recorded: bool) -> Result<ModuleUse<'_>> {
+    /// `first` is what would run in the first image. The others have only the checked form.
+    fn use_module(&self, stream: &Stream, first: Handle, is_recorded: bool) -> Result<ModuleUse<'_>> {
         let image = self.module.image_for(stream)?;
         let function = match (image.index, self.copies.get(&image.index)) {
-            (0, _) => self.raw.handle,
+            (0, _) => first,
             (_, Some(function)) => *function,
             (index, None) => {
                 let function = image.function(&self.symbol, &self.name)?.handle;

@@ -17,6 +17,7 @@ mod loans;
 pub(crate) mod module;
 mod open;
 mod pinned;
+mod proved;
 mod queue;
 mod recorded;
 pub(crate) mod slice;

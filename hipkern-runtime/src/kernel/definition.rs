@@ -40,7 +40,7 @@ pub enum Generic {
 /// How to make one kernel for one target.
 #[derive(Clone)]
 pub(crate) struct Plan {
-    /// Its only entry is the kernel.
+    /// Its entries are the kernel, and any proved form of that.
     pub program: Program,
     pub source_id: String,
     pub convention: Convention,

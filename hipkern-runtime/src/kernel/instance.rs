@@ -139,6 +139,12 @@ impl Kernel {
         let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
         launchable.block = plan.block;
         launchable.limit(plan.findings.limits.clone());
+        if let (Some(proof), [_, proved]) = (&plan.findings.proof, &plan.program.entries[..])
+            && let Some(symbol) = code.symbol(&proved.id())
+            && !Settings::shared()?.check
+        {
+            launchable.add_proved_form(symbol, proof.clone(), plan.program.options.wave_size(device.target()))?;
+        }
         let serves = |other: &Device, (readings, _): &(Readings, Launchable)| *other == device && readings.hold();
         Ok(&self.0.ready.insert(device, (plan.readings.clone(), launchable), serves).1)
     }

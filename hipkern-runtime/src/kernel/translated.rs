@@ -36,7 +36,7 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 
     program.text = (opening + &translation.cpp).into();
-    program.entries = vec![Entry::generated(&translation.symbol, params.to_vec())];
+    program.entries = translation.symbols.iter().map(|symbol| Entry::generated(symbol, params.to_vec())).collect();
     plan.convention = Convention::SpansAndSink;
     plan.sites = translation.sites;
     plan.findings = findings;

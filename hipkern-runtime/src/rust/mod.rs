@@ -8,6 +8,7 @@
 //! | [`resolve`] | The [`ir`] of the kernel and its helpers: typed, in order, and with every check that rustc has |
 //! | [`analyse`] | What differs between threads, noted in that |
 //! | [`rewrite`] | What follows for atomics, waves, barriers, shared memory and the places of checks |
+//! | [`prove`] | A second form of the kernel, without the checks that a launch can prove, and the [`proof`] |
 //! | [`print`](mod@print) | C++ |
 
 mod analyse;
@@ -17,6 +18,8 @@ pub(crate) mod function;
 mod ir;
 pub(crate) mod parts;
 mod print;
+pub(crate) mod proof;
+mod prove;
 pub(crate) mod resolve;
 mod rewrite;
 pub(crate) mod rivals;
@@ -43,6 +46,8 @@ pub(crate) fn translate(
 ) -> Result<(Text, Findings)> {
     let mut unit = resolve::kernel(kernel, readings)?;
     let analysis = analyse::unit(&mut unit);
-    let findings = rewrite::unit(&mut unit, &analysis, block)?;
+    let mut findings = rewrite::unit(&mut unit, &analysis, block)?;
+    findings.proof = prove::unit(&mut unit, params, block);
+    rewrite::loops(&mut unit);
     Ok((print::unit(&unit, params, block, map), findings))
 }

@@ -20,8 +20,9 @@ template <class T, class I> RS_FN unit check_ahead(slice<T> all, usize offset, u
     const auto a = rs::item(it), b = rs::farthest(it);
     // With so few and so short steps, an index cannot wrap all the way round between its ends.
     const bool is_short = (rs::distance(rs::min(a, b), rs::max(a, b)) | (slope + (1u << 31))) >> 32 == 0;
+    const bool is_direct = (offset == 0) & (slope == 1);
     const usize first = offset + slope * usize(a), last = offset + slope * usize(b);
-    if (__builtin_expect(!(is_short & (first < all.length) & (last < all.length)), 0)) {
+    if (__builtin_expect(!((is_direct | is_short) & (first < all.length) & (last < all.length)), 0)) {
         RS_UNROLL_BY(1)
         for (; rs::more(it); rs::advance(it)) rs::at(all, offset + slope * usize(rs::item(it)), here);
     }

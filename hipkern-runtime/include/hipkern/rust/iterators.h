@@ -34,6 +34,7 @@ template <class I> RS_FN void advance(I& it) { it.advance(); }
 template <class I> RS_FN u64 reach(const I& it) { return it.reach(); }
 template <class I> RS_FN auto nth(const I& it, u64 n) { return it.nth(n); }
 
+template <class I> RS_FN u64 count(const I& it) { return rs::more(it) ? rs::reach(it) + 1 : 0; }
 template <class I> RS_FN I rest(I it) { return rs::advance(it), it; }
 
 // Counts through `Source::at`.

@@ -26,7 +26,7 @@ pub(in crate::rust) enum Kind {
     /// Of an array or a slice, at an index.
     Element(Option<At>),
     /// Of the same, at a range.
-    Part(At),
+    Part(Option<At>),
     Deref,
     /// Its type says whether it is mutable, and whether an array becomes a slice.
     Borrow,
@@ -98,8 +98,7 @@ impl Expr {
     /// Whether it has a check of its own.
     pub fn is_checked(&self) -> bool {
         match &self.kind {
-            Kind::Element(check) | Kind::Operation(_, check) => check.is_some(),
-            Kind::Part(_) => true,
+            Kind::Element(check) | Kind::Part(check) | Kind::Operation(_, check) => check.is_some(),
             Kind::Builtin(builtin, _) => builtin.is_checked,
             _ => false,
         }
@@ -115,6 +114,11 @@ impl Expr {
             Kind::Field(_) | Kind::Element(_) | Kind::Part(_) => self.parts[0].root(),
             _ => self,
         }
+    }
+
+    /// The variable that is its [`root`](Self::root).
+    pub fn variable(&self) -> Option<Var> {
+        if let Kind::Variable(variable) = self.root().kind { Some(variable) } else { None }
     }
 
     pub fn root_mut(&mut self) -> &mut Self {

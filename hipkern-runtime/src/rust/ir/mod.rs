@@ -7,6 +7,7 @@ mod axes;
 mod expr;
 pub(super) mod types;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 pub(crate) use axes::Axes;
@@ -40,9 +41,11 @@ impl At {
     }
 }
 
-/// A function comes after all that it calls, so the kernel is last.
 pub(super) struct Unit {
+    /// Each comes after all that it calls.
     pub functions: Vec<Function>,
+    /// The index of the kernel, which is the last until the prover adds its proved form.
+    pub kernels: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -260,6 +263,45 @@ pub(super) fn visit(list: &mut [Statement], visitor: &mut dyn FnMut(&mut Stateme
         visitor(statement);
         statement.action.lists_mut().into_iter().for_each(|list| visit(list, visitor));
     }
+}
+
+/// The variables that `list` assigns to, in whole or in part.
+pub(super) fn assigned(list: &[Statement]) -> HashSet<Var> {
+    let mut all = HashSet::new();
+    any(list, &mut |action| {
+        if let Action::Assign(place, _) | Action::Update { place, .. } | Action::AtomicUpdate { place, .. } = action {
+            all.extend(place.variable());
+        }
+        false
+    });
+    all
+}
+
+/// Those that it declares.
+pub(super) fn declared(list: &[Statement]) -> HashSet<Var> {
+    let mut all = HashSet::new();
+    any(list, &mut |action| {
+        if let Action::Let(own, _) | Action::Call { result: own, .. } | Action::Loop { items: Some((own, _)), .. } =
+            action
+        {
+            all.insert(*own);
+        }
+        false
+    });
+    all
+}
+
+/// Those that it borrows mutably, and that can then change anywhere.
+pub(super) fn lent(list: &[Statement]) -> HashSet<Var> {
+    let mut all = HashSet::new();
+    let mut note = |expr: &Expr| {
+        if let (Kind::Borrow, Ty::Ref(_, true)) = (&expr.kind, &expr.ty) {
+            all.extend(expr.parts[0].variable());
+        }
+        false
+    };
+    any(list, &mut |action| action.exprs().into_iter().any(|expr| expr.any(&mut note)));
+    all
 }
 
 impl Function {

@@ -29,6 +29,19 @@ pub fn members(ty: &Ty) -> Vec<(&'static str, Ty)> {
     }
 }
 
+/// The names and the types of its parts, if a kernel is passed those one by one.
+pub fn bundled(ty: &Ty) -> Option<Vec<(String, Ty)>> {
+    match ty {
+        Ty::Array(element, count) if holds_reference(element) || bundled(element).is_some() => {
+            Some((0..*count).map(|index| (index.to_string(), (**element).clone())).collect())
+        }
+        Ty::Record(of) if of.shape == Shape::Struct => {
+            Some(of.fields.iter().map(|(name, ty)| ((*name).to_owned(), ty.clone())).collect())
+        }
+        _ => None,
+    }
+}
+
 pub fn option(value: Ty) -> Ty {
     Ty::Library("option", vec![value])
 }
@@ -39,7 +52,7 @@ pub fn depth(ty: &Ty) -> usize {
 }
 
 /// Visits it, and each type that it is made of.
-fn visit(ty: &Ty, visitor: &mut dyn FnMut(&Ty)) {
+pub fn visit(ty: &Ty, visitor: &mut dyn FnMut(&Ty)) {
     visitor(ty);
     match ty {
         Ty::Array(part, _) | Ty::Slice(part) | Ty::Ref(part, _) => visit(part, visitor),

@@ -81,7 +81,7 @@ impl Writer<'_, '_> {
                 let all = if matches!(parts[0].ty, Ty::Slice(_)) { "data" } else { "items" };
                 tight(format!("{}.{all}[{}]", self.expr(&parts[0]), self.bare(&parts[1])))
             }
-            Kind::Part(at) => self.call("part", parts, Some(at)),
+            Kind::Part(at) => self.call("part", parts, at.as_ref()),
             // A slice is its own place.
             Kind::Deref if matches!(expr.ty, Ty::Slice(_)) => self.expr(&parts[0]),
             Kind::Deref => loose(format!("*{}", self.expr(&parts[0]))),

@@ -23,7 +23,8 @@ const FILE: &str = "hipkern-rust";
 
 pub(crate) struct Text {
     pub cpp: String,
-    pub symbol: String,
+    /// That of the kernel, and that of its proved form if it has one.
+    pub symbols: Vec<String>,
     /// The places of its checks, by their numbers.
     pub sites: Vec<Location>,
     /// Whether it has a `hip!` helper, which needs the prelude.
@@ -63,11 +64,17 @@ pub(super) fn unit(unit: &Unit, params: &[Param], block: Option<[u32; 3]>, map: 
         lines: Vec::new(),
     };
     out.printer.headers.extend(["integers", "slices"]);
-    let (kernel, helpers) = unit.functions.split_last().expect("a unit has its kernel");
     // The suffix keeps a kernel called `exp` or `main` apart from the function of that name.
-    let symbol = out.printer.fresh(&format!("{}_kernel", cpp_identifier(kernel.name).trim_end_matches('_')));
-    helpers.iter().for_each(|helper| Writer::new(&mut out, helper, false).helper());
-    Writer::new(&mut out, kernel, true).kernel(&symbol, params, block);
+    let name = cpp_identifier(unit.functions[unit.kernels[0]].name);
+    let forms = ["kernel", "kernel_proved"].iter().take(unit.kernels.len());
+    let symbols =
+        Vec::from_iter(forms.map(|form| out.printer.fresh(&format!("{}_{form}", name.trim_end_matches('_')))));
+    for (index, function) in unit.functions.iter().enumerate() {
+        match unit.kernels.iter().position(|kernel| *kernel == index) {
+            Some(form) => Writer::new(&mut out, function, true).kernel(&symbols[form], params, block),
+            None => Writer::new(&mut out, function, false).helper(),
+        }
+    }
 
     let mut cpp = String::new();
     for (axis, size) in ["x", "y", "z"].into_iter().zip(block.into_iter().flatten()) {
@@ -83,9 +90,10 @@ pub(super) fn unit(unit: &Unit, params: &[Param], block: Option<[u32; 3]>, map: 
     }
     cpp += &line_directive(FILE);
     out.lines.iter().for_each(|(line, _)| _ = writeln!(cpp, "{line}"));
-    _ = writeln!(cpp, "}}\n\nusing rs::user::{symbol};");
+    cpp += "}\n\n";
+    symbols.iter().for_each(|symbol| _ = writeln!(cpp, "using rs::user::{symbol};"));
     out.map.add_lines(FILE, out.lines.into_iter().map(|(_, from)| from).collect());
-    Text { cpp, symbol, sites: out.sites, has_hip: !out.foreign.is_empty() }
+    Text { cpp, symbols, sites: out.sites, has_hip: !out.foreign.is_empty() }
 }
 
 impl<'a, 'b> Writer<'a, 'b> {
@@ -111,6 +119,7 @@ impl<'a, 'b> Writer<'a, 'b> {
         parameters.locals.push("rs::open(sink);".into());
         let bounds = block.map_or(String::new(), |block| format!("RS_BOUNDS({}) ", block.iter().product::<u32>()));
         self.definition(&format!("RS_KERNEL void {bounds}{symbol}"), parameters.declarations, parameters.locals);
+        self.out.functions.push(symbol.to_owned());
     }
 
     /// `opening` are the lines that go ahead of its body.

@@ -1,7 +1,7 @@
 //! Makes a kernel's Rust parameters of its C++ ones.
 
 use super::Writer;
-use crate::abi::{Param, Parameters, Passing, Shape, Ty};
+use crate::abi::{Param, Parameters, Passing, Ty};
 use crate::rust::ir::types;
 
 type Rest<'a> = std::slice::Iter<'a, Param>;
@@ -14,7 +14,7 @@ impl Writer<'_, '_> {
         for param in &function.params {
             let ty = &function.variables[*param].ty;
             let name = self.names.variable(*param);
-            if is_bundle(ty) || ty.holds_record() {
+            if types::bundled(ty).is_some() || ty.holds_record() {
                 let value = self.gather(ty, &name, &mut rest, &mut all);
                 all.locals.push(format!("{} = {value};", self.declaration(*param)));
             } else {
@@ -26,9 +26,8 @@ impl Writer<'_, '_> {
 
     /// A `ty` that is made of the next parameters, which are added to `all`.
     fn gather(&mut self, ty: &Ty, wanted: &str, rest: &mut Rest, all: &mut Parameters) -> String {
-        if is_bundle(ty) {
-            let parts =
-                parts(ty).into_iter().map(|(name, ty)| self.gather(&ty, &format!("{wanted}_{name}"), rest, all));
+        if let Some(parts) = types::bundled(ty) {
+            let parts = parts.into_iter().map(|(name, ty)| self.gather(&ty, &format!("{wanted}_{name}"), rest, all));
             let parts = Vec::from_iter(parts);
             return self.braces(ty, &parts);
         }
@@ -68,21 +67,5 @@ impl Writer<'_, '_> {
         let name = self.out.printer.ty(ty);
         let parts = parts.join(", ");
         if matches!(ty, Ty::Array(..)) { format!("{name}{{{{{parts}}}}}") } else { format!("{name}{{{parts}}}") }
-    }
-}
-
-/// Whether it is passed part by part.
-fn is_bundle(ty: &Ty) -> bool {
-    match ty {
-        Ty::Array(element, _) => types::holds_reference(element) || is_bundle(element),
-        Ty::Record(of) => of.shape == Shape::Struct,
-        _ => false,
-    }
-}
-
-fn parts(ty: &Ty) -> Vec<(String, Ty)> {
-    match ty {
-        Ty::Array(element, count) => (0..*count).map(|index| (index.to_string(), (**element).clone())).collect(),
-        _ => types::members(ty).into_iter().map(|(name, ty)| (name.to_owned(), ty)).collect(),
     }
 }

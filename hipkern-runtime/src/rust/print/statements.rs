@@ -126,13 +126,8 @@ impl Writer<'_, '_> {
     }
 
     fn repeat(&mut self, label: Label, unroll: Unroll, items: Option<&(Var, Expr)>, mut body: &[Statement], at: &At) {
-        match unroll {
-            Unroll::Unstated => {}
-            Unroll::Wholly => self.line(at, "RS_UNROLL"),
-            Unroll::By { count } => self.line(at, format!("RS_UNROLL_BY({count})")),
-        }
         if let Some((item, source)) = items {
-            self.open_for(*item, source, at);
+            self.open_for(*item, source, unroll, at);
         } else {
             let mut test = "true".to_owned();
             if let [Statement { action: Action::If { test: own, then, otherwise, .. }, .. }, rest @ ..] = body
@@ -142,7 +137,7 @@ impl Writer<'_, '_> {
                 test = self.bare(own);
                 body = rest;
             }
-            self.open(at, format!("while ({test})"));
+            self.open_loop(unroll, format!("while ({test})"), at);
             self.line(at, "rs::progress();");
         }
         // A `goto` may leave a variable's scope, but not enter it.
@@ -161,7 +156,16 @@ impl Writer<'_, '_> {
         self.land(label, true, at);
     }
 
-    fn open_for(&mut self, item: Var, source: &Expr, at: &At) {
+    fn open_loop(&mut self, unroll: Unroll, head: String, at: &At) {
+        match unroll {
+            Unroll::Unstated => {}
+            Unroll::Wholly => self.line(at, "RS_UNROLL"),
+            Unroll::By { count } => self.line(at, format!("RS_UNROLL_BY({count})")),
+        }
+        self.open(at, head);
+    }
+
+    fn open_for(&mut self, item: Var, source: &Expr, unroll: Unroll, at: &At) {
         if let (Ty::Library("range", _), Kind::Make | Kind::Variable(_) | Kind::Field(_)) = (&source.ty, &source.kind)
             && !self.function.variables[item].outlives_block
         {
@@ -172,16 +176,34 @@ impl Writer<'_, '_> {
             let counter = self.names.variable(item);
             let limit = self.names.fresh(&format!("{counter}_end"));
             let declaration = self.declaration(item);
-            return self
-                .open(at, format!("for ({declaration} = {start}, {limit} = {end}; {counter} < {limit}; {counter}++)"));
+            let head = format!("for ({declaration} = {start}, {limit} = {end}; {counter} < {limit}; {counter}++)");
+            return self.open_loop(unroll, head, at);
         }
         self.out.printer.headers.insert("iterators");
         let it = self.names.fresh("it");
-        let source = self.bare(source);
-        self.open(at, format!("for (auto {it} = rs::into_iter({source}); rs::more({it}); rs::advance({it}))"));
+        let start = format!("auto {it} = rs::into_iter({})", self.bare(source));
+        let value = if is_countable(&source.ty) {
+            // A compiler sees how many rounds this has, where it may not see through the iterator's own counters.
+            let round = self.names.fresh("round");
+            let rounds = self.names.fresh("rounds");
+            self.line(at, format!("const {start};"));
+            let head = format!("for (u64 {round} = 0, {rounds} = rs::count({it}); {round} < {rounds}; {round}++)");
+            self.open_loop(unroll, head, at);
+            format!("rs::nth({it}, {round})")
+        } else {
+            self.open_loop(unroll, format!("for ({start}; rs::more({it}); rs::advance({it}))"), at);
+            format!("rs::item({it})")
+        };
         let item = self.first_assignment(item);
-        self.line(at, format!("{item} = rs::item({it});"));
+        self.line(at, format!("{item} = {value};"));
     }
+}
+
+/// Whether the number of its items fits 64 bits, and takes no division by the size of the grid.
+fn is_countable(ty: &Ty) -> bool {
+    let mut is_countable = true;
+    types::visit(ty, &mut |part| is_countable &= !matches!(part, Ty::Library("range_inclusive" | "strided", _)));
+    is_countable
 }
 
 /// Whether `action` has a `continue` of `label` that stands in another loop.

@@ -36,10 +36,6 @@ pub(super) struct Closure<'a> {
     is_stale: bool,
 }
 
-fn variable_of(place: &Expr) -> Option<Var> {
-    if let Kind::Variable(variable) = place.root().kind { Some(variable) } else { None }
-}
-
 impl<'a> Resolver<'_, 'a> {
     fn callable(&mut self, callable: Callable<'a>, name: &'static str, parts: Vec<Expr>) -> Expr {
         let fields = types::POSITIONS.into_iter().zip(parts.iter().map(|part| part.ty.clone())).collect();
@@ -123,7 +119,7 @@ impl<'a> Resolver<'_, 'a> {
         frame
             .variables
             .extend(closure.own.iter().enumerate().map(|(index, own)| (*own, fold::member(callee.clone(), index))));
-        if let Some(variable) = variable_of(&callee).filter(|_| !closure.own.is_empty()) {
+        if let Some(variable) = callee.variable().filter(|_| !closure.own.is_empty()) {
             self.function.variables[variable].is_mutable = true;
         }
         let params =
@@ -222,7 +218,8 @@ impl<'a> Resolver<'_, 'a> {
     fn outlive(&mut self, ty: &Ty, first: Var) {
         for number in types::callables(ty) {
             let Callable::Closure(closure) = &self.callables[number] else { continue };
-            let named = closure.frame.variables.values().filter_map(variable_of).filter(|variable| *variable > first);
+            let named =
+                closure.frame.variables.values().filter_map(Expr::variable).filter(|variable| *variable > first);
             for variable in Vec::from_iter(named) {
                 self.function.variables[variable].outlives_block = true;
                 self.outlive(&self.function.variables[variable].ty.clone(), first);
@@ -239,11 +236,11 @@ impl<'a> Resolver<'_, 'a> {
                 .here
                 .refuse("this needs `IndexMut`; put `#[hip_device]` on that, and write `&mut` ahead of the element"));
         }
-        let Some(variable) = variable_of(place).filter(|_| types::holds_reference(&place.ty)) else { return Ok(()) };
+        let Some(variable) = place.variable().filter(|_| types::holds_reference(&place.ty)) else { return Ok(()) };
         for callable in &mut self.callables {
             if let Callable::Closure(closure) = callable
                 && !closure.is_running
-                && closure.frame.variables.values().any(|named| variable_of(named) == Some(variable))
+                && closure.frame.variables.values().any(|named| named.variable() == Some(variable))
             {
                 closure.is_stale = true;
                 if self.loops.iter().any(|start| (closure.made..closure.called).contains(start)) {

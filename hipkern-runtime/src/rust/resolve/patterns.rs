@@ -165,7 +165,7 @@ impl Resolver<'_, '_> {
         let element = Box::new(types::element(&all.ty).unwrap_or(&all.ty).clone());
         let count = end.bits().zip(start.bits()).map(|(end, start)| (end - start) as usize);
         let range = Expr::new(Ty::Library("range", vec![types::USIZE]), Kind::Make, vec![start, end]);
-        let part = Expr::new(Ty::Slice(element.clone()), Kind::Part(self.here.clone()), vec![all.clone(), range]);
+        let part = Expr::new(Ty::Slice(element.clone()), Kind::Part(Some(self.here.clone())), vec![all.clone(), range]);
         let Some(count) = count else { return part };
         // It is as mutable as the array, which rustc has checked.
         let array = Ty::Array(element, count);

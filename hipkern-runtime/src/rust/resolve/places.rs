@@ -54,7 +54,7 @@ impl Resolver<'_, '_> {
         let index = self.behind(|this| secure(this, &mut base), |this| this.value_as(index, ty))?;
         Ok(match types::element(&base.ty).ok_or_else(|| at.refuse(THROUGH_DEREF))? {
             element if types::is_range(ty) => {
-                Expr::new(Ty::Slice(Box::new(element.clone())), Kind::Part(at.clone()), vec![base, index])
+                Expr::new(Ty::Slice(Box::new(element.clone())), Kind::Part(Some(at.clone())), vec![base, index])
             }
             _ => fold::element(base, index, Some(at.clone())),
         })

@@ -20,24 +20,10 @@ struct Line {
 }
 
 pub(super) fn check(function: &mut Function) {
-    // Through a mutable reference, a variable can change anywhere.
-    let mut lent = HashSet::new();
-    ir::any(&function.body, &mut |action| {
-        let mut note = |expr: &Expr| {
-            if let (Kind::Borrow, Ty::Ref(_, true)) = (&expr.kind, &expr.ty) {
-                lent.extend(variable_of(&expr.parts[0]));
-            }
-            false
-        };
-        action.exprs().into_iter().any(|expr| expr.any(&mut note))
-    });
+    let lent = ir::lent(&function.body);
     let mut body = std::mem::take(&mut function.body);
     in_list(function, &mut body, &lent);
     function.body = body;
-}
-
-fn variable_of(place: &Expr) -> Option<Var> {
-    if let Kind::Variable(variable) = place.root().kind { Some(variable) } else { None }
 }
 
 fn in_list(function: &mut Function, list: &mut Vec<Statement>, lent: &HashSet<Var>) {
@@ -67,7 +53,7 @@ fn is_monotonic(ty: &Ty) -> bool {
 }
 
 /// Whether a round may end early. Output and assertions count: they should come before a fault.
-fn is_cut_short(list: &[Statement], inner: &mut Vec<Label>) -> bool {
+pub(super) fn is_cut_short(list: &[Statement], inner: &mut Vec<Label>) -> bool {
     list.iter().any(|Statement { action, .. }| match action {
         Action::Break(label) | Action::Continue(label) => !inner.contains(label),
         Action::Return(_) | Action::Print(..) => true,
@@ -103,18 +89,8 @@ fn size(expr: &Expr) -> usize {
 
 impl Search {
     fn new(counter: Var, body: &[Statement], lent: &HashSet<Var>, all: Expr) -> Self {
-        let mut assigned = lent.clone();
-        let mut changing = HashSet::from([counter]);
-        ir::any(body, &mut |action| {
-            match action {
-                Action::Assign(place, _) | Action::Update { place, .. } => assigned.extend(variable_of(place)),
-                Action::Let(own, _) | Action::Call { result: own, .. } | Action::Loop { items: Some((own, _)), .. } => {
-                    changing.insert(*own);
-                }
-                _ => {}
-            }
-            false
-        });
+        let assigned = lent | &ir::assigned(body);
+        let changing = &ir::declared(body) | &HashSet::from([counter]);
         let lines = HashMap::from([(counter, Line { offset: usize(0), slope: Some(usize(1)) })]);
         Self { changing, assigned, lines, all, checks: Vec::new() }
     }

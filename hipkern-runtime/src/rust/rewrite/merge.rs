@@ -23,6 +23,7 @@ pub(super) fn copies(unit: &mut Unit) {
         }));
     }
     unit.functions = kept;
+    unit.kernels.iter_mut().for_each(|kernel| *kernel = moved_to[*kernel]);
 }
 
 /// What the analysis noted has had its effect by now.

@@ -1,7 +1,9 @@
 //! Changes the IR by what the analysis has noted in it. Each file is one pass.
 
 mod ahead;
+mod arrays;
 mod barriers;
+mod gathers;
 mod lanes;
 mod merge;
 mod shared;
@@ -11,6 +13,7 @@ mod waits;
 use super::analyse::Analysis;
 use super::builtin::{Builtin, Role};
 use super::ir::{self, Action, At, Axes, Callee, Company, Expr, Function, Statement, Unit};
+use super::proof::Proof;
 use crate::error::{Location, Result};
 
 /// What the host must know of a kernel.
@@ -20,10 +23,12 @@ pub(crate) struct Findings {
     pub atomics: Vec<Location>,
     /// Axes along which a launch must not have several threads or blocks, each with why not.
     pub limits: Vec<(Axes, String)>,
+    /// What a launch must show to run its proved form, if it has one.
+    pub proof: Option<Proof>,
 }
 
 pub(super) fn unit(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>) -> Result<Findings> {
-    let mut findings = Findings { atomics: Vec::new(), limits: repeats(analysis) };
+    let mut findings = Findings { atomics: Vec::new(), limits: repeats(analysis), proof: None };
     shared::refuse_overlaps(analysis)?;
     updates::make_atomic(unit, analysis, block, &mut findings);
     lanes::name_teams(unit);
@@ -31,9 +36,15 @@ pub(super) fn unit(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>
     opening.extend(shared::clear(unit));
     open_with(unit, opening);
     waits::heed_faults(unit);
-    unit.functions.iter_mut().for_each(ahead::check);
-    merge::copies(unit);
     Ok(findings)
+}
+
+/// Gives loops the forms that compilers unroll, with the checks that the prover has left outside them.
+pub(super) fn loops(unit: &mut Unit) {
+    unit.functions.iter_mut().for_each(ahead::check);
+    gathers::check(unit);
+    unit.functions.iter_mut().for_each(arrays::set_apart);
+    merge::copies(unit);
 }
 
 /// The limits of a body that does not ask for y or z. Threads that differ only there would do the same work.
