@@ -21,6 +21,16 @@ fn checked_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
     }
 }
 
+/// No launch can prove this, so each takes a record for its fault.
+#[hip_kernel]
+fn asserting_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+    assert!(a.is_finite());
+    let i = gpu::index();
+    if i < y.len() {
+        y[i] += a * x[i];
+    }
+}
+
 #[hip_kernel]
 unsafe fn spin(rounds: u32) {
     hip!("__shared__ volatile unsigned count; for (count = 0; count < rounds;) count = count + 1;")
@@ -76,25 +86,39 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
 
     // A Rust body's last parameter says where a fault goes, and this one has none.
     let code = checked_saxpy::kernel().compile(stream.device().target())?;
-    let function = raw.function(code.bytes(), "checked_saxpy_kernel");
-    let checked_by_hand = || {
+    let function = raw.function(code.bytes(), "checked_saxpy_kernel_proved");
+    let checked_to = |to: hipkern::DevicePtr<f32>| {
         (0..LAUNCHES).for_each(|i| unsafe { raw.launch(function, 1, 256, args![factor(i), from, N, to, N, [0u64; 3]]) })
     };
+    let checked_by_hand = || checked_to(to);
     let mut checked = stream.zeros::<f32>(N)?;
     let mut in_rust =
         |stream: &Stream| (0..LAUNCHES).try_for_each(|i| checked_saxpy(stream.over(N), factor(i), &x, &mut checked));
     compare("a launch of a Rust body", 1000, LAUNCHES, || wait(in_rust(stream)), || then_wait(&checked_by_hand));
     compare("the same, against the C++ kernel", 1000, LAUNCHES, || wait(in_rust(stream)), || then_wait(&by_hand));
     let graph = stream.capture(in_rust)?;
-    let raw_graph = raw.capture(by_hand);
+    // That graph holds `x`.
+    let own_x = stream.upload(&[1.0f32; N])?;
+    let mut spare = stream.zeros::<f32>(N)?;
+    let mut asserting =
+        || (0..LAUNCHES).try_for_each(|i| asserting_saxpy(stream.over(N), factor(i), &own_x, &mut spare));
+    compare("a Rust body that keeps a check", 1000, LAUNCHES, || wait(asserting()), || then_wait(&checked_by_hand));
+    for (label, sizes) in [("a Rust body on 4 sizes in turn", 4), ("a Rust body on a new size each time", N)] {
+        let mut launch = |i: usize| checked_saxpy(stream.over(N), factor(i), &own_x, &mut spare.view_mut(i % sizes..)?);
+        compare(label, 1000, LAUNCHES, || wait((0..LAUNCHES).try_for_each(&mut launch)), || then_wait(&checked_by_hand));
+    }
+    // Where a buffer lies changes the time of so short a kernel by a tenth, so both graphs write one.
+    let same = checked.as_mut_ptr_on(stream)?;
+    let raw_graph = raw.capture(|| checked_to(same));
     compare("a replay of 500 Rust bodies", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
     let label = "a launch whose input a graph holds";
     compare(label, 1000, LAUNCHES, || wait(ours(stream, &mut y)), || then_wait(&by_hand));
     let graph = stream.capture(|stream| ours(stream, &mut y))?;
+    let raw_graph = raw.capture(by_hand);
     compare("a replay of 500 launches", 1000, 1, || wait(stream.replay(&graph)), || then_wait(&raw_graph));
 
     let after = |series: usize| vec![(series * 1002 * LAUNCHES / 2) as f32; N];
-    assert_eq!([y.to_vec()?, checked.to_vec()?, theirs.to_vec()?], [after(4), after(3), after(9)]);
+    assert_eq!([y.to_vec()?, checked.to_vec()?, theirs.to_vec()?], [after(4), after(4), after(11)]);
     Ok(())
 }
 

@@ -282,10 +282,13 @@ fn registers() -> Result<()> {
     Ok(())
 }
 
+/// An argument, as in `cargo bench --bench rust_kernels -- gathers`, leaves out all other groups.
 fn main() -> Result<()> {
-    match registers() {
-        Err(error) if error.kind() == ErrorKind::NoCompiler => println!("no registers: there is no hipRTC"),
-        result => result?,
+    let names = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|wanted| wanted == name);
+    match is_wanted("registers").then(registers) {
+        Some(Err(error)) if error.kind() == ErrorKind::NoCompiler => println!("no registers: there is no hipRTC"),
+        result => result.unwrap_or(Ok(()))?,
     }
     let stream = Device::best()?.stream()?;
     if stream.device().vendor() == Vendor::Cpu {
@@ -293,13 +296,17 @@ fn main() -> Result<()> {
         return Ok(());
     }
     println!("Rust against C++ on {}", stream.device());
-    memory(&stream)?;
-    stencil(&stream)?;
-    gathers(&stream)?;
-    bodies(&stream)?;
-    tiles(&stream)?;
-    plain_product(&stream, 2048)?;
-    product::<1>(&stream, 4096)?;
-    product::<2>(&stream, 4096)?;
-    product::<1>(&stream, 4001)
+    type Group = fn(&Stream) -> Result<()>;
+    let groups: [(&str, Group); 9] = [
+        ("memory", memory),
+        ("stencil", stencil),
+        ("gathers", gathers),
+        ("bodies", bodies),
+        ("tiles", tiles),
+        ("products", |stream| plain_product(stream, 2048)),
+        ("products", |stream| product::<1>(stream, 4096)),
+        ("products", |stream| product::<2>(stream, 4096)),
+        ("products", |stream| product::<1>(stream, 4001)),
+    ];
+    groups.iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, group)| group(&stream))
 }

@@ -363,8 +363,10 @@ fn sly<const FORM: u32>(x: &[u32], y: &mut [u32], n: usize) {
         return;
     } else {
         let mut pair = [i, i];
-        pair[1] += 4;
-        i = pair[1];
+        let mut other = [i, i];
+        pair[1] += 2;
+        other.iter_mut().for_each(|each| *each += 2);
+        i = pair[1] + other[0] + [0, 1][n % 2] - 1;
     }
     y[0] = x[i];
 }
@@ -397,8 +399,19 @@ fn chase(form: u32, list: &[u32], x: &[u32]) -> u32 {
             .fold(0, |sum, value| sum * 3 + value);
     } else if form == 2 {
         for at in list {
-            let first = &x[*at as usize];
+            let first = &x[*at as i32 as usize];
             sum += x[*first as usize % 8];
+        }
+    } else if form == 3 {
+        // Each round changes where the next one reads.
+        let mut own = [3u32; 32];
+        let own = &mut own[..];
+        for k in 0..list.len() {
+            let seen: &[u32] = own;
+            if let Some(at) = seen.get(k) {
+                sum = sum * 3 + x[*at as usize];
+            }
+            own[k + 1] = list[k];
         }
     } else {
         for at in list {
@@ -416,18 +429,21 @@ fn chaser(form: u32, list: &[u32], x: &[u32], out: &mut [u32]) {
 fn gathers_fail_as_on_the_host(stream: &Stream) -> Outcome {
     let mut rng = rng(3);
     let mut outcomes = [0; 2];
-    for round in 0..scaled(200).max(16) {
-        let x = integers(round, [0, 8, 9, 20][round / 4 % 4]);
+    for round in 0..scaled(200).max(20) {
+        let x = integers(round, [0, 8, 9, 20][round / 5 % 4]);
         let list =
-            Vec::from_iter((0..rng.usize(..12)).map(|_| if rng.u8(..30) == 0 { u32::MAX - 1 } else { rng.u32(..9) }));
-        let form = round as u32 % 4;
+            Vec::from_iter((0..rng.usize(..30)).map(|_| if rng.u8(..60) == 0 { u32::MAX - 1 } else { rng.u32(..9) }));
+        let form = round as u32 % 5;
         let mut out = stream.upload(&[POISON])?;
         chaser(stream.grid(1).block(1), form, &stream.upload(&list)?, &stream.upload(&x)?, &mut out)?;
         let expected = quietly(|| chase(form, &list, &x));
         outcomes[usize::from(expected.is_ok())] += 1;
         match expected {
             Ok(sum) => assert_eq!(out.to_vec()?, [sum], "form {form} of {list:?}"),
-            Err(_) => _ = fails(out.to_vec(), ErrorKind::Fault, &["proofs.rs"]),
+            Err(panic) => {
+                let message = panic.downcast::<String>().map_or("zero".into(), |message| *message);
+                fails(out.to_vec(), ErrorKind::Fault, &["proofs.rs", &message]);
+            }
         }
     }
     assert!(outcomes.iter().all(|count| *count > 2), "{outcomes:?}");
@@ -440,7 +456,7 @@ fn a_proved_form_has_no_checks() -> Outcome {
         let (checked, proved) = text.split_once("_proved:").unwrap();
         assert!(checked.contains("atomic_swap") && !proved.contains("atomic_swap"), "{kernel:?}");
     }
-    says(&chaser::kernel().emit(&target("gfx90a"), Emit::Source)?, &["rs::clamp_index(x, wanted)"]);
+    says(&chaser::kernel().emit(&target("gfx90a"), Emit::Source)?, &["x.data[indices.items[round]]"]);
     Ok(())
 }
 

@@ -179,6 +179,22 @@ fn collisions(width: usize, y: &mut [u32]) {
     }
     (0..3).map(|k| i * 3 + k).for_each(|k| y[k] += 1);
     (0..3).map(|k| i / 2 + k).for_each(|k| y[k] += 1); // atomic
+    // Many threads pass each of these tests.
+    if y.get(i).is_some() {
+        y[0] += 1; // atomic
+    }
+    if let Some(before) = i.checked_sub(1) {
+        y[1] += 1; // atomic
+        y[before] += 1;
+    }
+    if (2..width).contains(&i) && i.is_multiple_of(2) {
+        y[i / 4] += 1; // atomic
+    }
+    for (_, is_on) in [(i, width > 0)] {
+        if is_on {
+            y[2] += 1; // atomic
+        }
+    }
 }
 
 fn only_shared_places_are_atomic() -> Outcome {

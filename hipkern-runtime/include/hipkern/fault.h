@@ -58,7 +58,8 @@ HIPKERN_DEVICE constexpr unsigned long long name_hash(const char* name,
 // Records the fault, unless another thread was first, and says whether it did.
 HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, unsigned long long first,
                                  unsigned long long second) {
-    volatile fault_record* record = sink.record;
+    // With `volatile` on more than the last store, NVIDIA's compiler takes more registers.
+    fault_record* record = sink.record;
 #if defined(HIPKERN_NVIDIA)
     bool mine = atomicExch(record->claim, 1u) == 0;
 #else
@@ -86,7 +87,7 @@ HIPKERN_INLINE bool record_fault(fault_sink sink, unsigned kind, unsigned site, 
 #else
         __atomic_thread_fence(__ATOMIC_RELEASE);
 #endif
-        record->filled = 1;
+        *(volatile unsigned*)&record->filled = 1;
     }
     return mine;
 }

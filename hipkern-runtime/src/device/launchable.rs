@@ -29,6 +29,9 @@ use crate::target::Vendor;
 /// The most parameters of a kernel. The macro has the same number.
 const MOST_PARAMS: usize = 128;
 
+/// Stands for the sink of a launch that has no check.
+static NO_SINK: [u64; size_of::<Sink>() / 8] = [0; size_of::<Sink>() / 8];
+
 /// What every launch reads comes first.
 #[repr(C)]
 pub(crate) struct Launchable {
@@ -184,7 +187,7 @@ impl Launchable {
         };
         // Whether it needs no event, no gate and no recording, and whether no fault can flow through it.
         let mut is_ordered = !self.uses_module && !stream.queue.runtime.needs_attention();
-        let mut is_clean = !self.has_sink;
+        let mut is_clean = true;
         let mut is_loose = self.has_addresses;
         for (index, (arg, has_length)) in args.iter().zip(&self.has_length).enumerate() {
             push(if arg.value.is_null() { (&raw const arg.address).cast() } else { arg.value });
@@ -201,14 +204,17 @@ impl Launchable {
         let Some(geometry) = geometry else { return Ok(()) };
         // SAFETY: the first `count` pointers were written, and there is room for one more.
         let pointers = unsafe {
-            pointers[count].write(std::ptr::null());
+            pointers[count].write(NO_SINK.as_ptr().cast());
             std::slice::from_raw_parts_mut(pointers.as_mut_ptr().cast(), count + usize::from(self.has_sink))
         };
         // SAFETY: the caller's duties. The proved form runs only where none of the checks that it lacks can fail.
         unsafe {
             let proved = self.proved.as_ref().filter(|proved| proved.serves(&self.name, geometry, args));
             let function = proved.map_or(self.raw.handle, |proved| proved.raw.handle);
-            match (is_ordered && !is_loose, is_clean) {
+            // The CPU's executor reports to the sink too.
+            let can_fail =
+                self.has_sink && (proved.is_none_or(|proved| proved.can_fail) || self.device.vendor() == Vendor::Cpu);
+            match (is_ordered && !is_loose, is_clean && !can_fail) {
                 (true, true) => self.put(stream, function, geometry, pointers),
                 (true, false) => self.put_checked(stream, function, geometry, args, pointers),
                 (false, _) => self.launch_slowly(stream, function, geometry, args, pointers, is_loose),

@@ -6,13 +6,15 @@ use crate::rust::proof::{Input, Judge, Proof};
 
 pub(super) struct Proved {
     pub raw: RawFunction,
+    /// Whether it has a check left.
+    pub can_fail: bool,
     judge: Judge,
     wave_size: u32,
 }
 
 impl Proved {
     pub fn new(raw: RawFunction, proof: Proof, wave_size: u32) -> Self {
-        Self { raw, judge: Judge::new(proof), wave_size }
+        Self { raw, can_fail: !proof.is_complete, judge: Judge::new(proof), wave_size }
     }
 
     /// Whether it may run in place of the kernel `name`.

@@ -26,10 +26,13 @@ struct access {
 }  // namespace cpu
 }  // namespace hipkern
 
+// What a handler reads is the compiler's own, and none of the checker's business.
+#define HIPKERN_HANDLER [[noreturn]] __attribute__((noinline, cold, no_sanitize("thread")))
+
 extern "C" {
 
 // A divisor of more than 64 bits comes by its address. It is 0 or -1.
-[[noreturn]] __attribute__((noinline, cold)) void __ubsan_handle_divrem_overflow_abort(void* data, void*, void* divisor) {
+HIPKERN_HANDLER void __ubsan_handle_divrem_overflow_abort(void* data, void*, void* divisor) {
     using namespace hipkern::cpu;
     const division& at = *(const division*)data;
     const bool overflows = at.type[1] / 2 > 6 ? *(const u64*)divisor != 0 : divisor != nullptr;
@@ -41,7 +44,7 @@ extern "C" {
     __ubsan_handle_divrem_overflow_abort(data, dividend, divisor);
 }
 
-[[noreturn]] __attribute__((noinline, cold)) void __ubsan_handle_type_mismatch_v1_abort(void* data, void*) {
+HIPKERN_HANDLER void __ubsan_handle_type_mismatch_v1_abort(void* data, void*) {
     using namespace hipkern::cpu;
     const access& at = *(const access*)data;
     wait(wait_failed, at.line, 1ull << at.log_of_alignment, 0, 1, at.file);

@@ -37,6 +37,13 @@ template <class I> RS_FN auto nth(const I& it, u64 n) { return it.nth(n); }
 template <class I> RS_FN u64 count(const I& it) { return rs::more(it) ? rs::reach(it) + 1 : 0; }
 template <class I> RS_FN I rest(I it) { return rs::advance(it), it; }
 
+// For rewrite/gathers.rs. AMD's compiler runs such a loop of C++ a round at a time, in fewer registers.
+#if defined(HIPKERN_AMD)
+RS_FN bool has_strips() { return false; }
+#else
+RS_FN bool has_strips() { return true; }
+#endif
+
 // Counts through `Source::at`.
 template <class Source> struct counted {
     Source source;

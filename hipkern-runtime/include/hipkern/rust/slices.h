@@ -84,17 +84,6 @@ template <class Range> RS_FN bool fits(Range range, usize length) {
     return wanted.start <= wanted.end && wanted.end <= length;
 }
 
-// For rewrite/gathers.rs. The checker would blame a read of the last element for what it finds there.
-// AMD's compiler runs such a loop a round at a time, so there it would only cost registers.
-template <class T> RS_FN bool can_clamp(slice<T> all) {
-#if defined(HIPKERN_CHECK) || defined(HIPKERN_AMD)
-    return false;
-#else
-    return __builtin_expect(all.length != 0, 1);
-#endif
-}
-template <class T> RS_FN usize clamp_index(slice<T> all, usize index) { return index < all.length - 1 ? index : all.length - 1; }
-
 template <class All> RS_FN usize len(All all) { return rs::view(all).length; }
 template <class All> RS_FN bool is_empty(All all) { return rs::len(all) == 0; }
 

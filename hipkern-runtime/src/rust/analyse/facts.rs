@@ -22,8 +22,10 @@ pub(super) struct Leaf {
     pub axes: Axes,
     /// Whether it may be computed from the thread's rank.
     pub has_rank: bool,
-    /// Those along which it is built from the position for sure. If a `bool` is true, only one thread along them has it.
+    /// Those along which it is built from the position for sure.
     pub own: Axes,
+    /// For a `bool`, those along which it is true for only one thread.
+    pub sole: Axes,
     /// Whether it runs through neighbouring numbers, so that the sum of two such comes about in several ways.
     pub is_dense: bool,
     pub spread: Spread,
@@ -47,7 +49,12 @@ impl Leaf {
     pub fn mix(mut self, other: &Self) -> Self {
         let own = self.own | other.own;
         self.join(other);
-        Self { own, ..self }
+        Self { own, sole: Axes::NONE, ..self }
+    }
+
+    /// That of `self && other`.
+    pub fn and(self, other: &Self) -> Self {
+        Self { sole: self.sole | other.sole, ..self.mix(other).variation() }
     }
 
     /// Makes it hold for `other` too.
@@ -55,6 +62,7 @@ impl Leaf {
         self.axes |= other.axes;
         self.has_rank |= other.has_rank;
         self.own = self.own & other.own;
+        self.sole = self.sole & other.sole;
         self.is_dense |= other.is_dense;
         self.spread = self.spread.max(other.spread);
         self.is_loaded |= other.is_loaded;
@@ -68,7 +76,7 @@ impl Leaf {
 
     /// Only how it varies.
     pub fn variation(&self) -> Self {
-        Self { own: Axes::NONE, is_dense: false, targets: BTreeSet::new(), ..*self }
+        Self { own: Axes::NONE, sole: Axes::NONE, is_dense: false, targets: BTreeSet::new(), ..*self }
     }
 }
 
@@ -78,6 +86,7 @@ impl Fact {
         axes: Axes::NONE,
         has_rank: false,
         own: Axes::NONE,
+        sole: Axes::NONE,
         is_dense: false,
         spread: Spread::Same,
         is_loaded: false,
@@ -112,7 +121,7 @@ impl Fact {
     /// It, where which value it is depends on `cause`.
     pub fn chosen_by(self, cause: &Leaf) -> Self {
         let variation = cause.variation();
-        self.map(&|leaf| leaf.mix(&variation))
+        self.map(&|leaf| Leaf { sole: leaf.sole, ..leaf.mix(&variation) })
     }
 
     /// Makes it hold for `other` too.

@@ -93,7 +93,7 @@ impl Walk {
     ) -> Spread {
         let leaf = self.leaf(test);
         let outside = self.pinned;
-        let pins = [leaf.own, self.pins_unless(test)];
+        let pins = [leaf.sole, self.pins_unless(test)];
         let mut after = outside;
         for (side, list) in [then, otherwise].into_iter().enumerate() {
             self.pinned = outside | pins[side];

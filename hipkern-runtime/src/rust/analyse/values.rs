@@ -113,7 +113,7 @@ impl Walk {
             Kind::Borrow => Fact::All(self.address(&expr.parts[0]).unwrap_or_default()),
             Kind::Variable(_) | Kind::Deref | Kind::Field(_) | Kind::Element(_) | Kind::Part(_) => self.read(expr),
             Kind::Operation(operator, _) => Fact::All(self.operation(*operator, &expr.parts)),
-            Kind::And => Fact::All(self.leaf(&expr.parts[0]).mix(&self.leaf(&expr.parts[1]))),
+            Kind::And => Fact::All(self.leaf(&expr.parts[0]).and(&self.leaf(&expr.parts[1]))),
             Kind::Or => Fact::All(self.leaf(&expr.parts[0]).mix(&self.leaf(&expr.parts[1])).variation()),
             Kind::Cast => {
                 let leaf = self.leaf(&expr.parts[0]);
@@ -165,7 +165,7 @@ impl Walk {
         let left = self.leaf(&operands[0]);
         let right = operands.get(1).map(|right| self.leaf(right)).unwrap_or_default();
         match operator {
-            Operator::BitAnd if operands[0].ty == types::BOOL => left.mix(&right),
+            Operator::BitAnd if operands[0].ty == types::BOOL => left.and(&right),
             _ if operands[0].ty == types::BOOL => left.mix(&right).variation(),
             _ => arithmetic(operator, left, &right),
         }
@@ -174,7 +174,7 @@ impl Walk {
     /// The axes along which only one thread finds `test` false.
     pub(super) fn pins_unless(&mut self, test: &Expr) -> Axes {
         match (&test.kind, &test.parts[..]) {
-            (Kind::Operation(Operator::Not, _), [inner]) => self.leaf(inner).own,
+            (Kind::Operation(Operator::Not, _), [inner]) => self.leaf(inner).sole,
             (Kind::Operation(Operator::Ne, _), [left, right]) => pins(&self.leaf(left), &self.leaf(right)),
             (Kind::Operation(Operator::Gt, _), [left, right]) if right.bits() == Some(0) => {
                 pins(&self.leaf(left), &Leaf::default())
@@ -194,7 +194,6 @@ pub(super) fn arithmetic(operator: Operator, left: Leaf, right: &Leaf) -> Leaf {
         Operator::Div | Operator::Shr => left.own.upper(),
         Operator::Rem => left.own.lower(),
         Operator::BitAnd => (left.own | right.own).lower(),
-        Operator::Eq => pins(&left, right),
         _ if operator.is_comparison() => Axes::NONE,
         _ => left.own | right.own,
     };
@@ -203,7 +202,8 @@ pub(super) fn arithmetic(operator: Operator, left: Leaf, right: &Leaf) -> Leaf {
         Operator::Div | Operator::Rem | Operator::Shr => left.is_dense || !own.is_empty(),
         _ => left.is_dense || right.is_dense,
     };
-    Leaf { own, is_dense, ..left.mix(right) }
+    let sole = if operator == Operator::Eq { pins(&left, right) } else { Axes::NONE };
+    Leaf { own, sole, is_dense, ..left.mix(right) }
 }
 
 /// The axes along which only one thread finds the two equal.

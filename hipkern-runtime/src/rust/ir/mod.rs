@@ -321,6 +321,15 @@ impl Function {
         Expr::new(self.variables[variable].ty.clone(), Kind::Variable(variable), Vec::new())
     }
 
+    /// Whether it has a check of its own, as any C++ may.
+    pub fn can_fail(&self) -> bool {
+        let mut is_checked = |action: &Action| {
+            matches!(action, Action::Call { callee: Callee::Builtin(builtin), .. } if builtin.is_checked)
+                || action.exprs().into_iter().any(Expr::can_fail)
+        };
+        self.foreign.is_some() || any(&self.body, &mut is_checked)
+    }
+
     pub fn label(&mut self) -> Label {
         self.labels += 1;
         self.labels

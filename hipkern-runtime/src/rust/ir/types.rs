@@ -142,6 +142,13 @@ pub fn item(ty: &Ty) -> Option<Ty> {
     })
 }
 
+/// Whether the number of its items fits 64 bits, and takes no division by the size of the grid.
+pub fn is_countable(ty: &Ty) -> bool {
+    let mut is_countable = true;
+    visit(ty, &mut |part| is_countable &= !matches!(part, Ty::Library("range_inclusive" | "strided", _)));
+    is_countable
+}
+
 /// The iterator that a `for` loop makes of it.
 pub fn iterator(ty: &Ty) -> Ty {
     match ty {

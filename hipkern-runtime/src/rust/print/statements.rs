@@ -182,7 +182,7 @@ impl Writer<'_, '_> {
         self.out.printer.headers.insert("iterators");
         let it = self.names.fresh("it");
         let start = format!("auto {it} = rs::into_iter({})", self.bare(source));
-        let value = if is_countable(&source.ty) {
+        let value = if types::is_countable(&source.ty) {
             // A compiler sees how many rounds this has, where it may not see through the iterator's own counters.
             let round = self.names.fresh("round");
             let rounds = self.names.fresh("rounds");
@@ -197,13 +197,6 @@ impl Writer<'_, '_> {
         let item = self.first_assignment(item);
         self.line(at, format!("{item} = {value};"));
     }
-}
-
-/// Whether the number of its items fits 64 bits, and takes no division by the size of the grid.
-fn is_countable(ty: &Ty) -> bool {
-    let mut is_countable = true;
-    types::visit(ty, &mut |part| is_countable &= !matches!(part, Ty::Library("range_inclusive" | "strided", _)));
-    is_countable
 }
 
 /// Whether `action` has a `continue` of `label` that stands in another loop.

@@ -3,10 +3,10 @@
 //! It is a list of steps over ranges of integers, which starts from the arguments and the launch's size.
 //! [`prove`](super::prove) makes it.
 
+mod judge;
 mod range;
 
-use std::sync::Mutex;
-
+pub(crate) use judge::Judge;
 pub(super) use range::Operation;
 pub(crate) use range::{Range, Width};
 
@@ -27,6 +27,12 @@ pub(crate) enum Input {
     Block(usize),
     /// A wave's lanes.
     Wave,
+}
+
+impl Input {
+    pub fn width(self) -> Width {
+        if let Self::Value { width, .. } = self { width } else { Width::USIZE }
+    }
 }
 
 /// The index of a [`Step`].
@@ -80,6 +86,8 @@ pub(crate) struct Proof {
     steps: Vec<Step>,
     claims: Vec<Claim>,
     inputs: Vec<Input>,
+    /// Whether the proved form has no check left.
+    pub is_complete: bool,
 }
 
 impl Proof {
@@ -125,55 +133,5 @@ impl Proof {
             ranges[node]
         };
         self.claims.iter().position(|claim| range(claim.margin).low < 0 && !range(claim.reach).is_empty())
-    }
-}
-
-/// A [`Proof`], with its last verdict, since most launches are like the one before.
-pub(crate) struct Judge {
-    proof: Proof,
-    /// Nothing waits for this lock, so a `fork` may leave it held.
-    last: Mutex<Verdict>,
-}
-
-struct Verdict {
-    inputs: Vec<i128>,
-    ranges: Vec<Range>,
-    /// The result of [`Proof::doubt`], once there is one.
-    doubt: Option<Option<usize>>,
-}
-
-impl Judge {
-    pub fn new(proof: Proof) -> Self {
-        let last =
-            Verdict { inputs: vec![0; proof.inputs.len()], ranges: Vec::with_capacity(proof.steps.len()), doubt: None };
-        Self { proof, last: Mutex::new(last) }
-    }
-
-    /// Whether the proof holds for a launch of the kernel `name`, whose numbers `read` gives.
-    #[inline]
-    pub fn holds(&self, name: &str, read: impl Fn(Input) -> i128) -> bool {
-        let Ok(mut last) = self.last.try_lock() else { return self.proof.doubt(&mut Vec::new(), &read).is_none() };
-        let mut is_same = last.doubt.is_some();
-        for (input, old) in self.proof.inputs.iter().zip(&mut last.inputs) {
-            let new = read(*input);
-            is_same &= std::mem::replace(old, new) == new;
-        }
-        if !is_same {
-            let earlier = last.doubt.take();
-            let doubt = self.proof.doubt(&mut last.ranges, &read);
-            last.doubt = Some(doubt);
-            if earlier != last.doubt {
-                self.report(name, doubt);
-            }
-        }
-        last.doubt == Some(None)
-    }
-
-    #[cold]
-    fn report(&self, name: &str, doubt: Option<usize>) {
-        match doubt.map(|claim| &self.proof.claims[claim].at) {
-            Some(at) => log::debug!("`{name}` runs with all its checks: this launch might fail the one at {at}"),
-            None => log::debug!("`{name}` runs in its proved form"),
-        }
     }
 }

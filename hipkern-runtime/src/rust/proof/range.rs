@@ -65,6 +65,7 @@ impl Range {
     pub const ALL: Self = Self { low: -FARTHEST, high: FARTHEST };
     pub const EMPTY: Self = Self { low: 1, high: 0 };
 
+    #[inline]
     pub fn new(low: i128, high: i128) -> Self {
         if low > high {
             Self::EMPTY
@@ -88,6 +89,7 @@ impl Range {
     }
 
     /// What its values become in the type `width`.
+    #[inline]
     pub fn wrap(self, width: Width) -> Self {
         let whole = width.range();
         if self.is_empty() || (whole.low <= self.low && self.high <= whole.high) {
@@ -103,7 +105,8 @@ impl Range {
         if self.is_empty() || allowed.is_empty() {
             return Self::EMPTY;
         }
-        let image = self.apply(Operation::Mul, Self::point(scale)).apply(Operation::Add, Self::point(offset));
+        let scaled = if scale == 1 { self } else { self.apply(Operation::Mul, Self::point(scale)) };
+        let image = scaled.apply(Operation::Add, Self::point(offset));
         let mask = (1 << bits) - 1;
         let room = allowed.high - allowed.low;
         if !image.is_bounded() || room >= mask {
@@ -128,6 +131,7 @@ impl Range {
         if self.low == self.high { Self::new(self.low + 1, self.low + (1 << bits) - 1) } else { Self::ALL }
     }
 
+    #[inline]
     pub fn apply(self, operation: Operation, other: Self) -> Self {
         match operation {
             Operation::Hull if self.is_empty() => return other,
@@ -141,6 +145,10 @@ impl Range {
         match operation {
             Operation::Add => Self::new(self.low + other.low, self.high + other.high),
             Operation::Sub => Self::new(self.low - other.high, self.high - other.low),
+            // Most products are of this kind, which a launch works out much sooner.
+            Operation::Mul if self.low >= 0 && other.low >= 0 && (self.high | other.high) >> 60 == 0 => {
+                Self::new(self.low * other.low, self.high * other.high)
+            }
             Operation::Mul => self.corners(other, i128::checked_mul),
             Operation::Div | Operation::Rem | Operation::DivCeil | Operation::RemEuclid
                 if other.low < 0 || other.high == 0 =>

@@ -68,9 +68,9 @@ impl Bounds {
         Int::new(Sum::of(id), width)
     }
 
-    pub fn input(&mut self, input: Input, width: Width) -> Int {
+    pub fn input(&mut self, input: Input) -> Int {
         let node = self.steps.add(Step::Input(input));
-        self.atom(Atom::Input(node), width)
+        self.atom(Atom::Input(node), input.width())
     }
 
     /// A new number, of which only `range` is known.
@@ -183,7 +183,8 @@ impl Bounds {
     /// The range of the value that the device has.
     pub fn exact(&mut self, int: &Int, path: Path) -> Node {
         let unwrapped = self.range(&int.sum, path, usize::MAX);
-        let mut of = self.steps.add(Step::Wrap(unwrapped, int.width));
+        let is_input = matches!(self.steps.all[unwrapped], Step::Input(input) if input.width() == int.width);
+        let mut of = if is_input { unwrapped } else { self.steps.add(Step::Wrap(unwrapped, int.width)) };
         // A sum that may wrap says little of its terms, but a test of that very sum still bounds it.
         let (scale, terms) = int.sum.primitive();
         let line = [scale, int.sum.constant];

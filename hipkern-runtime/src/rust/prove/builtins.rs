@@ -1,5 +1,7 @@
 //! What is known of the results of builtins. Of one that is not here, nothing is.
 
+use std::rc::Rc;
+
 use super::Prover;
 use super::bounds::Bounds;
 use super::iterators::{Source, source};
@@ -8,7 +10,7 @@ use super::value::{Test, Value};
 use crate::abi::Ty;
 use crate::rust::builtin::Builtin;
 use crate::rust::ir::{Expr, Operator, types};
-use crate::rust::proof::{Input, Operation, Width};
+use crate::rust::proof::{Input, Operation};
 
 /// The thread's place and the launch's size, along each axis.
 pub(super) struct Position {
@@ -22,9 +24,9 @@ impl Position {
     pub fn new(bounds: &mut Bounds, stated: Option<[u32; 3]>) -> Self {
         let threads = [0, 1, 2].map(|axis| match stated {
             Some(block) => Int::usize(block[axis] as usize),
-            None => bounds.input(Input::Block(axis), Width::USIZE),
+            None => bounds.input(Input::Block(axis)),
         });
-        let blocks = [0, 1, 2].map(|axis| bounds.input(Input::Grid(axis), Width::USIZE));
+        let blocks = [0, 1, 2].map(|axis| bounds.input(Input::Grid(axis)));
         let mut below = |count: &Int| bounds.up_to(&count.offset(-1), 0);
         Self { thread: threads.each_ref().map(&mut below), block: blocks.each_ref().map(&mut below), threads, blocks }
     }
@@ -65,7 +67,7 @@ impl Prover<'_> {
         let rank = [1, 0]
             .iter()
             .fold(thread[2].clone(), |rank, axis| bounds.multiply(&rank, &threads[*axis]).add(&thread[*axis]));
-        let wave = bounds.input(Input::Wave, Width::USIZE);
+        let wave = bounds.input(Input::Wave);
         Some(match name {
             "thread_idx" => all(thread),
             "block_idx" => all(block),
@@ -155,7 +157,7 @@ impl Bounds {
     fn iterator(&mut self, name: &str, arguments: &Arguments) -> Option<Source> {
         let inner = |index: usize| source(&arguments.0[index], &arguments.1[index].ty);
         Some(match name {
-            "iter" | "iter_mut" | "into_iter" => Source::Counted { count: arguments.length()?, item: Value::Unknown },
+            "iter" | "iter_mut" | "into_iter" => Rc::into_inner(inner(0))?,
             "chunks_exact" | "chunks_exact_mut" => {
                 let size = arguments.int(1)?;
                 Source::Counted {

@@ -9,7 +9,7 @@ use crate::rust::ir::{self, Action, Callee, Function, Kind, types};
 /// Facts about all functions of a kernel.
 pub(super) struct Changes {
     /// The types of what may be written through a reference, outside arrays. A variable that has been lent keeps
-    /// only its parts of other types.
+    /// only its parts of other types, and no array.
     written: Vec<Ty>,
     /// The functions that are called from several places.
     pub shared: HashSet<usize>,
@@ -62,7 +62,9 @@ impl Changes {
 
     /// What is sure to last of `value`, which is in a variable of the type `ty` that has been lent.
     pub fn lasting(&self, value: &Value, ty: &Ty) -> Value {
-        let is_plain = !matches!(ty, Ty::Record(of) if of.shape != Shape::Struct) && !types::is_iterator(ty);
+        let is_plain = !matches!(ty, Ty::Record(of) if of.shape != Shape::Struct)
+            && !types::is_iterator(ty)
+            && !matches!(ty, Ty::Array(..));
         let members = types::members(ty);
         match is_plain && !self.written.contains(ty) {
             false => Value::Unknown,

@@ -4,7 +4,7 @@ use super::Prover;
 use super::bounds::Path;
 use super::statements::Frame;
 use super::sums::{Int, width};
-use super::value::{Test, Value};
+use super::value::{MOST_ELEMENTS, Test, Value};
 use crate::abi::Ty;
 use crate::rust::ir::{At, Expr, Kind, Operator, types};
 use crate::rust::proof::{Claim, Node, Operation, Range, Step};
@@ -36,24 +36,13 @@ impl Prover<'_> {
                 }
             }
             Kind::Element(check) => {
-                let length = self.peek(&mut parts[0], frame, path).length(&parts[0].ty);
-                if let (Some(length), Value::Int(index), Some(_)) =
-                    (length, self.value(&mut parts[1], frame, path), &check)
-                {
-                    let margin = self.bounds.margin(&index, 1, &length, path);
+                let all = self.peek(&mut parts[0], frame, path);
+                let index = self.value(&mut parts[1], frame, path).int();
+                if let (Some(length), Some(index), Some(_)) = (all.length(&parts[0].ty), &index, &check) {
+                    let margin = self.bounds.margin(index, 1, &length, path);
                     self.claim(check, &[margin], path);
-                    if check.is_none() && matches!(parts[0].ty, Ty::Slice(_)) && std::env::var_os("NARROW").is_some() {
-                        let margin = self.bounds.margin(&index, 1, &Int::usize(1 << 31), path);
-                        self.claim(&mut Some(self.last_at.clone().unwrap()), &[margin], path);
-                        let to = if std::env::var("NARROW").unwrap() == "i" {
-                            crate::abi::Scalar::I32
-                        } else {
-                            crate::abi::Scalar::U32
-                        };
-                        parts[1] = Expr::new(Ty::Scalar(to), Kind::Cast, vec![parts[1].clone()]);
-                    }
                 }
-                Value::Unknown
+                self.bounds.element(&all, index.and_then(|index| index.constant()), path)
             }
             Kind::Part(check) => {
                 let length = self.peek(&mut parts[0], frame, path).length(&parts[0].ty);
@@ -74,6 +63,7 @@ impl Prover<'_> {
                     Kind::Make if matches!(ty, Ty::Library("option", _)) => {
                         Value::members([Value::Unknown].into_iter().chain(values))
                     }
+                    Kind::Make if matches!(ty, Ty::Array(..)) => Value::elements(values),
                     Kind::Make if types::members(ty).len() == values.len() => Value::members(values),
                     Kind::Builtin(builtin, _) => self.builtin(builtin, &values, parts),
                     _ => Value::Unknown,
@@ -85,7 +75,6 @@ impl Prover<'_> {
     /// Takes `check` away, if it is there and a launch can show that no margin is negative.
     fn claim(&mut self, check: &mut Option<At>, margins: &[Node], path: Path) {
         let Some(at) = check.take_if(|_| self.bounds.steps.is_plausible(margins)) else { return };
-        self.last_at = Some(at.clone());
         let reach = self.bounds.reach(path);
         for margin in margins {
             let is_known = |claim: &Claim| (claim.margin, claim.reach) == (*margin, reach);
@@ -172,7 +161,7 @@ impl Prover<'_> {
     }
 }
 
-/// The `ty` that `words` start with, if it is made of numbers and structs alone.
+/// The `ty` that `words` start with, if it is made of numbers, structs and short arrays.
 fn constant(ty: &Ty, words: &mut dyn Iterator<Item = u128>) -> Option<Value> {
     match ty {
         Ty::Scalar(_) | Ty::Enum(..) => {
@@ -180,6 +169,9 @@ fn constant(ty: &Ty, words: &mut dyn Iterator<Item = u128>) -> Option<Value> {
             Some(width(ty).map_or(Value::Unknown, |width| Value::Int(Int::number(bits as i128, width))))
         }
         Ty::Ref(target, false) => constant(target, words),
+        Ty::Array(element, count @ ..=MOST_ELEMENTS) => {
+            (0..*count).map(|_| constant(element, words)).collect::<Option<_>>().map(Value::elements)
+        }
         Ty::Struct(_) | Ty::Library("tuple" | "dim3", _) => members(ty, words),
         _ if types::is_range(ty) => members(ty, words),
         _ => None,

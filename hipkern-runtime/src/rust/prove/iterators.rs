@@ -25,6 +25,8 @@ pub(super) enum Source {
         count: Int,
         item: Value,
     },
+    /// Those of a short array.
+    Elements(Rc<[Value]>),
     Copied(Rc<Source>),
     Reversed(Rc<Source>),
     Enumerated(Rc<Source>),
@@ -39,6 +41,7 @@ pub(super) fn source(value: &Value, ty: &Ty) -> Rc<Source> {
     let range = |gap: i64| Some(Source::Range { start: value.member(0).int()?, end: value.member(1).int()?, gap });
     let found = match (value, ty) {
         (Value::Iterator(source), Ty::Library(..)) => return source.clone(),
+        (Value::Elements(all), _) => Some(Source::Elements(all.clone())),
         (_, Ty::Library("range", _)) => range(1),
         (_, Ty::Library("range_inclusive", _)) => range(0),
         _ => value.length(ty).map(|count| Source::Counted { count, item: Value::Unknown }),
@@ -75,6 +78,7 @@ impl Bounds {
                 let distance = self.cast(&end.sub(start).offset(-gap), Width { is_signed: false, ..end.width });
                 self.cast(&distance, Width::USIZE)
             }
+            Source::Elements(all) => Int::usize(all.len().saturating_sub(1)),
             Source::Counted { count, .. } => {
                 *path = self.assume_order(*path, &zero, 1, count);
                 count.offset(-1)
@@ -115,6 +119,7 @@ impl Bounds {
                 let item = self.unknown(Width::USIZE);
                 self.between(item, [&Int::usize(0), end], 1, path)
             }
+            Source::Elements(all) => self.element(&Value::Elements(all.clone()), None, *path),
             Source::Counted { count, item } => {
                 *path = self.assume_order(*path, position, 1, count);
                 item.clone()

@@ -18,7 +18,7 @@ use bounds::Bounds;
 use builtins::Position;
 use changes::Changes;
 use sums::{Int, width};
-use value::{Test, Value};
+use value::{MOST_ELEMENTS, Test, Value};
 
 use super::ir::{self, Action, Callee, Function, Operator, Unit, types};
 use super::proof::{Claim, Input, Proof, Width};
@@ -32,7 +32,6 @@ struct Prover<'a> {
     claims: Vec<Claim>,
     /// How many statements it has followed.
     seen: usize,
-    last_at: Option<ir::At>,
 }
 
 /// Adds the proved form to `unit`, unless no check that the compiler would keep can go.
@@ -45,13 +44,13 @@ pub(super) fn unit(unit: &mut Unit, params: &[Param], block: Option<[u32; 3]>) -
     let types = functions[kernel].params.iter().map(|param| &functions[kernel].variables[*param].ty);
     let arguments = types.map(|ty| argument(&mut bounds, ty, &mut rest)).collect();
     let changes = Changes::of(&functions);
-    let mut prover =
-        Prover { functions: &mut functions, changes, bounds, position, claims: Vec::new(), seen: 0, last_at: None };
+    let mut prover = Prover { functions: &mut functions, changes, bounds, position, claims: Vec::new(), seen: 0 };
     prover.call(kernel, arguments, 0);
     if prover.claims.is_empty() {
         return None;
     }
-    let proof = Proof::new(&prover.bounds.steps.all, prover.claims);
+    let mut proof = Proof::new(&prover.bounds.steps.all, prover.claims);
+    proof.is_complete = !functions.iter().any(Function::can_fail);
 
     let first = unit.functions.len();
     for function in &mut functions {
@@ -69,27 +68,30 @@ pub(super) fn unit(unit: &mut Unit, params: &[Param], block: Option<[u32; 3]>) -
 /// The kernel's parameter of the type `ty`, which is made of the next of `rest`.
 fn argument(bounds: &mut Bounds, ty: &Ty, rest: &mut dyn Iterator<Item = (usize, &Param)>) -> Value {
     if let Some(parts) = types::bundled(ty) {
-        let members = Value::members(parts.iter().map(|(_, part)| argument(bounds, part, rest)));
-        return if matches!(ty, Ty::Array(..)) { Value::Unknown } else { members };
+        let parts = Vec::from_iter(parts.iter().map(|(_, part)| argument(bounds, part, rest)));
+        return if matches!(ty, Ty::Array(..)) { Value::elements(parts) } else { Value::members(parts) };
     }
     let Some((index, param)) = rest.next() else { return Value::Unknown };
-    let slice = Value::Slice(bounds.input(Input::Length(index), Width::USIZE));
+    let slice = Value::Slice(bounds.input(Input::Length(index)));
     match param.passing {
         Passing::Value => by_value(bounds, ty, index, 0),
         Passing::Slice => slice,
-        Passing::OptionalSlice => Value::members([is_set(bounds.input(Input::Presence(index), Width::USIZE)), slice]),
+        Passing::OptionalSlice => Value::members([is_set(bounds.input(Input::Presence(index))), slice]),
         Passing::Pointer | Passing::One => Value::Unknown,
     }
 }
 
 /// The `ty` at `offset` in the argument `param`.
 fn by_value(bounds: &mut Bounds, ty: &Ty, param: usize, offset: usize) -> Value {
-    let mut read = |width: Width| bounds.input(Input::Value { param, offset, width }, width);
+    let mut read = |width: Width| bounds.input(Input::Value { param, offset, width });
     match (ty, width(ty)) {
         (_, Some(width)) => Value::Int(read(width)),
         (Ty::Struct(of), _) => {
             Value::members(of.fields.iter().map(|field| by_value(bounds, &field.ty, param, offset + field.offset)))
         }
+        (Ty::Array(element, count @ ..=MOST_ELEMENTS), _) => Value::elements(
+            (0..*count).map(|index| by_value(bounds, element, param, offset + index * element.size())).collect(),
+        ),
         _ if *ty == types::BOOL => is_set(read(Width { bits: 8, is_signed: false })),
         _ => Value::Unknown,
     }

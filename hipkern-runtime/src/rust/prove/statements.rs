@@ -56,7 +56,7 @@ impl Frame {
         };
     }
 
-    /// What is in an array or behind a reference is not followed.
+    /// What is behind a reference is not followed, nor is an array once it has changed.
     fn assign(&mut self, place: &Expr, value: Value) {
         match place.kind {
             Kind::Variable(variable) => self.write(variable, value),
@@ -69,6 +69,7 @@ impl Frame {
                     Value::members(members.map(|own| if own == index { value.clone() } else { old.member(own) })),
                 );
             }
+            Kind::Element(_) | Kind::Part(_) => self.assign(&place.parts[0], Value::Unknown),
             _ => {}
         }
     }
@@ -174,7 +175,8 @@ impl Prover<'_> {
 
     /// Nothing is known of what the loop assigns to, at the start of a round or after the last.
     fn repeat(&mut self, label: Label, items: Option<&mut (Var, Expr)>, body: &mut [Statement], frame: &mut Frame) {
-        let items = items.map(|(item, all)| (*item, source(&self.value(all, frame, frame.state.path), &all.ty)));
+        let path = frame.state.path;
+        let items = items.map(|(item, all)| (*item, source(&self.value(all, frame, path), &all.ty)));
         let mut changing = Vec::from_iter(ir::assigned(body));
         changing.sort();
         let start = frame.state.clone();

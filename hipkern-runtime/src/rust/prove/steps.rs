@@ -8,10 +8,12 @@ use std::collections::HashMap;
 use crate::rust::proof::{Input, Node, Operation, Range, Step};
 
 /// The first has a small grid, and the last a large one. Between them, arguments rise and fall with their position.
-const SAMPLES: [fn(Input) -> i128; 4] = [
+const SAMPLES: [fn(Input) -> i128; 6] = [
     |input| sample(input, |_| 2, |_| 1 << 20, 2),
     |input| sample(input, |rank| 64 + 4 * rank, |rank| 1 << (20 + rank.min(10)), 2),
     |input| sample(input, |rank| 120 - 4 * rank, |rank| 1 << (30 - rank.min(10)), 2),
+    |input| sample(input, |_| 3, |rank| 1 << (10 + 4 * rank.min(5)), 2),
+    |input| sample(input, |_| 3, |rank| 1 << (30 - 4 * rank.min(5)), 2),
     |input| sample(input, |_| 16, |_| 4099, 4096),
 ];
 

@@ -20,6 +20,8 @@ pub(super) enum Value {
     Slice(Int),
     /// Those of its [`types::members`].
     Members(Rc<[Value]>),
+    /// Those of a short array.
+    Elements(Rc<[Value]>),
     Iterator(Rc<Source>),
 }
 
@@ -35,6 +37,9 @@ pub(super) enum Test {
 /// A test that is made of tests is followed no deeper.
 const DEEPEST_TEST: usize = 10;
 
+/// Nothing is known of what is in a longer array.
+pub(super) const MOST_ELEMENTS: usize = 32;
+
 impl From<Test> for Value {
     fn from(test: Test) -> Self {
         Self::Test(test.into())
@@ -44,6 +49,10 @@ impl From<Test> for Value {
 impl Value {
     pub fn members(all: impl IntoIterator<Item = Value>) -> Self {
         Self::Members(all.into_iter().collect())
+    }
+
+    pub fn elements(all: Vec<Value>) -> Self {
+        if all.len() <= MOST_ELEMENTS { Self::Elements(all.into()) } else { Self::Unknown }
     }
 
     pub fn member(&self, index: usize) -> Self {
@@ -79,6 +88,16 @@ impl Bounds {
             }
             _ => value,
         }
+    }
+
+    /// The element of `array` at `index`, or any of them.
+    pub fn element(&mut self, array: &Value, index: Option<i128>, path: Path) -> Value {
+        let Value::Elements(all) = array else { return Value::Unknown };
+        match index {
+            Some(index) => all.get(index as usize).cloned(),
+            None => all.iter().cloned().reduce(|one, other| self.join([(&one, path), (&other, path)])),
+        }
+        .unwrap_or_default()
     }
 
     /// `path`, and that `test` came out as `holds`.

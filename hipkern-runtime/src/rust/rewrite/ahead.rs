@@ -139,6 +139,10 @@ impl Search {
             Kind::Operation(Operator::Div | Operator::Rem, Some(_)) => return None,
             Kind::Operation(operator, _) => Kind::Operation(*operator, None),
             Kind::Builtin(own, _) if matches!(own.role, Role::Position(_) | Role::Extent(_)) => expr.kind.clone(),
+            Kind::Builtin(own, _) if own.role == Role::Measures => expr.kind.clone(),
+            // These two only pass a slice on.
+            Kind::Deref if matches!(expr.ty, Ty::Slice(_)) => Kind::Deref,
+            Kind::Borrow if matches!(expr.parts[0].ty, Ty::Slice(_)) => Kind::Borrow,
             Kind::Constant(_) | Kind::Variable(_) | Kind::Field(_) | Kind::Cast => expr.kind.clone(),
             // Behind a reference, another thread could change it.
             _ => return None,

@@ -5,6 +5,7 @@ mod arrays;
 mod barriers;
 mod gathers;
 mod lanes;
+mod lookahead;
 mod merge;
 mod shared;
 mod updates;
@@ -42,8 +43,8 @@ pub(super) fn unit(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>
 /// Gives loops the forms that compilers unroll, with the checks that the prover has left outside them.
 pub(super) fn loops(unit: &mut Unit) {
     unit.functions.iter_mut().for_each(ahead::check);
-    gathers::check(unit);
     unit.functions.iter_mut().for_each(arrays::set_apart);
+    gathers::check(unit);
     merge::copies(unit);
 }
 
