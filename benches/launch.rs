@@ -105,7 +105,13 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
     compare("a Rust body that keeps a check", 1000, LAUNCHES, || wait(asserting()), || then_wait(&checked_by_hand));
     for (label, sizes) in [("a Rust body on 4 sizes in turn", 4), ("a Rust body on a new size each time", N)] {
         let mut launch = |i: usize| checked_saxpy(stream.over(N), factor(i), &own_x, &mut spare.view_mut(i % sizes..)?);
-        compare(label, 1000, LAUNCHES, || wait((0..LAUNCHES).try_for_each(&mut launch)), || then_wait(&checked_by_hand));
+        compare(
+            label,
+            1000,
+            LAUNCHES,
+            || wait((0..LAUNCHES).try_for_each(&mut launch)),
+            || then_wait(&checked_by_hand),
+        );
     }
     // Where a buffer lies changes the time of so short a kernel by a tenth, so both graphs write one.
     let same = checked.as_mut_ptr_on(stream)?;

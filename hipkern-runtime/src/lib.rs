@@ -69,6 +69,7 @@ pub mod __private {
         pub use crate::rust::function::{
             Called, Callee, Code, Helper, Hole, Profile, Rival, Routine, enum_equality, identity,
         };
+        pub use crate::rust::missing::{HostFunction, MethodOnDevice};
         pub use crate::rust::parts::{Cloned, Comparison, by_parts};
         pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
         pub use crate::rust::slot::{OnlyRead, Slot, Tag, any, attempt, batch, same};
@@ -81,6 +82,8 @@ pub mod __private {
         /// The traits that hold the twins of the standard library's methods.
         pub mod twins {
             pub use crate::gpu::twins::*;
+            pub use crate::rust::callables::Constructed as _;
+            pub use crate::rust::missing::MarkedFunction as _;
             pub use crate::rust::rivals::{OtherSteps as _, Parameter as _};
             pub use crate::rust::slot::Overloaded as _;
         }

@@ -195,8 +195,8 @@ nodes! {
         Array,
         Repeat { count: Syntax },
         Range { has_start: bool, limits: Syntax },
-        /// A part beyond the `fields` is the base, after `..`.
-        Struct { path: Constructor, fields: Vec<(String, Syntax)> },
+        /// A part beyond the `fields` is the base, after `..`. With `function`, it may be a call instead.
+        Struct { path: Constructor, fields: Vec<(String, Syntax)>, function: Option<Hole> },
     }
 
     /// The path of a struct or of a variant.

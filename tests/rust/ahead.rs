@@ -162,8 +162,10 @@ fn shared_index(a: f32, b: f32, x: &[f32], y: &mut [f32]) {
 
 fn only_linear_indices_are_checked_ahead() -> Outcome {
     let text = walker::kernel().emit(&target("gfx90a"), Emit::Source)?;
+    // A proved form may have a copy of the helper.
+    let (checked, _) = text.split_once("RS_KERNEL").unwrap();
     assert_eq!(
-        text.matches("(void)rs::check_ahead(").count(),
+        checked.matches("(void)rs::check_ahead(").count(),
         include_str!("ahead.rs").matches("; // ahead\n").count()
     );
     Ok(shared_index::kernel().compile(&target("gfx90a")).map(drop)?)

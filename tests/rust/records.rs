@@ -23,6 +23,7 @@ pub fn tests() -> Vec<Trial> {
         arrays: 8;
         rests: 7;
         repeated_guards: 2;
+        capitals: 4;
     };
     all.extend(device_tests![a_marker_is_a_generic_argument]);
     all
@@ -367,4 +368,45 @@ fn repeated_guards(a: u64, b: u64, c: u64) -> [u64; 2] {
         _ => 2,
     };
     [arm, calls]
+}
+
+#[allow(non_snake_case, reason = "as in the standard for SHA-2")]
+mod sha {
+    use hipkern::prelude::*;
+
+    #[hip_device]
+    pub fn Ch<T: Int>(x: T, y: T, z: T) -> T {
+        (x & y) ^ (!x & z)
+    }
+
+    #[hip_device]
+    pub fn Sum(all: &[u64], each: impl Fn(u64) -> u64) -> u64 {
+        all.iter().map(|x| each(*x)).fold(0, u64::wrapping_add)
+    }
+
+    #[hip_device]
+    pub fn K() -> u64 {
+        0x428a
+    }
+}
+
+#[hip_device]
+fn small_sum(all: &[u64], each: impl Fn(u64) -> u64) -> u64 {
+    sha::Sum(all, each)
+}
+
+#[hip_device]
+struct Window<'a>(&'a [u64], u8);
+
+#[hip_device]
+fn capitals(a: u64, b: u64, c: u64) -> [u64; 4] {
+    use sha::{Ch, K};
+    let all = [a, b, c];
+    let window = Window(&all, 3);
+    [
+        Ch(a, b, c),
+        sha::Ch(1u8, 2, window.1).into(),
+        sha::Sum(&all, |x| x.rotate_left(3) ^ K()),
+        small_sum(&all, |x| x.count_ones().into()) ^ window.0[1],
+    ]
 }

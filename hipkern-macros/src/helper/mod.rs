@@ -63,16 +63,6 @@ fn free_function(mut function: ItemFn, root: &Path, errors: &mut Errors) -> Toke
     };
     let identity = twin::Identity { path: quote!(#name), rival: None };
     let callee = twin::callee(&source, identity, &mut function.attrs, &mut function.block, errors);
-    let twin = twin::define(&source, Ident::new("needs_hip_device", name.span()), quote!(pub), None, Some(callee));
-    quote! {
-        #function
-
-        #[doc(hidden)]
-        #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations, clippy::all, clippy::pedantic, clippy::restriction)]
-        #visibility struct #name {}
-
-        impl #name {
-            #twin
-        }
-    }
+    let holder = twin::holder(&source, &visibility, callee);
+    quote!(#function #holder)
 }

@@ -1,12 +1,15 @@
 //! A twin has its function's signature, and returns a description of that function.
 
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Attribute, Block, FnArg, GenericParam, Generics, Ident, ReturnType, Signature, Type, parse_quote};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{
+    Attribute, Block, FnArg, GenericParam, Generics, Ident, ReturnType, Signature, Type, Visibility, parse_quote,
+};
 
 use crate::errors::Errors;
 use crate::kernel::body;
-use crate::translate::{Source, for_host, generics, make_visible};
+use crate::translate::{Source, capitalised_twin, for_host, generics, is_capitalised, make_visible};
 
 /// How the host's own function is told from all others.
 pub struct Identity {
@@ -94,6 +97,34 @@ fn unfit_result(signature: &Signature) -> Option<(&Type, &'static str)> {
             ty,
             "a function on the device cannot return `impl Trait`; name the type, or make the function a closure",
         )),
+    }
+}
+
+/// The type with the name of a free function, which holds its twin.
+///
+/// A body cannot tell `Name(a, b)` from a tuple struct. So for a name with a capital, it is one, and the twin its method.
+pub fn holder(source: &Source, visibility: &Visibility, callee: TokenStream) -> TokenStream {
+    let name = &source.signature.ident;
+    let hidden = quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, dead_code, unreachable_pub, missing_debug_implementations, missing_copy_implementations, clippy::all, clippy::pedantic, clippy::restriction)]
+    };
+    if !is_capitalised(name) {
+        let twin = define(source, Ident::new("needs_hip_device", name.span()), quote!(pub), None, Some(callee));
+        return quote!(#hidden #visibility struct #name {} impl #name { #twin });
+    }
+    let count = source.signature.inputs.len();
+    let twin = define(source, capitalised_twin(count, name.span()), quote!(pub), None, Some(callee));
+    let twin = syn::parse2(twin).ok().map(|mut twin: syn::ImplItemFn| {
+        twin.sig.inputs.insert(0, parse_quote!(self));
+        twin
+    });
+    let fields = Vec::from_iter((0..count).map(|index| format_ident!("__Field{index}")));
+    let tuple = format_ident!("__Arguments{}", name.unraw());
+    quote! {
+        #hidden #visibility struct #tuple<#(#fields),*>(#(pub #fields),*);
+        #hidden #visibility type #name<#(#fields),*> = #tuple<#(#fields),*>;
+        impl<#(#fields),*> #tuple<#(#fields),*> { #twin }
     }
 }
 

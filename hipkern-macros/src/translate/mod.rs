@@ -15,11 +15,12 @@ use hipkern_source::tree::{Body, Place};
 use hipkern_source::wire::Wire;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-pub use shadow::twin_name;
+pub use shadow::{capitalised_twin, twin_name};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Stmt, Type};
+pub use syntax::is_capitalised;
 pub use syntax::{NUMBERS, borrows, member_name};
 
 use crate::errors::Errors;

@@ -65,6 +65,11 @@ impl Plan {
     }
 }
 
+fn asks_for_lines(flag: &str) -> bool {
+    (flag.starts_with("-g") && flag != "-g0")
+        || ["-G", "-lineinfo", "--generate-line-info", "--device-debug"].contains(&flag)
+}
+
 pub(super) fn location((file, line, column): Site) -> Location {
     Location::new(file, line, column)
 }
@@ -177,6 +182,10 @@ impl Definition {
                 program.entries = vec![self.file_entry(recipe)];
                 plan.convention = Convention::Bare;
             }
+        }
+        if recipe.flags.iter().any(|flag| asks_for_lines(flag)) {
+            let program = &mut plan.program;
+            program.text = program.map.place(&program.text).into();
         }
         plan.source_id = plan.program.source_id();
         Ok(plan)

@@ -32,6 +32,10 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     if target.vendor() == Vendor::Nvidia && program.language == Language::BareHip {
         program.options.flags.push("--minimal".into());
     }
+    // hipRTC 6.3 never finishes describing the variables of a translation, which are not the user's anyway.
+    let is_full =
+        |flag: &&mut String| ["-g", "-g2", "-g3", "-ggdb"].contains(&flag.as_str()) && target.vendor() == Vendor::Amd;
+    program.options.flags.iter_mut().filter(is_full).for_each(|flag| *flag = "-gline-tables-only".into());
     program.options.fast_math &= target.vendor() != Vendor::Amd;
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 

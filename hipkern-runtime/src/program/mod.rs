@@ -16,7 +16,7 @@ use hipkern_source::{Gatherer, decode, join};
 
 pub(crate) use entry::{ENTRY_PREFIX, Entry, EntryKind};
 pub(crate) use options::Options;
-pub(crate) use source_map::{SourceMap, line_directive};
+pub(crate) use source_map::{SourceMap, line_directive, quoted};
 pub(crate) use unit::GENERATED;
 
 use crate::abi::Literal;

@@ -19,6 +19,16 @@ pub(crate) fn line_directive(name: &str) -> String {
     format!("#line 1 \"{name}\"\n")
 }
 
+/// `text` as a C string.
+pub(crate) fn quoted(text: &str) -> String {
+    let escaped = |byte: u8| match byte {
+        b'\n' => "\\n".to_owned(),
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).into(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.bytes().map(escaped).collect::<String>())
+}
+
 /// FNV-1a. Mirrors `name_hash` in `hipkern/fault.h`.
 fn name_hash(name: &str) -> u64 {
     name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
@@ -54,6 +64,28 @@ impl SourceMap {
             at.text = at.text.map(|text| " ".repeat(indent as usize) + &text);
         }
         at
+    }
+
+    /// `text`, with the real files and lines in its directives, for a debugger or a profiler.
+    pub fn place(&mut self, text: &str) -> String {
+        let directive = |at: &Location| format!("#line {} {}\n", at.line, quoted(&at.file));
+        let mut placed = String::new();
+        let mut translated = [].iter();
+        for line in text.split_inclusive('\n') {
+            let is_start_of = |name: &str| line == line_directive(name);
+            if let Some((_, lines)) = self.1.as_ref().filter(|(name, _)| is_start_of(name)) {
+                translated = lines.iter();
+            } else if let Some((_, start)) = self.0.iter().rfind(|(name, _)| is_start_of(name)) {
+                placed += &directive(start);
+            } else {
+                placed.extend(translated.next().and_then(Option::as_ref).map(directive));
+                placed += line;
+            }
+        }
+        // A failed `assert` now names the real file.
+        let real = self.0.iter().map(|(_, start)| (start.file.clone(), Location::new(&start.file, 1, 1)));
+        self.0.extend(Vec::from_iter(real));
+        placed
     }
 
     /// The place of a line in the file whose name has this [`name_hash`].

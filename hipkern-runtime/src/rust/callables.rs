@@ -85,3 +85,34 @@ impl Hole {
         Self { callee: Some(|| conjure::<Describe>()()), found: Some(found), ..Self::default() }
     }
 }
+
+macro_rules! constructors {
+    ($($name:ident($($field:ident)*))*) => {
+        /// The twin of `Name(..)` where that makes a tuple struct. A function's struct has one of its own, which comes first.
+        pub trait Constructed: Sized {$(
+            #[doc(hidden)]
+            #[allow(clippy::too_many_arguments)]
+            fn $name<$($field),*>(self, $(_: $field),*) -> Called<Self, impl Fn() -> Callee + Copy, ()> {
+                Called::new(|| Callee::Primitive)
+            }
+        )*}
+    };
+}
+
+constructors! {
+    call0_needs_hip_device()
+    call1_needs_hip_device(A)
+    call2_needs_hip_device(A B)
+    call3_needs_hip_device(A B C)
+    call4_needs_hip_device(A B C D)
+    call5_needs_hip_device(A B C D E)
+    call6_needs_hip_device(A B C D E F)
+    call7_needs_hip_device(A B C D E F G)
+    call8_needs_hip_device(A B C D E F G H)
+    call9_needs_hip_device(A B C D E F G H I)
+    call10_needs_hip_device(A B C D E F G H I J)
+    call11_needs_hip_device(A B C D E F G H I J K)
+    call12_needs_hip_device(A B C D E F G H I J K L)
+}
+
+impl<T> Constructed for T {}

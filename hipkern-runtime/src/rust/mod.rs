@@ -16,6 +16,7 @@ pub(crate) mod builtin;
 pub(crate) mod callables;
 pub(crate) mod function;
 mod ir;
+pub(crate) mod missing;
 pub(crate) mod parts;
 mod print;
 pub(crate) mod proof;

@@ -19,5 +19,15 @@ RS_KERNEL void axpy_kernel(f32 a, const f32* __restrict__ hipkern_data_x, usize 
     }
 }
 
+RS_KERNEL void axpy_kernel_proved(f32 a, const f32* __restrict__ hipkern_data_x, usize hipkern_len_x, f32* hipkern_data_y, usize hipkern_len_y, hipkern::fault_sink sink) {
+    rs::slice<const f32> x = {hipkern_data_x, hipkern_len_x};
+    rs::slice<f32> y = {hipkern_data_y, hipkern_len_y};
+    rs::open(sink);
+    for (auto it = rs::into_iter(rs::grid_stride<rs::strided>(rs::len(rs::read_only(y)))); rs::more(it); rs::advance(it)) {
+        usize i = rs::item(it);
+        y.data[i] += a * x.data[i];
+    }
+}
+
 }
 

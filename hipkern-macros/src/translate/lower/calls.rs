@@ -9,6 +9,9 @@ use syn::{Lit, parse_quote_spanned};
 use super::Lowering;
 use crate::translate::syntax::{self, inner};
 
+/// The most parameters of a function whose name has a capital. The runtime's `Constructed` has the same number.
+const MOST_FIELDS: usize = 12;
+
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> Kind {
         let function = match inner(&call.func) {
@@ -33,10 +36,22 @@ impl Lowering<'_> {
             return self.refuse(function, "the device has no stack to recurse on; write a loop");
         }
         if name.is_some_and(syntax::is_capitalised) {
-            // In the form of a struct, a function with a capital is an error.
             let fields = (0..call.args.len()).map(|index| self.member(&index.into())).collect();
             let path = self.constructor(&function.path);
-            return self.make(Form::Struct { path, fields }, &call.args);
+            let has_arguments = function.path.segments.iter().any(|segment| !segment.arguments.is_none());
+            if path.variant.is_some()
+                || has_arguments
+                || function.path.is_ident("Self")
+                || call.args.len() > MOST_FIELDS
+            {
+                return self.make(Form::Struct { path, fields, function: None }, &call.args);
+            }
+            let parts = call.args.iter().map(|argument| self.typed(argument)).collect();
+            return Kind::Make {
+                form: Form::Struct { path, fields, function: Some(self.hole()) },
+                parts,
+                ty: self.hole(),
+            };
         }
         let path = self.keep(function);
         let arguments = call.args.iter().map(|argument| self.typed(argument)).collect();
@@ -69,10 +84,24 @@ impl Lowering<'_> {
             return self.closure(&parse_quote_spanned!(path.span()=> |__value| #path(__value)));
         }
         if path.path.segments.last().is_some_and(|last| syntax::is_capitalised(&last.ident)) {
-            return self.constant(path);
+            return self.constant_or_static(path);
         }
         self.has_callables = true;
         Kind::Named { path: self.keep(path), hole: self.hole() }
+    }
+
+    /// A `static mut` would be read once, when the kernel is compiled. Only this lint can tell one from a constant.
+    fn constant_or_static(&mut self, path: &syn::ExprPath) -> Kind {
+        if !self.is_unsafe {
+            return self.constant(path);
+        }
+        let reason = "a kernel cannot read a `static mut`; pass the value as an argument, or put it in a buffer";
+        self.constant(quote_spanned!(path.span()=> unsafe {
+            let __value = #path;
+            #[deny(static_mut_refs, reason = #reason)]
+            __rust::same(&#path, &__value);
+            __value
+        }))
     }
 
     pub(super) fn constructor(&mut self, path: &syn::Path) -> Constructor {

@@ -16,8 +16,14 @@ impl Lowering<'_> {
                     block: this.block(&block.stmts),
                 })
             }
-            syn::Expr::Block(syn::ExprBlock { block, .. }) | syn::Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+            syn::Expr::Block(syn::ExprBlock { block, .. }) => {
                 Kind::Block { label: None, block: self.block(&block.stmts) }
+            }
+            syn::Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                let outside = std::mem::replace(&mut self.is_unsafe, true);
+                let block = self.block(&block.stmts);
+                self.is_unsafe = outside;
+                Kind::Block { label: None, block }
             }
             syn::Expr::If(branch) => {
                 let (condition, then) =

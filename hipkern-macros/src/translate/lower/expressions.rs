@@ -126,7 +126,7 @@ impl Lowering<'_> {
             }
             syn::Expr::Struct(literal) => {
                 let fields = literal.fields.iter().map(|field| self.member(&field.member)).collect();
-                let form = Form::Struct { path: self.constructor(&literal.path), fields };
+                let form = Form::Struct { path: self.constructor(&literal.path), fields, function: None };
                 self.make(form, literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()))
             }
             syn::Expr::Try(attempt) => Kind::Try { operand: Box::new(self.typed(&attempt.expr)) },

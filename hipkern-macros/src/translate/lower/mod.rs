@@ -37,6 +37,8 @@ struct Lowering<'a> {
     /// The function's name, if a call of that is recursion.
     own_name: Option<&'a Ident>,
     has_type_parameters: bool,
+    /// Whether this place is in an `unsafe` block or function.
+    is_unsafe: bool,
     variables: Vec<Declaration>,
     closures: Vec<Closure>,
     has_callables: bool,
@@ -73,6 +75,7 @@ pub fn lower(
         errors,
         own_name,
         has_type_parameters,
+        is_unsafe: signature.unsafety.is_some(),
         variables: Vec::new(),
         closures: Vec::new(),
         has_callables: false,

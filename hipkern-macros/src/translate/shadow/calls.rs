@@ -11,9 +11,14 @@ use super::Shadow;
 use super::expressions::placed;
 use crate::translate::syntax;
 
-/// The name of the twin of the method `name`. It is what rustc shows when a method has none.
+/// The name of the twin of the method `name`.
 pub fn twin_name(name: &Ident) -> Ident {
     format_ident!("{}_needs_hip_device", name.unraw(), span = name.span())
+}
+
+/// That of a function whose name has a capital, and which has so many parameters.
+pub fn capitalised_twin(params: usize, span: Span) -> Ident {
+    format_ident!("call{params}_needs_hip_device", span = span)
 }
 
 /// The path of the twin of the function at `path`.
@@ -48,35 +53,73 @@ pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
     function
 }
 
-/// Where a function has no twin, rustc says only that it is not a module. It also names the macro
-/// that the path came from, which is the one way for words of ours to get into that error.
-fn with_advice(twin: &ExprPath) -> TokenStream {
-    let segments = &twin.path.segments;
-    if segments.iter().any(|segment| segment.ident == "gpu")
-        || segments.last().is_some_and(|last| last.ident != "needs_hip_device")
-    {
-        return quote!(#twin);
-    }
-    let advice = Ident::new("a_function_that_a_kernel_calls_needs_hip_device", twin.span());
-    quote!({ macro_rules! #advice { () => { #twin } } #advice!() })
+/// `code`, where `__Named` is the struct of the free function at `path`, or else the type `otherwise`.
+///
+/// The `use` brings along the struct of a marked function. For anything else, the outer name stays.
+pub(super) fn naming(mut path: ExprPath, otherwise: TokenStream, code: TokenStream) -> TokenStream {
+    path.path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    quote_spanned!(path.span()=> {
+        type __Named = #otherwise;
+        { use #path as __Named; #code }
+    })
 }
 
 impl Shadow<'_> {
     pub(super) fn call(&mut self, span: Span, path: Syntax, arguments: &[Expr], hole: Hole) -> TokenStream {
         let function = self.syntax(path);
-        let twin = with_advice(&twin_path(parse_quote!(#function)));
-        let slot = self.slot(hole, span, quote_spanned!(span=> function));
-        let values: Vec<TokenStream> = arguments.iter().map(|argument| self.expr(argument)).collect();
-        let names: Vec<Ident> = (0..values.len()).map(|index| format_ident!("__argument{index}")).collect();
+        let path: ExprPath = parse_quote!(#function);
+        let twin = twin_path(path.clone());
+        let last = twin.path.segments.last().expect("a path has a name");
+        let is_free = last.ident == "needs_hip_device";
+        let may_be_unmarked = is_free && twin.path.segments.iter().all(|segment| segment.ident != "gpu");
+        if !is_free {
+            // A type that is not known yet could have any trait.
+            let is_inferred = twin.qself.as_ref().is_some_and(|own| matches!(*own.ty, syn::Type::Infer(_)));
+            *self.twins.entry(last.ident.clone()).or_insert(true) &= !is_inferred;
+        }
+        let twin = if may_be_unmarked { quote_spanned!(path.span()=> __Named::#last) } else { quote!(#twin) };
+        let (slot, values, names) = self.call_parts(span, arguments, hole);
         let real = quote!(unsafe { #slot.value(#function)(#(#names),*) });
+        // Without `ref`, a closure would not learn its parameters' types from the function's bounds.
         // The second call gives the function the generic arguments that its twin has.
-        quote_spanned!(span=> ({
-            let __twin = #twin;
+        let call = quote_spanned!(span=>
+            let ref __twin = #twin;
             let __result = #slot.call(__twin(#(#values),*));
             let (#(#names,)*) = __rust::any();
             __rust::same(#slot.call(__twin(#(#names),*)), #real);
             __result
+        );
+        let block = if may_be_unmarked {
+            naming(path, quote!(__rust::HostFunction), call)
+        } else {
+            quote_spanned!(span=> { #call })
+        };
+        quote_spanned!(span=> (#block))
+    }
+
+    /// `Name(..)`, where `Name` is a tuple struct or a function. `helper/twin.rs` gives the latter such a struct too.
+    pub(super) fn call_capitalised(&mut self, span: Span, path: Syntax, arguments: &[Expr], hole: Hole) -> TokenStream {
+        let function = self.syntax(path);
+        let (slot, values, names) = self.call_parts(span, arguments, hole);
+        let members = (0..arguments.len()).map(syn::Index::from);
+        let twin = capitalised_twin(arguments.len(), span);
+        let [first, second] =
+            [quote!(#(#values),*), quote!(#(#names),*)].map(|all| quote!(unsafe { __function(#all) }));
+        quote_spanned!(span=> ({
+            let ref __function = #function;
+            let __result = #first;
+            #slot.value(*__function);
+            let (#(#names,)*) = __rust::any();
+            __rust::same(#second, #slot.call(#function { #(#members: #names),* }.#twin(#(#names),*)));
+            __result
         }))
+    }
+
+    /// The slot of a call by path, its arguments, and names for further arguments of their types.
+    fn call_parts(&mut self, span: Span, arguments: &[Expr], hole: Hole) -> (Ident, Vec<TokenStream>, Vec<Ident>) {
+        let slot = self.slot(hole, span, quote_spanned!(span=> function));
+        let values = arguments.iter().map(|argument| self.expr(argument)).collect();
+        (slot, values, (0..arguments.len()).map(|index| format_ident!("__argument{index}")).collect())
     }
 
     pub(super) fn method(
@@ -93,6 +136,7 @@ impl Shadow<'_> {
         let flag = is_concrete.map(|hole| self.slot(hole, span, quote!(flag))).into_iter();
         let receiver = placed(&slot, &self.expr(receiver));
         let twin = twin_name(&method);
+        self.twins.entry(twin.clone()).or_insert(true);
         let turbofish = self.syntax(turbofish);
         let values: Vec<TokenStream> = arguments.iter().map(|argument| self.expr(argument)).collect();
         // Every type has these already.
@@ -112,21 +156,30 @@ impl Shadow<'_> {
         }))
     }
 
-    /// Gives every type each method that the body calls. The runtime's `rust/rivals.rs` says why.
+    /// Gives every type each method that the body calls, and no type each twin. The runtime's `rust/rivals.rs` and
+    /// `rust/missing.rs` say why.
     pub(super) fn guard(&self) -> Option<TokenStream> {
-        let methods = self.methods.iter().map(|name| {
+        let here = |name: &Ident| {
             let mut name = name.clone();
             name.set_span(Span::call_site());
             name
-        });
-        (!self.methods.is_empty()).then(|| {
-            quote!(mod __guard {
-                pub struct NoOtherMethodOfThisName;
-                pub trait TheOtherCandidateNeedsHipDevice: ::core::marker::Sized {
-                    #(fn #methods(self) -> NoOtherMethodOfThisName { NoOtherMethodOfThisName })*
+        };
+        let methods = self.methods.iter().map(here);
+        let twins = self.twins.iter().filter(|(_, is_guarded)| **is_guarded).map(|(name, _)| here(name));
+        (!self.twins.is_empty()).then(|| {
+            quote! {
+                mod __guard {
+                    pub struct NoOtherMethodOfThisName;
+                    pub trait TheOtherCandidateNeedsHipDevice: ::core::marker::Sized {
+                        #(fn #methods(self) -> NoOtherMethodOfThisName { NoOtherMethodOfThisName })*
+                    }
+                    impl<T> TheOtherCandidateNeedsHipDevice for T {}
                 }
-                impl<T> TheOtherCandidateNeedsHipDevice for T {}
-            })
+                trait MarkedMethod {
+                    #(fn #twins(&self) {})*
+                }
+                impl<T: __rust::MethodOnDevice + ?::core::marker::Sized> MarkedMethod for T {}
+            }
         })
     }
 }

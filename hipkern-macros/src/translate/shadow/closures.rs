@@ -6,7 +6,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{ExprPath, parse_quote};
 
 use super::Shadow;
-use super::calls::twin_path;
+use super::calls::{naming, twin_path};
 
 impl Shadow<'_> {
     /// It only ever borrows what it captures, so it is `Fn` and `Copy` whatever the body's own is.
@@ -34,8 +34,8 @@ impl Shadow<'_> {
     pub(super) fn named(&mut self, span: Span, path: Syntax, hole: Hole) -> TokenStream {
         let value = self.syntax(path);
         let slot = self.slot(hole, span, quote_spanned!(span=> named));
-        let mut path: ExprPath = parse_quote!(#value);
-        let mut twin = twin_path(path.clone());
+        let path: ExprPath = parse_quote!(#value);
+        let twin = twin_path(path.clone());
         let is_free = twin.path.segments.last().is_some_and(|last| last.ident == "needs_hip_device");
         if !is_free {
             return quote_spanned!(span=> #slot.name(|| #value, #twin));
@@ -43,12 +43,8 @@ impl Shadow<'_> {
         if path.path.get_ident().is_some_and(|name| self.const_parameters.contains(&name)) {
             return quote_spanned!(span=> #slot.name(|| #value, __rust::NoTwin));
         }
-        // The `use` brings along the struct of a marked function. For anything else, the outer name stays.
-        path.path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-        let twin = twin.path.segments.pop();
-        quote_spanned!(span=> #slot.name(|| #value, {
-            type __Named = __rust::NoTwin;
-            { use #path as __Named; __Named::#twin }
-        }))
+        let last = twin.path.segments.last();
+        let twin = naming(path, quote!(__rust::NoTwin), quote!(__Named::#last));
+        quote_spanned!(span=> #slot.name(|| #value, #twin))
     }
 }

@@ -110,6 +110,10 @@ impl Shadow<'_> {
             Kind::Method { receiver, name, turbofish, arguments, hole, is_concrete } => {
                 self.method(receiver, [*name, *turbofish], arguments, *hole, *is_concrete)
             }
+            Kind::Make { form: Form::Struct { path, function: Some(hole), .. }, parts, ty } => {
+                let made = self.call_capitalised(span, path.syntax, parts, *hole);
+                self.typed(*ty, span, &made)
+            }
             Kind::Make { form, parts, ty } => {
                 let made = self.make(form, parts);
                 self.typed(*ty, span, &made)
@@ -177,7 +181,7 @@ impl Shadow<'_> {
                 let limits = self.syntax(*limits);
                 quote!(#(#start)* #limits #(#end)*)
             }
-            Form::Struct { path, fields } => {
+            Form::Struct { path, fields, .. } => {
                 let path = self.syntax(path.syntax);
                 let members = fields.iter().map(|(_, member)| self.syntax(*member));
                 let (values, base) = parts.split_at(fields.len());

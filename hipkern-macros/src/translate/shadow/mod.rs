@@ -9,9 +9,9 @@ mod control;
 mod expressions;
 mod slots;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub use calls::twin_name;
+pub use calls::{capitalised_twin, twin_name};
 use hipkern_source::tree::{At, Bound, Hole, Parts, Pattern, Syntax, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -33,6 +33,8 @@ struct Shadow<'a> {
     groups: usize,
     /// The names of the methods that the body calls.
     methods: BTreeSet<Ident>,
+    /// Those of their twins, and of the twins of its associated functions, each with whether it can be guarded.
+    twins: BTreeMap<Ident, bool>,
     const_parameters: Vec<&'a Ident>,
     /// Whether a variable may hold a closure or a function. Allowing for that costs rustc time.
     has_callables: bool,
@@ -71,6 +73,7 @@ pub fn print(lowered: &Lowered, source: &Source, items: &[syn::Stmt]) -> (TokenS
         slots: Vec::new(),
         groups: 0,
         methods: BTreeSet::new(),
+        twins: BTreeMap::new(),
         const_parameters: source.generics().filter_map(const_name).collect(),
         has_callables: lowered.has_callables || source.takes_callables(),
         is_in_closure: false,

@@ -3,17 +3,8 @@
 use hipkern_source::tree::Style;
 
 use super::Writer;
+use crate::program::quoted;
 use crate::rust::ir::{Expr, Output};
-
-/// `text` as a C string.
-fn quoted(text: &str) -> String {
-    let escaped = |byte: u8| match byte {
-        b'\n' => "\\n".to_owned(),
-        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).into(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", text.bytes().map(escaped).collect::<String>())
-}
 
 fn style(Style { fill, align, kind, has_sign, is_alternate, has_zeros, width, precision }: &Style) -> String {
     let [align, kind] =

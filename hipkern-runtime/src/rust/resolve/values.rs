@@ -4,6 +4,7 @@ use hipkern_source::tree::{self, Form, Kind as Node};
 
 use super::{Resolver, Step, Stop, fold};
 use crate::abi::Ty;
+use crate::rust::function::Callee;
 use crate::rust::ir::{Action, At, Expr, Kind, Operator, types};
 
 impl Resolver<'_, '_> {
@@ -132,8 +133,14 @@ impl Resolver<'_, '_> {
     }
 
     fn make(&mut self, form: &Form, parts: &[tree::Expr], ty: &Ty, at: &At) -> Step<Expr> {
-        if let Form::Struct { path, fields } = form {
-            return self.construct(path, fields, parts, ty, at);
+        if let Form::Struct { path, fields, function } = form {
+            let is_helper = |hole: &tree::Hole| {
+                self.hole(*hole).callee.is_some_and(|callee| !matches!(callee(), Callee::Primitive))
+            };
+            return match function.filter(is_helper) {
+                Some(hole) => self.call(None, parts, hole, at),
+                None => self.construct(path, fields, parts, ty, at),
+            };
         }
         let members = types::members(ty);
         let expected = |index: usize| types::element(ty).or_else(|| Some(&members[index].1));
