@@ -7,7 +7,7 @@ use crate::kernels::{crowded, tiled};
 use crate::support::{Outcome, Trial, fails, says, target, tests, trial_if};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    let amd = tests![Hiprtc: amd_resources, amd_text, printf_and_float_atomics_are_noted, amd_budgets, damaged_code, line_tables_name_the_rust_file];
+    let amd = tests![Hiprtc: amd_resources, amd_text, printf_and_float_atomics_are_noted, amd_budgets, damaged_code];
     let ir = trial_if(crate::has_rocm_6(), "resources::amd_ir", amd_ir);
     amd.chain(tests![Nvrtc: nvidia_resources_and_text, nvidia_budgets]).chain(tests![Cxx: cpu_text]).chain([ir])
 }
@@ -77,26 +77,6 @@ fn amd_budgets() -> Outcome {
 }
 
 /// Damage to the code or to its data changes no figure. Damage to the tables or the metadata never panics.
-#[hipkern::hip_kernel(flags("-g"))]
-unsafe fn debugged(y: &mut [f32]) {
-    y[hipkern::gpu::index()] *= 3.0;
-}
-
-#[hipkern::hip_kernel(flags("-gline-tables-only"))]
-unsafe fn debugged_hip(y: &mut [f32]) {
-    hipkern::hip!("y[threadIdx.x] *= 3;")
-}
-
-fn line_tables_name_the_rust_file() -> Outcome {
-    let line = include_str!("resources.rs").lines().position(|line| line.ends_with("*= 3.0;")).unwrap() + 1;
-    says(&debugged::kernel().emit(&target("gfx90a"), Emit::Source)?, &[&format!("#line {line} \"{}\"", file!())]);
-    for kernel in [debugged::kernel(), debugged_hip::kernel()] {
-        let code = kernel.compile(&target("gfx90a"))?;
-        says(&String::from_utf8_lossy(code.bytes()), &[".debug_line", "resources.rs"]);
-    }
-    Ok(())
-}
-
 fn damaged_code() -> Outcome {
     let code = tiled::kernel().compile(&target("gfx90a"))?;
     let whole = code.bytes();

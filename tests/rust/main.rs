@@ -11,6 +11,7 @@ mod formats;
 #[path = "../../benches/kernels/gemm.rs"]
 mod gemm;
 mod iterators;
+mod lines;
 mod meaning;
 #[path = "../../benches/kernels/natural.rs"]
 #[allow(dead_code, reason = "the benchmark launches the rest")]
@@ -54,6 +55,7 @@ fn main() {
             .chain(faults::tests())
             .chain(ahead::tests())
             .chain(proofs::tests())
+            .chain(lines::tests())
             .chain(output::tests())
             .collect()
     });

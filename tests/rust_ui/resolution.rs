@@ -75,6 +75,11 @@ fn adapter_of_the_host(x: &mut [u32]) {
 }
 
 #[hip_kernel]
+fn collected(x: &mut [u32]) {
+    x[0] = x.iter().copied().collect::<Vec<u32>>()[0];
+}
+
+#[hip_kernel]
 fn unmarked_tuple_struct(x: &mut [f32]) {
     x[0] = Plain(1.0).0;
 }

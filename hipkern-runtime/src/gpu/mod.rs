@@ -68,6 +68,7 @@ mod atomics;
 mod float;
 mod int;
 mod iterators;
+mod lacking;
 mod memory;
 mod methods;
 mod number;
@@ -90,6 +91,7 @@ pub(crate) mod twins {
     pub use super::float::FloatTwins;
     pub use super::int::{IntTwins, SignedTwins, UnsignedTwins};
     pub use super::iterators::{IntoIteratorTwins, IteratorTwins};
+    pub use super::lacking::{LackingIteratorTwins, LackingSliceTwins};
     pub use super::methods::{ArrayTwins, SliceTwins};
     pub use super::number::NumberTwins;
     pub use super::options::{BoolTwins, OptionTwins, ResultTwins};

@@ -7,17 +7,20 @@ use crate::error::{Diagnostic, Location, Result, error};
 use crate::object::CodeObject;
 use crate::object::resources::Resources;
 use crate::object::resources::budget::Budget;
+use crate::program::Entry;
 use crate::target::{Target, Vendor};
 
 impl Kernel {
     /// Its registers, spills, memory and waves per SIMD on `target`. It needs no GPU.
+    ///
+    /// For a Rust body, they are those of the form that has all its checks.
     ///
     /// # Errors
     ///
     /// As [`compile`](Self::compile), or if the target is the CPU.
     pub fn resources(&self, target: &Target) -> Result<Resources> {
         let code = self.compile(target)?;
-        self.pick(&code, code.resources()?)
+        Ok(self.pick(&code, code.resources()?)?.swap_remove(0))
     }
 
     /// Its source, IR, ISA or resources on `target`, as [`CodeObject::emit`] gives them. For a
@@ -65,22 +68,26 @@ impl Kernel {
             return Ok(());
         }
         let (definition, name) = (self.definition(), self.name());
-        let excesses = definition.recipe(target)?.budget.excesses(&self.pick(code, code.recorded_resources()?)?);
-        if excesses.is_empty() {
+        let budget = &definition.recipe(target)?.budget;
+        let forms = self.pick(code, code.recorded_resources()?)?;
+        let Some(excesses) = forms.iter().map(|form| budget.excesses(form)).find(|excesses| !excesses.is_empty())
+        else {
             return Ok(());
-        }
+        };
         let message = format!("`{name}` is over its budget: {}", excesses.join("; "));
         let mut diagnostic = Diagnostic::error(message, Some(location(definition.site)));
         diagnostic.notes.push("make the kernel smaller, or change its `budget(..)`".into());
         Err(error!(Compile, "").of_compile(&name, target).with_diagnostics(vec![diagnostic]))
     }
 
-    /// Its own among the resources of `code`.
-    fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Resources> {
-        let (name, symbol) = (self.name(), code.symbol(&self.build(code.target())?.plan.entry().id()));
-        match all.into_iter().find(|kernel| Some(kernel.symbol.as_str()) == symbol) {
-            Some(found) => Ok(Resources { name, ..found }),
-            None => Err(error!(InvalidCodeObject, "the code lacks `{name}`")),
-        }
+    /// Its own among the resources of `code`, and then those of its proved form if it has one.
+    fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Vec<Resources>> {
+        let name = self.name();
+        let own =
+            |entry: &Entry| match all.iter().find(|kernel| Some(kernel.symbol.as_str()) == code.symbol(&entry.id())) {
+                Some(found) => Ok(Resources { name: name.clone(), ..found.clone() }),
+                None => Err(error!(InvalidCodeObject, "the code lacks `{name}`")),
+            };
+        self.build(code.target())?.plan.program.entries.iter().map(own).collect()
     }
 }

@@ -9,7 +9,10 @@
     label = "not on the device",
     note = "if it is yours, put `#[hip_device]` on its `impl`; if not, write a loop or a `#[hip_device]` function instead"
 )]
-pub trait MethodOnDevice {}
+pub trait MethodOnDevice {
+    /// What a twin with this bound returns. rustc says no more about a value whose type is in error.
+    type Twin;
+}
 
 /// Nor has anything this.
 #[diagnostic::on_unimplemented(

@@ -143,9 +143,11 @@ impl<A: ?Sized, B> Slot<A, B> {
     pub fn call<R, Kind>(&self, _: Called<R, B, Kind>) -> R {
         any()
     }
+}
 
-    /// As [`call`](Self::call), for a method. It also gives the steps by which rustc found that.
-    pub fn method<R, Kind>(&self, _: Called<R, B, Kind>) -> (R, Steps<A, Kind>) {
+impl<R, B, Kind> Called<R, B, Kind> {
+    /// As [`Slot::call`], for a method. It also gives the steps by which rustc found that.
+    pub fn method<A: ?Sized>(self, _: Slot<A, B>) -> (R, Steps<A, Kind>) {
         any()
     }
 }

@@ -149,7 +149,7 @@ impl Shadow<'_> {
             })
         });
         quote_spanned!(span=> ({
-            let (__result, __steps) = #slot.method(#receiver.#twin #turbofish(#(#values),*));
+            let (__result, __steps) = #receiver.#twin #turbofish(#(#values),*).method(#slot);
             #(#flag.second(__steps.is_concrete());)*
             #guard
             __result

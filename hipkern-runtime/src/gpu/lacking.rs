@@ -1,0 +1,76 @@
+//! Twins for the standard library's methods that the device lacks. A call of one is an error in our own words.
+//!
+//! `rust/missing.rs` does that for any name, but rustc uses its words only if the receiver has no lifetime.
+
+use crate::rust::missing::MethodOnDevice;
+
+macro_rules! lacking {
+    ($(#[$doc:meta])* $name:ident: $($twin:ident $([$chosen:ident])? ($($param:ident)*))*) => {
+        $(#[$doc])*
+        pub trait $name {$(
+            #[doc(hidden)]
+            fn $twin<$($chosen,)? $($param),*>(&self, $(_: $param),*) -> Self::Twin where Self: MethodOnDevice {
+                unreachable!("no type meets the bound")
+            }
+        )*}
+    };
+}
+
+lacking! {
+    /// Those of slices.
+    LackingSliceTwins:
+    as_chunks_needs_hip_device()
+    as_mut_ptr_needs_hip_device()
+    as_ptr_needs_hip_device()
+    binary_search_needs_hip_device(A)
+    binary_search_by_needs_hip_device(A)
+    clone_from_slice_needs_hip_device(A)
+    concat_needs_hip_device()
+    copy_within_needs_hip_device(A B)
+    ends_with_needs_hip_device(A)
+    fill_with_needs_hip_device(A)
+    is_sorted_needs_hip_device()
+    partition_point_needs_hip_device(A)
+    rchunks_needs_hip_device(A)
+    rotate_left_needs_hip_device(A)
+    rotate_right_needs_hip_device(A)
+    select_nth_unstable_needs_hip_device(A)
+    sort_needs_hip_device()
+    sort_by_needs_hip_device(A)
+    sort_by_key_needs_hip_device(A)
+    sort_unstable_needs_hip_device()
+    sort_unstable_by_needs_hip_device(A)
+    sort_unstable_by_key_needs_hip_device(A)
+    split_needs_hip_device(A)
+    split_first_needs_hip_device()
+    split_first_mut_needs_hip_device()
+    split_last_needs_hip_device()
+    split_last_mut_needs_hip_device()
+    starts_with_needs_hip_device(A)
+    swap_with_slice_needs_hip_device(A)
+    to_owned_needs_hip_device()
+    to_vec_needs_hip_device()
+}
+
+impl<T> LackingSliceTwins for [T] {}
+
+lacking! {
+    /// Those of iterators.
+    LackingIteratorTwins:
+    collect_needs_hip_device[C]()
+    cycle_needs_hip_device()
+    fuse_needs_hip_device()
+    next_back_needs_hip_device()
+    partition_needs_hip_device(A)
+    peekable_needs_hip_device()
+    rfind_needs_hip_device(A)
+    rfold_needs_hip_device(A B)
+    rposition_needs_hip_device(A)
+    scan_needs_hip_device(A B)
+    size_hint_needs_hip_device()
+    try_fold_needs_hip_device(A B)
+    try_for_each_needs_hip_device(A)
+    unzip_needs_hip_device()
+}
+
+impl<I: Iterator> LackingIteratorTwins for I {}
