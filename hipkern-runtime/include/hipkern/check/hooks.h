@@ -24,6 +24,9 @@ static bool enter(watch* w, u32 thread) {
     return true;
 }
 
+// Comes ahead of all else. A thread whose stack overflowed has left its watch behind, which may be gone by now.
+void hipkern_check_rest() { hipkern_check_anchor.watch = nullptr; }
+
 bool hipkern_check_first(const block* b) {
     const uint3 size = b->block_dim;
     const u32 first = b->first_thread;

@@ -35,6 +35,7 @@ struct dim3 {
 // check/hooks.h runs the threads. For any one of them these are constants, which no hook watches.
 extern __thread const uint3 threadIdx __asm__("hipkern_check_thread"), blockIdx __asm__("hipkern_check_block"),
     blockDim __asm__("hipkern_check_block_dim"), gridDim __asm__("hipkern_check_grid_dim");
+extern "C" void hipkern_check_rest();
 extern "C" bool hipkern_check_first(const hipkern::cpu::block* b);
 extern "C" bool hipkern_check_next();
 extern "C" hipkern::cpu::u64 hipkern_check_wait(unsigned kind, unsigned line, hipkern::cpu::u64 value,
@@ -170,6 +171,9 @@ template <auto Kernel, class... Args, bool NoThrow> struct entry<Kernel, void (*
         call(const block* b, Args... args) { run_threads<Kernel, Args...>(b, args...); }
     };
     static void run(const block* b) {
+#if defined(HIPKERN_CHECK)
+        hipkern_check_rest();
+#endif
         [[maybe_unused]] void* const* next = b->args;
         call{b, read_arg<Args>(*next++)...};
     }
