@@ -10,8 +10,10 @@ mod faults;
 mod formats;
 #[path = "../../benches/kernels/gemm.rs"]
 mod gemm;
+mod indices;
 mod iterators;
 mod lines;
+mod loops;
 mod meaning;
 #[path = "../../benches/kernels/natural.rs"]
 #[allow(dead_code, reason = "the benchmark launches the rest")]
@@ -55,6 +57,8 @@ fn main() {
             .chain(faults::tests())
             .chain(ahead::tests())
             .chain(proofs::tests())
+            .chain(indices::tests())
+            .chain(loops::tests())
             .chain(lines::tests())
             .chain(output::tests())
             .collect()

@@ -24,18 +24,25 @@ pub(crate) struct Judge {
 /// A result of [`Proof::doubt`].
 type Doubt = Option<usize>;
 
+#[derive(Clone)]
+struct Verdict {
+    inputs: Box<[u64]>,
+    doubt: Option<Doubt>,
+}
+
 struct Desk {
     ranges: Vec<Range>,
     /// The last one.
     doubt: Option<Doubt>,
-    /// Earlier ones with their inputs, for a program that goes round a few sizes. A hash of those picks the place.
-    earlier: Box<[(Box<[u64]>, Option<Doubt>)]>,
+    /// Earlier ones, for a program that goes round a few sizes. A hash of those picks the place.
+    earlier: Box<[Verdict]>,
 }
 
 impl Judge {
     pub fn new(proof: Proof) -> Self {
         let inputs = proof.inputs.iter().map(|_| AtomicU64::new(0)).collect();
-        let earlier = vec![(vec![0; proof.inputs.len()].into(), None); 1 << EARLIER_BITS].into();
+        let earlier =
+            vec![Verdict { inputs: vec![0; proof.inputs.len()].into(), doubt: None }; 1 << EARLIER_BITS].into();
         let desk = Mutex::new(Desk { ranges: Vec::with_capacity(proof.steps.len()), doubt: None, earlier });
         Self { proof, state: AtomicU64::new(0), inputs, desk }
     }
@@ -66,7 +73,7 @@ impl Judge {
             hash = (hash ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
         let Desk { ranges, earlier, .. } = &mut *desk;
-        let (inputs, known) = &mut earlier[(hash >> (64 - EARLIER_BITS)) as usize];
+        let Verdict { inputs, doubt: known } = &mut earlier[(hash >> (64 - EARLIER_BITS)) as usize];
         for (old, new) in inputs.iter_mut().zip(self.inputs.iter().map(|last| last.load(Ordering::Relaxed))) {
             known.take_if(|_| *old != new);
             *old = new;
