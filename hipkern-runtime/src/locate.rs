@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Search {
     folders: Vec<PathBuf>,
     /// Whether the user's `ROCM_PATH` rules out every other place.
-    pub exclusive: bool,
+    exclusive: bool,
 }
 
 /// The path in the environment variable `name`, unless it is unset or empty.
@@ -23,29 +23,43 @@ pub(crate) fn env_paths(name: &str) -> Vec<PathBuf> {
 }
 
 impl Search {
-    /// Where ROCm may be. A `ROCM_PATH` is the only place, because mixed versions fail obscurely.
+    /// Where ROCm may be. Mixed versions fail obscurely, so a runtime that is loaded comes first, and a `ROCM_PATH` is
+    /// the only other place.
     pub fn rocm() -> Self {
-        match env_path("ROCM_PATH") {
+        let wheels = ["_rocm_sdk_core/lib", "_rocm_sdk_core/bin", "torch/lib"];
+        let mut search = match env_path("ROCM_PATH") {
             Some(root) => Self { folders: library_folders(&root), exclusive: true },
-            None => Self::anywhere(&["HIP_PATH"], "/opt", "rocm"),
-        }
+            None => Self::anywhere(&["HIP_PATH", "ROCM_HOME"], "/opt", "rocm", &wheels),
+        };
+        let loaded = loaded("amdhip64").and_then(|path| Some(path.parent()?.to_owned()));
+        let loaded = loaded.filter(|folder| search.folders.first() != Some(folder));
+        search.folders.splice(..0, loaded);
+        search
     }
 
     pub fn cuda() -> Self {
-        Self::anywhere(&["CUDA_HOME", "CUDA_PATH"], "/usr/local", "cuda")
+        let wheels = ["nvidia/cu13/lib", "nvidia/cu13/bin/x86_64", "nvidia/cuda_nvrtc/lib", "nvidia/cuda_nvrtc/bin"];
+        Self::anywhere(&["CUDA_HOME", "CUDA_PATH"], "/usr/local", "cuda", &wheels)
     }
 
-    fn anywhere(variables: &[&str], parent: &str, install: &str) -> Self {
+    /// `wheels` are folders among the packages of a Python environment.
+    fn anywhere(variables: &[&str], parent: &str, install: &str, wheels: &[&str]) -> Self {
+        let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(env_path);
+        let wheels = Vec::from_iter(environments.flat_map(|root| wheel_folders(&root, wheels)));
         let roots = variables.iter().filter_map(|name| env_path(name));
         let mut folders: Vec<_> = roots.flat_map(|root| library_folders(&root)).collect();
         if cfg!(windows) {
             folders.extend(env_paths("PATH"));
+            folders.extend(wheels);
         } else {
             folders.extend(env_paths("LD_LIBRARY_PATH"));
-            let mut roots = vec![Path::new(parent).join(install)];
+            let usual = Path::new(parent).join(install);
+            let mut roots = vec![usual.clone()];
+            roots.extend(newest_first(&usual, |name| name.strip_prefix("core-")));
             roots.extend(newest_first(Path::new(parent), |name| name.strip_prefix(install)?.strip_prefix('-')));
             roots.extend(env_path("CONDA_PREFIX"));
             folders.extend(roots.iter().flat_map(|root| library_folders(root)));
+            folders.extend(wheels);
             folders.extend(loader_folders());
             folders.extend(library_folders(Path::new("/usr")));
         }
@@ -72,6 +86,22 @@ fn library_folders(root: &Path) -> Vec<PathBuf> {
     let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
     let names = if cfg!(windows) { vec!["bin", "bin/x64"] } else { vec!["lib", "lib64", &multiarch] };
     names.iter().map(|name| root.join(name)).collect()
+}
+
+/// Those of `wheels` that the Python environment at `root` has.
+fn wheel_folders(root: &Path, wheels: &[&str]) -> Vec<PathBuf> {
+    let pythons = newest_first(&root.join("lib"), |name| name.strip_prefix("python"));
+    let packages = pythons.into_iter().chain([root.join("Lib")]).map(|folder| folder.join("site-packages"));
+    packages.flat_map(|all| wheels.iter().map(move |wheel| all.join(wheel))).filter(|folder| folder.is_dir()).collect()
+}
+
+/// The file of the library `stem`, if this process has loaded one, on Linux.
+pub(crate) fn loaded(stem: &str) -> Option<PathBuf> {
+    let maps = fs::read("/proc/self/maps").ok()?;
+    let maps = String::from_utf8_lossy(&maps);
+    let is_own =
+        |path: &&Path| path.file_name().and_then(|name| library_version(name.to_str()?, stem, false)).is_some();
+    maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..]))).find(is_own).map(PathBuf::from)
 }
 
 /// The folders that installers have told the dynamic loader about.
@@ -152,4 +182,17 @@ fn library_names_of_every_release_are_recognised() {
     ] {
         assert_eq!(library_version(name, stem, windows), version, "{name}");
     }
+}
+
+#[test]
+fn wheels_are_found_under_the_newest_python_first() {
+    let root = tempfile::tempdir().unwrap();
+    let folders = [
+        "lib/python3.12/site-packages/torch/lib",
+        "lib/python3.9/site-packages/torch/lib",
+        "Lib/site-packages/core/bin",
+    ];
+    let folders = folders.map(|folder| root.path().join(folder));
+    folders.iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    assert_eq!(wheel_folders(root.path(), &["core/bin", "torch/lib", "absent"]), folders);
 }

@@ -7,7 +7,8 @@ use crate::kernel;
 use crate::support::{Outcome, Trial, fails, rng, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Hiprtc: bundles, assembly_that_names_no_target, foreign_files, fuzz_amd].chain(tests![Nvrtc: fuzz_nvidia])
+    tests![Hiprtc: bundles, assembly_that_names_no_target, the_header_names_the_processor, foreign_files, fuzz_amd]
+        .chain(tests![Nvrtc: fuzz_nvidia, a_specific_target_serves_its_gpu])
 }
 
 fn code(arch: &str) -> Vec<u8> {
@@ -51,6 +52,55 @@ fn assembly_that_names_no_target() -> Outcome {
     let program = hipkern::Program::assembly("store.s", include_str!("../kernels/store.s"));
     let code = program.define("OFFSET", 0).define("ACCUMULATORS", 1).compile(&target("gfx90a"))?;
     assert_eq!(code.resources()?[0].name, "store");
+    let read = CodeObject::from_bytes(code.bytes(), &target("gfx90a:xnack-"))?;
+    assert_eq!((read.target(), &*read.resources()?[0].name), (&target("gfx90a"), "store"));
+    Ok(())
+}
+
+/// The header and the metadata are written apart, so each is a check on how we read the other.
+fn the_header_names_the_processor() -> Outcome {
+    let archs = [
+        "gfx803",
+        "gfx900",
+        "gfx906:sramecc-",
+        "gfx908:sramecc+:xnack-",
+        "gfx90c:xnack+",
+        "gfx942",
+        "gfx950",
+        "gfx1010",
+        "gfx1031",
+        "gfx1035",
+        "gfx1100",
+        "gfx1103",
+        "gfx1150",
+        "gfx1151",
+        "gfx1152",
+        "gfx1153",
+        "gfx1200",
+        "gfx1201",
+        "gfx1250",
+        "gfx1251",
+    ];
+    for arch in archs.into_iter().filter(|arch| crate::support::knows(arch)) {
+        let mut bytes = code(arch);
+        assert_eq!(CodeObject::from_bytes(&bytes, &target(arch))?.target(), &target(arch));
+        // No processor has this number yet.
+        bytes[48] = 0xfe;
+        assert_eq!(CodeObject::from_bytes(&bytes, &target(arch))?.target(), &target(arch));
+    }
+    Ok(())
+}
+
+#[hipkern::hip_kernel(block = 128, archs("sm_90a"))]
+unsafe fn warp_group() {
+    hipkern::hip!(r#"asm volatile("wgmma.fence.sync.aligned;");"#)
+}
+
+fn a_specific_target_serves_its_gpu() -> Outcome {
+    for arch in ["sm_90", "sm_90a"] {
+        assert!(warp_group::kernel().compile(&target(arch))?.target().runs_on(&target("sm_90")));
+    }
+    assert!(!["sm_89", "sm_100"].iter().any(|arch| warp_group::kernel().supports(&target(arch))));
     Ok(())
 }
 

@@ -17,10 +17,11 @@ use support::{Child, Need, Outcome, Scenario, fails, says, target, trial_if};
 const ROCM: &[Kind] = &[Kind::Rocm5, Kind::Rocm6];
 
 /// Each scenario, and the fakes that it runs on.
-const SCENARIOS: [(Scenario, &[Kind]); 7] = [
+const SCENARIOS: [(Scenario, &[Kind]); 8] = [
     (("opening", opening), &Kind::ALL),
     (("one_stream", one_stream), &Kind::ALL),
     (("limits", limits), ROCM),
+    (("a_loaded_runtime_wins", a_loaded_runtime_wins), ROCM),
     (("every_failure", every_failure), &Kind::ALL),
     (("a_replay_runs_every_step", a_replay_runs_every_step), &Kind::ALL),
     (("a_function_allocates_nothing", allocations::functions), &Kind::ALL),
@@ -249,6 +250,13 @@ fn falling_back_to_the_cpu() -> Outcome {
     let notice = String::from_utf8(output.stderr)?;
     says(&notice, &["amd: libamdhip64.so is in none of /no/rocm/lib", "nvidia: "]);
     assert_eq!((notice.matches("run on the CPU").count(), &output.stdout[..]), (1, &b"cpu cpu"[..]));
+    Ok(())
+}
+
+fn a_loaded_runtime_wins() -> Outcome {
+    let fake = Fake::open();
+    unsafe { std::env::set_var("ROCM_PATH", "/nowhere") };
+    assert_eq!(fake.device(1)?.target().processor(), "gfx1030");
     Ok(())
 }
 

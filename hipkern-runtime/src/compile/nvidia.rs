@@ -31,7 +31,8 @@ impl Compiler for Nvidia {
     }
 
     fn arguments(&self, options: &Options, target: &Target) -> Vec<String> {
-        let mut arguments = vec![format!("-arch={target}"), format!("-std={}", options.std)];
+        let arch = options.specific.clone().unwrap_or_else(|| target.to_string());
+        let mut arguments = vec![format!("-arch={arch}"), format!("-std={}", options.std)];
         // The numbers are unused variables, which the other compilers do not mention, and redefined macros.
         arguments.extend(["-default-device", "--device-int128", "-diag-suppress=47,177,550"].map(String::from));
         arguments.extend(options.fast_math.then(|| "--use_fast_math".into()));

@@ -144,6 +144,8 @@ impl Definition {
         program.location = Some(location(self.site));
         program.options.defines.extend(values.defines.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
         program = recipe.flags.iter().fold(program, |program, flag| program.flag(*flag));
+        let specific = self.variant(target).and_then(|(pattern, _)| Target::specific(pattern));
+        program.options.specific = specific.map(|own| own.to_string());
         program = program.fast_math(recipe.fast_math).fast_atomics(recipe.fast_atomics);
         program.options.wave = values.wave;
         program.options.std = recipe.std.map_or(program.options.std, String::from);

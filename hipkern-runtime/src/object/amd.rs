@@ -4,10 +4,10 @@ use object::read::elf::SectionHeader;
 use object::{Object, ObjectSection, ObjectSymbol};
 use rmpv::Value;
 
-use super::damaged;
 use super::elf::File;
 use super::resources::{Argument, Hardware, Resources, demangle};
-use crate::error::{Result, bail};
+use super::{damaged, processors};
+use crate::error::{Result, bail, error};
 use crate::target::Target;
 
 /// The note's MessagePack map.
@@ -25,11 +25,16 @@ pub(super) fn metadata(file: &File) -> Result<Value> {
     bail!(InvalidCodeObject, "the code object has no metadata note; assembly needs an `.amdgpu_metadata` block")
 }
 
-pub(super) fn target(metadata: &Value) -> Result<Target> {
-    match metadata["amdhsa.target"].as_str() {
-        Some(id) => id.parse().map_err(|why| damaged(format!("its target cannot be used: {why}"))),
-        None => bail!(InvalidCodeObject, "the code object names no `amdhsa.target`; build it as version 4 or later"),
-    }
+/// The header decides. Assembly often names no target in its metadata, which serves for a processor newer than hipkern.
+pub(super) fn target(file: &File, metadata: &Value) -> Result<Target> {
+    let header = processors::target_id(file.data());
+    let Some(id) = header.as_deref().or(metadata["amdhsa.target"].as_str()) else {
+        bail!(
+            InvalidCodeObject,
+            "the code object is for a processor that hipkern does not know; name that in its `amdhsa.target`"
+        );
+    };
+    id.parse().map_err(|why| error!(InvalidCodeObject, "the code object's target cannot be used: {why}"))
 }
 
 pub(super) fn kernels(file: &File, metadata: &Value, target: &Target) -> Option<Vec<Resources>> {

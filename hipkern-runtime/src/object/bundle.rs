@@ -21,7 +21,7 @@ fn read_table<'a>(mut table: &[u8], bytes: &'a [u8]) -> Option<Vec<&'a [u8]>> {
     for _ in 0..u64::take(&mut table)? {
         let ((offset, size), id) = <((u64, u64), String)>::take(&mut table)?;
         let image = bytes.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(size).ok()?)?;
-        if id.contains("amdgcn") && !id.contains("generic") && !id.contains("spirv") {
+        if id.contains("-amdhsa-") && !id.contains("generic") && !id.contains("spirv") {
             images.push(image);
         }
     }

@@ -34,7 +34,7 @@ pub(crate) fn target_of(bytes: &[u8]) -> Result<Target> {
     let (kind, machine) = (u16::from_le_bytes([bytes[16], bytes[17]]), u16::from_le_bytes([bytes[18], bytes[19]]));
     match machine {
         AMDGPU | CUDA if kind == 1 => bail!(InvalidCodeObject, "the code is relocatable; link it first"),
-        AMDGPU => amd::target(&amd::metadata(&file)?),
+        AMDGPU => amd::target(&file, &amd::metadata(&file)?),
         CUDA => cubin::target(bytes),
         _ => bail!(InvalidCodeObject, "this ELF file is not GPU code; make a code object with `hipcc --genco`"),
     }

@@ -4,6 +4,7 @@ mod amd;
 pub(crate) mod bundle;
 mod cubin;
 pub(crate) mod elf;
+mod processors;
 pub(crate) mod resources;
 mod variables;
 
@@ -140,8 +141,7 @@ impl CodeObject {
         let found = match self.target.vendor() {
             Vendor::Amd => {
                 let metadata = amd::metadata(&file)?;
-                // Assembly need not name its target.
-                amd::kernels(&file, &metadata, &amd::target(&metadata).unwrap_or_else(|_| self.target.clone()))
+                amd::kernels(&file, &metadata, &amd::target(&file, &metadata).unwrap_or_else(|_| self.target.clone()))
             }
             Vendor::Nvidia => cubin::kernels(&file, &self.target),
             Vendor::Cpu => bail!(Unsupported, "code for the CPU records no resources; inspect it for a GPU's arch"),

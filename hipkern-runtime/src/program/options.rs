@@ -18,6 +18,8 @@ pub(crate) struct Options {
     pub fast_math: bool,
     pub fast_atomics: bool,
     pub wave: Option<u32>,
+    /// A target such as `sm_90a`, to compile for in place of the device's own.
+    pub specific: Option<String>,
     pub flags: Vec<String>,
 }
 
@@ -30,6 +32,7 @@ impl Default for Options {
             fast_math: false,
             fast_atomics: false,
             wave: None,
+            specific: None,
             flags: Vec::new(),
         }
     }
@@ -52,6 +55,9 @@ impl Options {
         }
         for flag in &self.flags {
             digest.add("flag").add(flag);
+        }
+        if let Some(target) = &self.specific {
+            digest.add("specific").add(target);
         }
         digest.add(&self.std).add([self.fast_math.into(), self.fast_atomics.into()]);
         digest.add(self.wave.unwrap_or(0).to_le_bytes());

@@ -98,8 +98,19 @@ impl Target {
     }
 
     /// Whether `pattern` is the vendor's name, or the processor's with `*` for any text, as in a `variant`.
+    ///
+    /// A name such as `sm_90a` or `sm_100f` matches the GPUs that run its code.
     pub fn matches(&self, pattern: &str) -> bool {
-        pattern == self.vendor.to_string() || glob(pattern, &self.processor)
+        let without_suffix = self.capability().map(|(version, _)| format!("sm_{version}"));
+        pattern == self.vendor.to_string()
+            || [&self.processor].into_iter().chain(&without_suffix).any(|name| glob(pattern, name))
+            || Self::specific(pattern).is_some_and(|own| own.runs_on(self))
+    }
+
+    /// The target that `pattern` names, if that has instructions which later GPUs lack.
+    pub(crate) fn specific(pattern: &str) -> Option<Self> {
+        let target = Self::plain(Vendor::Nvidia, pattern, 32);
+        target.capability().is_some_and(|(_, suffix)| suffix.len() == 1).then_some(target)
     }
 }
 
@@ -166,5 +177,10 @@ mod tests {
         assert_eq!(matching("gfx1100"), [true, false, true, false, true]);
         assert_eq!(matching("gfx90a:xnack-"), [false, true, true, false, true]);
         assert_eq!(matching("sm_90"), [false, false, false, true, true]);
+
+        let matching = |id| ["sm_90", "sm_90a", "sm_100a", "sm_100f"].map(|pattern| target(id).matches(pattern));
+        assert_eq!([matching("sm_90"), matching("sm_90a")], [[true, true, false, false]; 2]);
+        assert_eq!(matching("sm_100"), [false, false, true, true]);
+        assert_eq!(matching("sm_103"), [false, false, false, true]);
     }
 }

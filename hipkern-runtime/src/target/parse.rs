@@ -20,7 +20,9 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self> {
         let id = text.split_whitespace().collect::<String>().to_ascii_lowercase();
-        let mut parts = id.trim_start_matches("amdgcn-amd-amdhsa--").split(':');
+        // A triple ends in an environment, which may be empty, and its first word differs between releases of clang.
+        let after_triple = id.split_once("-amd-amdhsa-").and_then(|(_, rest)| rest.split_once('-'));
+        let mut parts = after_triple.map_or(&*id, |(_, rest)| rest).split(':');
         let processor = parts.next().unwrap_or_default();
         let family = processor.trim_end_matches("-generic");
         if let Some((_, members)) = FAMILIES.iter().find(|(name, _)| *name == family) {
@@ -56,6 +58,7 @@ impl FromStr for Target {
 
 fn from_processor(name: &str) -> Option<Target> {
     if let Some(version) = name.strip_prefix("gfx") {
+        let version = version.trim_end_matches("-strict");
         let valid = matches!(version.len(), 3 | 4) && version.chars().all(|c| c.is_ascii_hexdigit());
         return valid.then(|| Target::plain(Vendor::Amd, name, if version.len() == 3 { 64 } else { 32 }));
     }
@@ -73,6 +76,15 @@ fn case_spaces_and_feature_order_are_forgiven() {
         [(" GFX942 ", "gfx942"), ("gfx90a: xnack-:sramecc+", "gfx90a:sramecc+:xnack-"), ("SM_90a", "sm_90a")]
     {
         assert_eq!(text.parse::<Target>().unwrap().to_string(), id);
+    }
+}
+
+#[test]
+fn every_spelling_of_a_triple_is_read() {
+    for triple in ["amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa-unknown-", "amdgpu9.42-amd-amdhsa-unknown-"] {
+        for id in ["gfx942:sramecc+:xnack-", "gfx1250-strict", "gfx1310"] {
+            assert_eq!(format!("{triple}{id}").parse::<Target>().unwrap().to_string(), id);
+        }
     }
 }
 

@@ -103,26 +103,12 @@ pub(super) fn load_table(vendor: Vendor) -> Result<Table, String> {
                 .map_err(|_| "the driver's library, libcuda, is not installed")?
         } else {
             let search = Search::rocm();
-            match already_loaded().filter(|_| !search.exclusive) {
-                Some(library) => library,
-                None => locate::load(&search.find(&["amdhip64"]).ok_or_else(|| search.not_found("amdhip64"))?)?,
-            }
+            // Streams and pointers only mix within one runtime, so another library's is ours too.
+            let path = locate::loaded("amdhip64").or_else(|| search.find(&["amdhip64"]));
+            locate::load(&path.ok_or_else(|| search.not_found("amdhip64"))?)?
         };
         Table::new(vendor, library)
     }
-}
-
-/// The HIP runtime that another library in this process uses. Handles only mix within one.
-fn already_loaded() -> Option<&'static libloading::Library> {
-    #[cfg(target_os = "linux")]
-    for name in ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"] {
-        // SAFETY: with this flag nothing is loaded, so nothing runs.
-        let found = unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_NOLOAD | libc::RTLD_LAZY) };
-        if let Ok(library) = found {
-            return Some(Box::leak(Box::new(library.into())));
-        }
-    }
-    None
 }
 
 pub(crate) fn count(vendor: Vendor) -> Result<usize> {
