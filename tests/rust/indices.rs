@@ -98,7 +98,13 @@ fn read<const PLAN: u64>(p: usize, k: usize, b: usize, x: &[u32]) -> u32 {
     if PLAN >> 15 & 1 == 0 && !passes::<PLAN, 16>(index, x.len()) {
         return 1;
     }
-    if PLAN >> 19 & 3 != 0 { x[index] } else { x[index..][..=k & 1][k & 1] }
+    if PLAN >> 19 & 3 == 0 {
+        x[index..][..=k & 1][k & 1]
+    } else if PLAN >> 19 & 3 == 1 {
+        x[index.saturating_sub(k)..(index + b).min(x.len())].len() as u32
+    } else {
+        x[index]
+    }
 }
 
 #[hip_device]

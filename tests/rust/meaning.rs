@@ -167,26 +167,26 @@ owners!(One 1 Two 2);
 /// The number has a method of this name too.
 #[hip_device]
 trait Root {
-    fn isqrt(self) -> u64;
+    fn to_le(self) -> u64;
 }
 
 #[hip_device]
 impl Root for u64 {
-    fn isqrt(self) -> u64 {
+    fn to_le(self) -> u64 {
         !self
     }
 }
 
 #[hip_device]
 fn by_bound<T: Root>(x: T) -> u64 {
-    x.isqrt()
+    x.to_le()
 }
 
 #[hip_device]
 fn namesakes(a: u64, _: u64, _: u64) -> [u64; 5] {
     let one = <<One as Has>::Step>::default();
     let two = <<Two as Has>::Step>::default();
-    [one.step(a), two.step(a), by_bound(a), Root::isqrt(a), <u64 as Root>::isqrt(a)]
+    [one.step(a), two.step(a), by_bound(a), Root::to_le(a), <u64 as Root>::to_le(a)]
 }
 
 #[derive(Clone, Copy, DeviceType)]
@@ -246,7 +246,7 @@ fn hidden<const WHICH: u32>(y: &mut [u64]) {
     y[0] = match WHICH {
         0 => Pair(1, 2).step(3),
         1 => Wrapper(1u8).step(3),
-        2 => y[1].isqrt(),
+        2 => y[1].to_le(),
         3 => y[1].ilog10().into(),
         _ => y[1].count() + y[1].exp_m1(),
     };

@@ -77,6 +77,13 @@ fn blur(from: &[u32], mask: Option<&[u32]>, to: &mut [u32], width: usize, height
     Image { pixels: to, width }.set(x, y, sum);
 }
 
+#[hip_kernel]
+fn window(x: &[u32], radius: usize, sums: &mut [u32]) {
+    let i = gpu::index();
+    let Some(own) = x.get(i) else { return };
+    sums[i] = own ^ x[i.saturating_sub(radius)..(i + radius + 1).min(x.len())].iter().sum::<u32>();
+}
+
 fn natural_kernels_are_proved(stream: &Stream) -> Outcome {
     let has_verdicts = listen()?;
     let [width, height] = [37, 11];
@@ -101,6 +108,13 @@ fn natural_kernels_are_proved(stream: &Stream) -> Outcome {
     let error = fails(to.to_vec(), ErrorKind::Fault, &["proofs.rs"]);
     assert_eq!(error.fault().unwrap().kind, FaultKind::IndexOutOfRange { index: len as u64, len: len as u64 });
     assert!(!was_proved("blur"));
+
+    let mut sums = stream.upload(&vec![POISON; host.len()])?;
+    window(stream.over(host.len()), &from, 3, &mut sums)?;
+    let around =
+        |i: usize| (0..host.len()).filter(|j| j.abs_diff(i) <= 3).fold(0, |sum: u32, j| sum.wrapping_add(host[j]));
+    assert_eq!(sums.to_vec()?, Vec::from_iter((0..host.len()).map(|i| around(i) ^ host[i])));
+    assert_eq!(was_proved("window"), has_verdicts);
     Ok(())
 }
 

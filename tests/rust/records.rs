@@ -24,6 +24,8 @@ pub fn tests() -> Vec<Trial> {
         rests: 7;
         repeated_guards: 2;
         capitals: 4;
+        characters: 4;
+        turns: 5;
     };
     all.extend(device_tests![a_marker_is_a_generic_argument]);
     all
@@ -409,4 +411,33 @@ fn capitals(a: u64, b: u64, c: u64) -> [u64; 4] {
         sha::Sum(&all, |x| x.rotate_left(3) ^ K()),
         small_sum(&all, |x| x.count_ones().into()) ^ window.0[1],
     ]
+}
+
+#[hip_device]
+fn characters(a: u64, b: u64, c: u64) -> [u64; 4] {
+    let byte = (a ^ c >> 3) as u8;
+    let classes = [
+        byte.is_ascii(),
+        byte.is_ascii_alphabetic(),
+        byte.is_ascii_alphanumeric(),
+        byte.is_ascii_digit(),
+        byte.is_ascii_hexdigit(),
+        byte.is_ascii_lowercase(),
+        byte.is_ascii_uppercase(),
+        byte.is_ascii_whitespace(),
+    ];
+    let cases = u16::from_le_bytes([byte.to_ascii_lowercase(), byte.to_ascii_uppercase()]);
+    let roots = u64::from((b as u8).isqrt()) << 32 | u64::from((b as u32).isqrt());
+    [classes.iter().fold(0, |all, is| all * 2 + u64::from(*is)), cases.into(), a.isqrt(), roots]
+}
+
+#[hip_device]
+fn turns(a: u64, b: u64, c: u64) -> [u64; 5] {
+    let mut all = [a, b, c, 4, 5];
+    all.rotate_left(a as usize % 6);
+    all[1..].rotate_right(b as usize % 5);
+    let some = &all[..c as usize % 4];
+    let first = some.split_first().map_or(1, |(first, rest)| first ^ rest.iter().fold(0, |all, x| all * 3 + x));
+    let last = some.split_last().map_or(2, |(last, rest)| last ^ rest.iter().fold(0, |all, x| all * 3 + x));
+    [all[0], all[2], all[4], first, last]
 }

@@ -179,6 +179,40 @@ fn collisions(width: usize, y: &mut [u32]) {
     }
     (0..3).map(|k| i * 3 + k).for_each(|k| y[k] += 1);
     (0..3).map(|k| i / 2 + k).for_each(|k| y[k] += 1); // atomic
+    for (k, weight) in [1, 2, 1].into_iter().enumerate() {
+        y[i + k] += weight; // atomic
+        y[i * 3 + k] += weight;
+    }
+    for offset in [0, 1, 2] {
+        y[i + offset] += 1; // atomic
+        y[i..][offset] += 1; // atomic
+        y[i + [0, 2, 5][offset]] += 1; // atomic
+    }
+    for each in &mut y[i..i + 3] {
+        *each += 1; // atomic
+    }
+    for (each, weight) in y[i..].iter_mut().zip([1, 2, 1]) {
+        *each += weight; // atomic
+    }
+    y.iter_mut().skip(i).take(3).for_each(|each| *each += 1); // atomic
+    y.iter_mut().skip(i).step_by(gpu::grid_threads()).for_each(|each| *each += 1);
+    (i..i + 6).step_by(2).for_each(|k| y[k] += 1); // atomic
+    (i..i + 3).rev().for_each(|k| y[k] += 1); // atomic
+    (i..width).step_by(gpu::grid_threads()).for_each(|k| y[k] += 1);
+    if let Some(row) = y.chunks_exact_mut(width).nth(i) {
+        row.iter_mut().for_each(|each| *each += 1);
+    }
+    let mut count = 0;
+    let mut near = i;
+    let mut far = i * 3;
+    while count < 3 {
+        y[i + count] += 1; // atomic
+        y[near] += 1; // atomic
+        y[far] += 1;
+        count += 1;
+        near += 1;
+        far += 1;
+    }
     // Many threads pass each of these tests.
     if y.get(i).is_some() {
         y[0] += 1; // atomic
@@ -219,6 +253,7 @@ fn in_steps<const WHICH: u32>(wide: &mut [u128], pairs: &mut [Pair]) {
         0 => wide[0] += 1,
         1 => pairs[0] *= Pair { a: 2, b: 3 },
         2 => pairs[0].a = pairs[0].a + one(),
+        4 => (pairs[1].a, pairs[1].b) = (pairs[1].a + 2, pairs[1].b * 3),
         _ => pairs[gpu::thread_rank()] *= Pair { a: 2, b: 3 },
     }
 }
@@ -226,14 +261,18 @@ fn in_steps<const WHICH: u32>(wide: &mut [u128], pairs: &mut [Pair]) {
 fn what_cannot_be_atomic_is_refused(stream: &Stream) -> Outcome {
     let mut wide = stream.zeros(1)?;
     let mut pairs = stream.upload(&[Pair { a: 1, b: 1 }; 2])?;
-    for (launch, threads) in
-        [(in_steps::<0> as fn(_, &mut _, &mut _) -> _, 1), (in_steps::<1>, 1), (in_steps::<2>, 1), (in_steps::<3>, 2)]
-    {
+    for (launch, threads) in [
+        (in_steps::<0> as fn(_, &mut _, &mut _) -> _, 1),
+        (in_steps::<1>, 1),
+        (in_steps::<2>, 1),
+        (in_steps::<3>, 2),
+        (in_steps::<4>, 1),
+    ] {
         let words = ["updates.rs:", "cannot be atomic", "gpu::atomic_add"];
         fails(launch(stream.grid(2).block(threads), &mut wide, &mut pairs), InvalidLaunch, &words);
         launch(stream.grid(1).block(threads), &mut wide, &mut pairs)?;
     }
-    assert_eq!((wide.to_vec()?, pairs.to_vec()?), (vec![1], vec![Pair { a: 12, b: 4 }, Pair { a: 3, b: 2 }]));
+    assert_eq!((wide.to_vec()?, pairs.to_vec()?), (vec![1], vec![Pair { a: 12, b: 4 }, Pair { a: 5, b: 6 }]));
     Ok(())
 }
 

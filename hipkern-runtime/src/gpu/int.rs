@@ -144,6 +144,7 @@ pub trait UnsignedTwins: Int {
         fn div_ceil_needs_hip_device(self, _: Self) -> Self = method("div_ceil").checked();
         fn next_multiple_of_needs_hip_device(self, _: Self) -> Self = method("next_multiple_of").checked().overflows();
         fn is_multiple_of_needs_hip_device(self, _: Self) -> bool = method("is_multiple_of");
+        fn isqrt_needs_hip_device(self) -> Self = method("isqrt");
         fn is_power_of_two_needs_hip_device(self) -> bool = method("is_power_of_two");
         fn next_power_of_two_needs_hip_device(self) -> Self = method("next_power_of_two").overflows();
     }

@@ -19,7 +19,6 @@ macro_rules! lacking {
 lacking! {
     /// Those of slices.
     LackingSliceTwins:
-    as_chunks_needs_hip_device()
     as_mut_ptr_needs_hip_device()
     as_ptr_needs_hip_device()
     binary_search_needs_hip_device(A)
@@ -32,8 +31,6 @@ lacking! {
     is_sorted_needs_hip_device()
     partition_point_needs_hip_device(A)
     rchunks_needs_hip_device(A)
-    rotate_left_needs_hip_device(A)
-    rotate_right_needs_hip_device(A)
     select_nth_unstable_needs_hip_device(A)
     sort_needs_hip_device()
     sort_by_needs_hip_device(A)
@@ -42,9 +39,7 @@ lacking! {
     sort_unstable_by_needs_hip_device(A)
     sort_unstable_by_key_needs_hip_device(A)
     split_needs_hip_device(A)
-    split_first_needs_hip_device()
     split_first_mut_needs_hip_device()
-    split_last_needs_hip_device()
     split_last_mut_needs_hip_device()
     starts_with_needs_hip_device(A)
     swap_with_slice_needs_hip_device(A)

@@ -23,6 +23,8 @@ pub trait SliceTwins<T: Value> {
         fn get_needs_hip_device[I: Position + SliceIndex<[T], Output: Value>](&self, _: I) -> Option<&I::Output> = builtin("slices", "get");
         fn get_unchecked_needs_hip_device[I: Position + SliceIndex<[T], Output: Value>](&self, _: I) -> &I::Output = builtin("slices", "get_unchecked");
         fn split_at_needs_hip_device(&self, _: usize) -> (&[T], &[T]) = builtin("slices", "split_at").checked();
+        fn split_first_needs_hip_device(&self) -> Option<(&T, &[T])> = builtin("slices", "split_first");
+        fn split_last_needs_hip_device(&self) -> Option<(&T, &[T])> = builtin("slices", "split_last");
         fn iter_needs_hip_device(&self) -> Iter<'_, T> = builtin("iterators", "iter");
         fn chunks_exact_needs_hip_device(&self, _: usize) -> ChunksExact<'_, T> = builtin("iterators", "chunks_exact").checked();
         fn chunks_needs_hip_device(&self, _: usize) -> Chunks<'_, T> = builtin("iterators", "cut").checked();
@@ -38,6 +40,8 @@ pub trait SliceTwins<T: Value> {
         fn split_at_mut_needs_hip_device(&mut self, _: usize) -> (&mut [T], &mut [T]) = builtin("slices", "split_at_mut").checked();
         fn swap_needs_hip_device(&mut self, _: usize, _: usize) -> () = builtin("slices", "swap").checked();
         fn reverse_needs_hip_device(&mut self) -> () = builtin("slices", "reverse");
+        fn rotate_left_needs_hip_device(&mut self, _: usize) -> () = builtin("slices", "turn_left").checked();
+        fn rotate_right_needs_hip_device(&mut self, _: usize) -> () = builtin("slices", "turn_right").checked();
         fn fill_needs_hip_device(&mut self, _: T) -> () = builtin("slices", "fill");
         fn copy_from_slice_needs_hip_device(&mut self, _: &[T]) -> () = builtin("slices", "copy_from_slice").checked();
         fn iter_mut_needs_hip_device(&mut self) -> IterMut<'_, T> = builtin("iterators", "iter_mut");

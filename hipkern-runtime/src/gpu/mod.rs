@@ -64,6 +64,7 @@ macro_rules! functions {
     (@body $name:ident $body:block) => { $body };
 }
 
+mod ascii;
 mod atomics;
 mod float;
 mod int;
@@ -88,6 +89,7 @@ pub use waves::*;
 
 /// The traits that hold the twins of the standard library's methods.
 pub(crate) mod twins {
+    pub use super::ascii::AsciiTwins;
     pub use super::float::FloatTwins;
     pub use super::int::{IntTwins, SignedTwins, UnsignedTwins};
     pub use super::iterators::{IntoIteratorTwins, IteratorTwins};

@@ -46,6 +46,10 @@ pub(crate) enum Role {
     Zips,
     /// Its items are pairs of a count and those of its argument.
     Enumerates,
+    /// Its items are those of its first argument, as far apart as the second says.
+    Strides,
+    /// It gives an `Option` of one item of its first argument.
+    Picks,
     /// It gives the thread's position along these axes, in as many parts.
     Position(&'static [Axes]),
     /// It gives the size of the launch along them.

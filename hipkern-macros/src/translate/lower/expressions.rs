@@ -49,6 +49,14 @@ fn only_reads(expr: &Expr) -> bool {
     }
 }
 
+/// How often `value` names `target`, or the parts of that if it is a tuple.
+fn rereads(target: &syn::Expr, value: &syn::Expr) -> u32 {
+    match inner(target) {
+        syn::Expr::Tuple(tuple) => tuple.elems.iter().map(|part| rereads(part, value)).sum(),
+        _ => syntax::count_in(target, value),
+    }
+}
+
 impl Lowering<'_> {
     /// `expression`, where what it stands in does not give its type.
     pub(super) fn typed(&mut self, expression: &syn::Expr) -> Expr {
@@ -109,7 +117,7 @@ impl Lowering<'_> {
                 value: Box::new(self.typed(&assignment.right)),
                 equals: self.keep(assignment.eq_token),
                 target: self.target(&assignment.left),
-                rereads: syntax::count_in(&assignment.left, &assignment.right),
+                rereads: rereads(&assignment.left, &assignment.right),
             },
             syn::Expr::Cast(cast) => self.cast(cast),
             syn::Expr::Call(call) => self.call(call),

@@ -145,6 +145,13 @@ template <class T> RS_FN u32 ilog2(T a, site at) {
     check(a > 0, at, hipkern::fault_argument);
     return limits<T>::bits - 1 - rs::leading_zeros(a);
 }
+// It finds the root a bit at a time.
+template <class T> RS_FN T isqrt(T a) {
+    T root = 0;
+    for (T bit = T(T(1) << (limits<T>::bits / 2 - 1)); bit; bit >>= 1)
+        if (rs::wrapping_mul(T(root | bit), T(root | bit)) <= a) root |= bit;
+    return root;
+}
 template <class T> RS_FN bool is_power_of_two(T a) { return rs::count_ones(a) == 1; }
 template <class T> RS_FN T next_power_of_two(T a) {
     return a <= 1 ? T(1) : T((limits<T>::most >> rs::leading_zeros(T(a - 1))) + 1);

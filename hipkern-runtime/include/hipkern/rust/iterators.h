@@ -35,6 +35,10 @@ template <class I> RS_FN u64 reach(const I& it) { return it.reach(); }
 template <class I> RS_FN auto nth(const I& it, u64 n) { return it.nth(n); }
 
 template <class I> RS_FN u64 count(const I& it) { return rs::more(it) ? rs::reach(it) + 1 : 0; }
+template <class I> RS_FN auto item_at(const I& it, usize n) {
+    typedef option<decltype(rs::item(it))> Found;
+    return rs::more(it) && n <= rs::reach(it) ? Found{true, rs::nth(it, n)} : Found{};
+}
 template <class I> RS_FN I rest(I it) { return rs::advance(it), it; }
 
 // For rewrite/gathers.rs. AMD's compiler runs such a loop of C++ a round at a time, in fewer registers.

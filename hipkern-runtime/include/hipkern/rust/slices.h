@@ -102,6 +102,14 @@ template <class All> RS_FN auto last(All all) { return rs::get(all, rs::len(all)
 template <class All> RS_FN auto first_mut(All all) { return rs::get_mut(all, usize(0)); }
 template <class All> RS_FN auto last_mut(All all) { return rs::get_mut(all, rs::len(all) - 1); }
 
+// The element at `index`, and all but one of the elements from `rest` on.
+template <class T> RS_FN auto split_off(slice<T> all, usize index, usize rest) {
+    typedef option<tuple<T*, slice<T>>> Found;
+    return all.length == 0 ? Found{} : Found{true, {all.data + index, {all.data + rest, all.length - 1}}};
+}
+template <class All> RS_FN auto split_first(All all) { return rs::split_off(rs::read_only(rs::view(all)), 0, 1); }
+template <class All> RS_FN auto split_last(All all) { return rs::split_off(rs::read_only(rs::view(all)), rs::len(all) - 1, 0); }
+
 template <class All> RS_FN auto as_slice(All all) { return rs::read_only(rs::view(all)); }
 template <class Array, class T> RS_FN Array* as_array(slice<T> all) { return (Array*)all.data; }
 template <class All> RS_FN auto as_flattened_mut(All whole) {
@@ -129,6 +137,15 @@ template <class All> RS_FN unit reverse(All whole) {
     const auto all = rs::view(whole);
     for (usize i = 0; i < all.length / 2; i++) rs::exchange(all.data + i, all.data + (all.length - 1 - i));
     return {};
+}
+
+template <class All> RS_FN unit turn_left(All all, usize count, site here) {
+    const auto parts = rs::split_at_mut(all, count, here);
+    return rs::reverse(parts._0), rs::reverse(parts._1), rs::reverse(all);
+}
+template <class All> RS_FN unit turn_right(All all, usize count, site here) {
+    check(count <= rs::len(all), here, hipkern::fault_argument);
+    return rs::turn_left(all, rs::len(all) - count, here);
 }
 
 template <class All, class T> RS_FN unit fill(All all, T value) {

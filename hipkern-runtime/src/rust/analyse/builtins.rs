@@ -2,7 +2,7 @@
 
 use super::Walk;
 use super::facts::{Fact, Leaf, Target};
-use super::values::arithmetic;
+use super::values::{arithmetic, is_short};
 use crate::abi::Ty;
 use crate::rust::builtin::{Builtin, Role};
 use crate::rust::ir::{Axes, Expr, Spread, types};
@@ -26,13 +26,22 @@ fn each(parts: &[Axes], leaf: impl Fn(Axes) -> Leaf) -> Fact {
     }
 }
 
+/// That of the items of the first, which the others move.
+fn adapted(facts: &[Fact]) -> Fact {
+    let rest = facts[1..].iter().fold(Leaf::default(), |rest, fact| rest.mix(&fact.flat()));
+    facts[0].clone().map(&|leaf| leaf.mix(&rest))
+}
+
 impl Walk {
     pub(super) fn builtin(&mut self, builtin: &Builtin, arguments: &[Expr]) -> Fact {
         let facts: Vec<Fact> = arguments.iter().map(|argument| self.value(argument)).collect();
         let all = facts.iter().fold(Leaf::default(), |all, fact| all.mix(&self.consume(fact)));
         match builtin.role {
             _ if builtin.writes(arguments.iter().map(|argument| &argument.ty)) => self.write_through(arguments, facts),
-            Role::Position(parts) => each(parts, position).chosen_by(&Leaf { is_loaded: false, ..all }),
+            Role::Position(parts) => {
+                let own = |axes| Leaf { is_strided: types::is_iterator(&builtin.result), ..position(axes) };
+                each(parts, own).chosen_by(&Leaf { is_loaded: false, ..all })
+            }
             Role::Extent(parts) => each(parts, |axes| Leaf { axes, ..Leaf::default() }),
             Role::Shared { .. } => Fact::All(Leaf {
                 targets: builtin.storage.map(Target::Shared).into_iter().collect(),
@@ -49,10 +58,17 @@ impl Walk {
             Role::Loads => self.load(&all),
             Role::Zips => Fact::Members(facts),
             Role::Enumerates => Fact::Members(vec![Fact::SAME, facts[0].clone()]),
-            _ if arguments.first().is_some_and(|first| types::is_iterator(&first.ty)) => {
-                let rest = facts[1..].iter().fold(Leaf::default(), |rest, fact| rest.mix(&fact.flat()));
-                facts[0].clone().map(&|leaf| leaf.mix(&rest))
+            Role::Strides => {
+                let step = facts[1].flat().variation();
+                facts[0]
+                    .clone()
+                    .map(&|leaf| Leaf { is_strided: leaf.is_strided || !is_short(&arguments[1]), ..leaf.mix(&step) })
             }
+            Role::Picks => Fact::Members(vec![
+                Fact::All(all.variation()),
+                adapted(&facts).map(&|leaf| Leaf { is_dense: false, is_strided: false, ..leaf }),
+            ]),
+            _ if arguments.first().is_some_and(|first| types::is_iterator(&first.ty)) => adapted(&facts),
             _ if types::holds_reference(&builtin.result) || types::is_iterator(&builtin.result) => Fact::All(all),
             role => {
                 let read = arguments.iter().zip(&facts).filter(|(argument, _)| types::holds_reference(&argument.ty));

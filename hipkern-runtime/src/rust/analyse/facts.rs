@@ -28,6 +28,8 @@ pub(super) struct Leaf {
     pub sole: Axes,
     /// Whether it runs through neighbouring numbers, so that the sum of two such comes about in several ways.
     pub is_dense: bool,
+    /// For the items of an iterator, whether they leave room between them for those of other threads.
+    pub is_strided: bool,
     pub spread: Spread,
     /// Whether it may depend on data that differs between threads.
     pub is_loaded: bool,
@@ -48,8 +50,14 @@ impl Leaf {
     /// That of a result which is computed from both.
     pub fn mix(mut self, other: &Self) -> Self {
         let own = self.own | other.own;
+        let is_strided = self.is_strided;
         self.join(other);
-        Self { own, sole: Axes::NONE, ..self }
+        Self { own, is_strided, sole: Axes::NONE, ..self }
+    }
+
+    /// That of a counter which all threads have alike.
+    pub fn steps() -> Self {
+        Self { is_dense: true, ..Self::default() }
     }
 
     /// That of `self && other`.
@@ -64,6 +72,7 @@ impl Leaf {
         self.own = self.own & other.own;
         self.sole = self.sole & other.sole;
         self.is_dense |= other.is_dense;
+        self.is_strided &= other.is_strided;
         self.spread = self.spread.max(other.spread);
         self.is_loaded |= other.is_loaded;
         self.targets.extend(other.targets.iter().cloned());
@@ -76,7 +85,14 @@ impl Leaf {
 
     /// Only how it varies.
     pub fn variation(&self) -> Self {
-        Self { own: Axes::NONE, sole: Axes::NONE, is_dense: false, targets: BTreeSet::new(), ..*self }
+        Self {
+            own: Axes::NONE,
+            sole: Axes::NONE,
+            is_dense: false,
+            is_strided: false,
+            targets: BTreeSet::new(),
+            ..*self
+        }
     }
 }
 
@@ -88,6 +104,7 @@ impl Fact {
         own: Axes::NONE,
         sole: Axes::NONE,
         is_dense: false,
+        is_strided: false,
         spread: Spread::Same,
         is_loaded: false,
         targets: BTreeSet::new(),

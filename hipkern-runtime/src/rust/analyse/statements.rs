@@ -1,11 +1,11 @@
 //! The walk through statements, which notes in each what it has found.
 
 use super::facts::{Fact, Leaf};
-use super::values::{arithmetic, fit};
+use super::values::{arithmetic, fit, is_short};
 use super::{Claim, Scope, ScopeKind, Walk};
 use crate::abi::Ty;
 use crate::rust::builtin::Role;
-use crate::rust::ir::{Action, At, Callee, Company, Expr, Label, Operator, Spread, Statement, Variable, types};
+use crate::rust::ir::{Action, At, Callee, Company, Expr, Kind, Label, Operator, Spread, Statement, Variable};
 
 impl Walk {
     /// What the function at `index` returns.
@@ -38,14 +38,14 @@ impl Walk {
                 self.declare(*variable, &fact);
             }
             Action::Assign(place, value) => {
-                let fact = self.value(value);
+                let fact = self.assigned(place, value);
                 let address = self.address(place).unwrap_or_default();
                 self.store(&address, &fact);
             }
             Action::Update { place, new, sharing } => {
                 let address = self.address(place).unwrap_or_default();
                 self.old = self.load(&address);
-                let fact = self.value(new);
+                let fact = self.assigned(place, new);
                 self.store(&address, &fact);
                 *sharing = self.sharing(&address);
             }
@@ -68,10 +68,10 @@ impl Walk {
                     if !has_fixed_length(&source.ty) {
                         cause = cause.mix(&rounds);
                     }
-                    let is_range = types::is_range(&source.ty);
-                    let steps = Leaf { is_dense: true, ..Leaf::default() };
-                    let fact =
-                        if is_range { fact.map(&|start| arithmetic(Operator::Add, start, &steps)) } else { fact };
+                    let fact = fact.map(&|first| match first.is_strided {
+                        true => Leaf { is_strided: false, ..first },
+                        false => arithmetic(Operator::Add, first, &Leaf::steps()),
+                    });
                     self.declare(*item, &fit(fact, &variables[*item].ty));
                 }
                 *spread = cause.spread;
@@ -82,6 +82,20 @@ impl Walk {
             Action::Return(value) => self.leave(value.as_ref()),
             other => other.exprs().into_iter().for_each(|expr| _ = self.leaf(expr)),
         }
+    }
+
+    /// The fact of `new`. With `k += 1` in a loop, `place` is a counter like a range's.
+    fn assigned(&mut self, place: &Expr, new: &Expr) -> Fact {
+        let fact = self.value(new);
+        let counts = matches!((&new.kind, &new.parts[..]), (Kind::Operation(Operator::Add | Operator::Sub, _), [old, step])
+            if (old.kind == Kind::Old || old == place) && is_short(step));
+        if !counts || self.loops().next().is_none() {
+            return fact;
+        }
+        fact.map(&|old| Leaf {
+            is_dense: old.is_dense || old.own.is_empty(),
+            ..arithmetic(Operator::Add, old, &Leaf::steps())
+        })
     }
 
     fn branch(

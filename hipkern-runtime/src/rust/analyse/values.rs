@@ -17,6 +17,10 @@ pub(super) fn fit(fact: Fact, ty: &Ty) -> Fact {
         _ if !members.is_empty() => {
             Fact::Members(members.iter().enumerate().map(|(index, (_, ty))| fit(fact.member(index), ty)).collect())
         }
+        // What is inside the neighbour of an element is not inside that element.
+        _ if matches!(ty, Ty::Ref(target, _) if !matches!(**target, Ty::Slice(_) | Ty::Ref(..))) => {
+            fact.map(&|leaf| Leaf { is_dense: false, ..leaf })
+        }
         _ if types::holds_reference(ty) => fact,
         _ => fact.map(&|leaf| Leaf { targets: Default::default(), ..leaf }),
     }
@@ -85,7 +89,10 @@ impl Walk {
                 });
                 Some(Leaf { targets: deeper.collect(), ..whole })
             }
-            Kind::Element(_) | Kind::Part(_) => Some(self.address(&place.parts[0])?.mix(&self.leaf(&place.parts[1]))),
+            Kind::Element(_) | Kind::Part(_) => {
+                let sum = arithmetic(Operator::Add, self.address(&place.parts[0])?, &self.leaf(&place.parts[1]));
+                Some(Leaf { is_dense: sum.is_dense && matches!(place.kind, Kind::Part(_)), ..sum })
+            }
             _ => None,
         }
     }
@@ -133,7 +140,11 @@ impl Walk {
     fn read(&mut self, place: &Expr) -> Fact {
         if matches!(place.root().kind, Kind::Variable(_) | Kind::Deref | Kind::Constant(_)) {
             let address = self.address(place).unwrap_or_default();
-            return self.load(&address);
+            // A table of offsets is as good as a counter.
+            let is_listed = matches!(place.kind, Kind::Element(_))
+                && place.ty.scalar().is_some()
+                && self.leaf(&place.parts[1]).is_dense;
+            return self.load(&address).map(&|leaf| Leaf { is_dense: leaf.is_dense || is_listed, ..leaf });
         }
         let whole = self.value(&place.parts[0]);
         match place.kind {
@@ -183,6 +194,11 @@ impl Walk {
             _ => Axes::NONE,
         }
     }
+}
+
+/// Whether `step` is so short that the next thread's position may be a multiple of it away.
+pub(super) fn is_short(step: &Expr) -> bool {
+    step.bits().is_some_and(|step| step < 32)
 }
 
 /// The result of an operator on two numbers.

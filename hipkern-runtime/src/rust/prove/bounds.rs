@@ -167,7 +167,7 @@ impl Bounds {
         path
     }
 
-    /// The range of `high - low - gap`, with no wrapping.
+    /// A range whose least value is no more than `high - low - gap`, with no wrapping.
     pub fn margin(&mut self, low: &Int, gap: i128, high: &Int, path: Path) -> Node {
         let lows = self.exact(low, path);
         let highs = self.exact(high, path);
@@ -177,7 +177,28 @@ impl Bounds {
             let allowed = self.exact(&high.sub(low), path);
             of = self.steps.add(Step::Given { of, line: [1, 0], allowed, bits: low.width.bits });
         }
-        self.steps.with(Operation::Sub, of, gap)
+        let plain = self.steps.with(Operation::Sub, of, gap);
+        // The ends of a window move together too, also where they are kept inside a slice.
+        let other = match (self.applied(low), self.applied(high)) {
+            (_, Some((Operation::Min, left, right))) => {
+                let [left, right] = [left, right].map(|high| self.margin(low, gap, &high, path));
+                self.steps.apply(Operation::Min, left, right)
+            }
+            (Some((Operation::Excess, most, _)), _) => self.margin(&most, gap, high, path),
+            _ => return plain,
+        };
+        self.steps.apply(Operation::Max, plain, other)
+    }
+
+    /// The operation and the operands of which `int` is the result, and no more.
+    fn applied(&self, int: &Int) -> Option<(Operation, Int, Int)> {
+        let (0, [(atom, 1)]) = (int.sum.constant, &int.sum.terms[..]) else { return None };
+        match &self.atoms[*atom].0 {
+            Atom::Apply(operation, left, right) if left.width == int.width => {
+                Some((*operation, left.clone(), right.clone()))
+            }
+            _ => None,
+        }
     }
 
     /// The range of the value that the device has.

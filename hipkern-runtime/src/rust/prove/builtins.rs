@@ -53,6 +53,10 @@ impl Prover<'_> {
             "integers" | "integer_methods" => self.bounds.integer(builtin, &arguments),
             "slices" => self.bounds.slice(builtin.name, &arguments),
             "memory" => self.bounds.reinterpret(builtin, &arguments),
+            "iterators" if builtin.name == "item_at" => arguments.int(1).map(|position| {
+                let all = source(&values[0], &arguments.1[0].ty);
+                Value::members([Value::Unknown, self.bounds.item(&all, &position, &mut 0)])
+            }),
             "iterators" => self.bounds.iterator(builtin.name, &arguments).map(|source| Value::Iterator(source.into())),
             _ => None,
         };
@@ -121,6 +125,10 @@ impl Bounds {
         Some(match name {
             "len" => Value::Int(arguments.length()?),
             "is_empty" => Test::Compare(Operator::Eq, arguments.length()?, Int::usize(0)).into(),
+            "get" | "get_mut" => Value::members([
+                Test::Compare(Operator::Lt, arguments.int(1)?, arguments.length()?).into(),
+                Value::Unknown,
+            ]),
             "view" | "as_slice" => Value::Slice(arguments.length()?),
             "split_at" | "split_at_mut" => {
                 let middle = arguments.int(1)?;

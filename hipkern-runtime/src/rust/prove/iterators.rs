@@ -108,7 +108,7 @@ impl Bounds {
     }
 
     /// Its item at `position`, given that it has one there.
-    fn item(&mut self, source: &Source, position: &Int, path: &mut Path) -> Value {
+    pub fn item(&mut self, source: &Source, position: &Int, path: &mut Path) -> Value {
         match source {
             Source::Unknown => Value::Unknown,
             Source::Range { start, end, gap } => {

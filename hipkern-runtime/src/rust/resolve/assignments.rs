@@ -62,7 +62,8 @@ impl Resolver<'_, '_> {
             Target::Tuple { parts } => {
                 let whole = fold::deref_all(value);
                 let mut parts = parts.iter().enumerate();
-                return parts.try_for_each(|(index, part)| self.assign_to(part, fold::member(whole.clone(), index), 0));
+                return parts
+                    .try_for_each(|(index, part)| self.assign_to(part, fold::member(whole.clone(), index), rereads));
             }
             Target::Place { place } => self.destination(place, &mut value)?,
         };

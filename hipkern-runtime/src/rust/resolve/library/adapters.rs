@@ -59,7 +59,7 @@ pub(crate) const STEP_BY: Expansion = expansion(|this, mut call| {
         this.deliver(Expr::builtin(assertion("accept"), &this.here, vec![holds]), Dest::Discard)?;
         call.arguments.extend([usize(0), Expr::operation(Operator::Sub, vec![step, usize(1)])]);
     }
-    this.either(call, iterators("step_by").checked(), Adapter::StepBy)
+    this.either(call, iterators("step_by").checked().role(Role::Strides), Adapter::StepBy)
 });
 pub(crate) const REV: Expansion = expansion(|this, mut call| {
     let [it] = call.values();

@@ -8,7 +8,7 @@ use super::super::{Resolver, Step, fold};
 use super::sequence::{Body, Pace, usize};
 use super::{Call, Expansion, expansion};
 use crate::abi::{Adapter, Scalar, Ty};
-use crate::rust::builtin::builtin;
+use crate::rust::builtin::{Role, builtin};
 use crate::rust::ir::{Expr, Kind, Operator, types};
 
 pub(crate) const FOLD: Expansion = expansion(|this, mut call| {
@@ -56,13 +56,11 @@ pub(crate) const NEXT: Expansion = expansion(|this, mut call| {
 });
 pub(crate) const NTH: Expansion = expansion(|this, mut call| {
     let parts = vec![this.unborrowed(call.take_iterator()), call.arguments.remove(0)];
-    let rest = match types::item(&parts[0].ty) {
-        Some(_) => {
-            let skip = builtin("iterators", "skip").giving(Ty::Library("stepped", vec![parts[0].ty.clone()]));
-            Expr::builtin(skip, &this.here, parts)
-        }
-        None => this.adapt(Adapter::Skip, parts),
-    };
+    if types::item(&parts[0].ty).is_some() {
+        let pick = builtin("iterators", "item_at").role(Role::Picks);
+        return this.call_builtin(pick.giving(call.result), parts, &this.here.clone());
+    }
+    let rest = this.adapt(Adapter::Skip, parts);
     let found = this.state(none(&call.result));
     this.search(rest, &mut |this, item, end| this.set(&found, some(item)).and_then(|()| this.break_out(end)))?;
     Ok(found)

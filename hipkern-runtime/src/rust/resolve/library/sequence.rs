@@ -155,7 +155,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             }
             (ty, _) => {
                 self.leave_unless(self.has_more(it), end)?;
-                let item = types::item(ty).ok_or_else(|| at.refuse("this is no iterator"))?;
+                let item = types::item(ty).ok_or_else(|| at.refuse("the device cannot run an `Iterator` of yours; give it a method with `#[hip_device]`, and call that in a `while let`"))?;
                 let [item, rest] = [("item", item), ("rest", ty.clone())].map(|(name, ty)| {
                     Expr::builtin(builtin("iterators", name).giving(ty).exact(), at, vec![it.clone()])
                 });
