@@ -75,6 +75,12 @@ impl Scratch {
         ["-MD".into(), "-MF".into(), self.path().join(RULE).display().to_string()]
     }
 
+    /// The same for clang's front end itself. The driver of ROCm 7 does not pass those on for a device.
+    pub fn front_end_listing_arguments(&self) -> [String; 5] {
+        let rule = self.path().join(RULE).display().to_string();
+        ["-dependency-file", &rule, "-MT", "unit", "-sys-header-deps"].map(String::from)
+    }
+
     /// The files outside this folder that clang or GCC read, if it has said.
     pub fn listed(&self) -> Option<Vec<String>> {
         self.outside(prerequisites(&fs::read_to_string(self.path().join(RULE)).ok()?)?)

@@ -144,7 +144,7 @@ impl Compiler for Amd {
 fn compile(rtc: &Rtc, unit: &Unit, scratch: &Scratch) -> Result<Outcome, String> {
     let mut arguments = [unit.arguments.clone(), scratch.lay_out(unit)?].concat();
     let mut for_clang = match unit.product {
-        Product::Code => Vec::new(),
+        Product::Code => scratch.front_end_listing_arguments().into(),
         Product::Header => vec!["-emit-pch".to_owned(), "-fmodules-embed-all-files".to_owned()],
         Product::Ir | Product::Listing => vec!["-emit-llvm".to_owned()],
     };
@@ -154,7 +154,7 @@ fn compile(rtc: &Rtc, unit: &Unit, scratch: &Scratch) -> Result<Outcome, String>
     }
     // What hipRTC calls bitcode is whatever its front end wrote.
     let is_code = unit.product == Product::Code;
-    arguments.extend(if is_code { scratch.listing_arguments().into() } else { vec!["-fgpu-rdc".to_owned()] });
+    arguments.extend((!is_code).then(|| "-fgpu-rdc".to_owned()));
     arguments.extend(for_clang.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag]));
     Ok(match rtc.compile(unit, &arguments, if is_code { "Code" } else { "Bitcode" })? {
         Outcome::Done(output) => Outcome::Done(Output { read: scratch.listed(), ..output }),
