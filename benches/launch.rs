@@ -103,8 +103,10 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
     let mut asserting =
         || (0..LAUNCHES).try_for_each(|i| asserting_saxpy(stream.over(N), factor(i), &own_x, &mut spare));
     compare("a Rust body that keeps a check", 1000, LAUNCHES, || wait(asserting()), || then_wait(&checked_by_hand));
-    for (label, sizes) in [("a Rust body on 4 sizes in turn", 4), ("a Rust body on a new size each time", N)] {
-        let mut launch = |i: usize| checked_saxpy(stream.over(N), factor(i), &own_x, &mut spare.view_mut(i % sizes..)?);
+    let long = stream.upload(&[1.0f32; N + LAUNCHES])?;
+    let mut sums = stream.zeros::<f32>(N)?;
+    for (label, sizes) in [("a Rust body on 4 sizes in turn", 4), ("a Rust body on a new size each time", LAUNCHES)] {
+        let mut launch = |i: usize| checked_saxpy(stream.over(N), factor(i), &long.view(..N + i % sizes)?, &mut sums);
         compare(
             label,
             1000,

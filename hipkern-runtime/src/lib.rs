@@ -83,7 +83,7 @@ pub mod __private {
         pub mod twins {
             pub use crate::gpu::twins::*;
             pub use crate::rust::callables::Constructed as _;
-            pub use crate::rust::missing::MarkedFunction as _;
+            pub use crate::rust::missing::{MarkedFunction as _, PassedHeld as _, Reported as _};
             pub use crate::rust::rivals::{OtherSteps as _, Parameter as _};
             pub use crate::rust::slot::Overloaded as _;
         }

@@ -97,8 +97,9 @@ fn natural_kernels_are_proved(stream: &Stream) -> Outcome {
     assert_eq!(to.to_vec()?, Vec::from_iter((0..host.len()).map(sum)));
     assert_eq!(was_proved("blur"), has_verdicts);
 
+    let mask = Some(stream.upload(&host)?);
     let graph =
-        stream.capture(|stream| blur(stream.over((width, height)), &from, Some(&from), &mut to, width, height))?;
+        stream.capture(|stream| blur(stream.over((width, height)), &from, mask.as_deref(), &mut to, width, height))?;
     stream.replay(&graph)?;
     assert_eq!(to.to_vec()?, Vec::from_iter((0..host.len()).map(|i| sum(i) & host[i])));
     assert_eq!(was_proved("blur"), has_verdicts);

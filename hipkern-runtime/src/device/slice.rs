@@ -85,6 +85,15 @@ macro_rules! writable {
 readable!(Buffer<T>, View<'_, T>, ViewMut<'_, T>, PinnedBuffer<T>);
 writable!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>);
 
+/// So that `as_deref` makes an optional argument of an `Option<Buffer<T>>`, as it makes a slice of an `Option<Vec<T>>`.
+impl<T: Plain> std::ops::Deref for Buffer<T> {
+    type Target = dyn DeviceSlice<T>;
+
+    fn deref(&self) -> &Self::Target {
+        self
+    }
+}
+
 impl<T> sealed::Pointer for DevicePtr<T> {
     #[inline]
     fn target(&self) -> (u64, Option<Region<'_>>) {

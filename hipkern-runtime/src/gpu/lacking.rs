@@ -5,11 +5,11 @@
 use crate::rust::missing::MethodOnDevice;
 
 macro_rules! lacking {
-    ($(#[$doc:meta])* $name:ident: $($twin:ident $([$chosen:ident])? ($($param:ident)*))*) => {
+    ($(#[$doc:meta])* $name:ident: $($twin:ident $([$($chosen:tt)*])? ($($param:ident)*))*) => {
         $(#[$doc])*
         pub trait $name {$(
             #[doc(hidden)]
-            fn $twin<$($chosen,)? $($param),*>(&self, $(_: $param),*) -> Self::Twin where Self: MethodOnDevice {
+            fn $twin<$($($chosen)*,)? $($param),*>(&self, $(_: $param),*) -> Self::Twin where Self: MethodOnDevice {
                 unreachable!("no type meets the bound")
             }
         )*}
@@ -19,6 +19,7 @@ macro_rules! lacking {
 lacking! {
     /// Those of slices.
     LackingSliceTwins:
+    as_chunks_needs_hip_device[const N: usize]()
     as_mut_ptr_needs_hip_device()
     as_ptr_needs_hip_device()
     binary_search_needs_hip_device(A)
@@ -69,3 +70,16 @@ lacking! {
 }
 
 impl<I: Iterator> LackingIteratorTwins for I {}
+
+lacking! {
+    /// Those of options.
+    LackingOptionTwins:
+    as_deref_needs_hip_device()
+    get_or_insert_needs_hip_device(A)
+    get_or_insert_with_needs_hip_device(A)
+    insert_needs_hip_device(A)
+    take_if_needs_hip_device(A)
+    transpose_needs_hip_device()
+}
+
+impl<T> LackingOptionTwins for Option<T> {}

@@ -93,7 +93,7 @@ pub(crate) mod twins {
     pub use super::float::FloatTwins;
     pub use super::int::{IntTwins, SignedTwins, UnsignedTwins};
     pub use super::iterators::{IntoIteratorTwins, IteratorTwins};
-    pub use super::lacking::{LackingIteratorTwins, LackingSliceTwins};
+    pub use super::lacking::{LackingIteratorTwins, LackingOptionTwins, LackingSliceTwins};
     pub use super::methods::{ArrayTwins, SliceTwins};
     pub use super::number::NumberTwins;
     pub use super::options::{BoolTwins, OptionTwins, ResultTwins};

@@ -1,7 +1,13 @@
-//! Gives rustc our words for a function or a method that has no twin.
+//! Gives rustc our words for a function or a method that has no twin, and keeps it from repeating itself.
 //!
 //! Each name is also offered by a trait whose bound nothing meets. That is never chosen. But if there is no other
 //! candidate, rustc prints the bound's message in place of its own.
+
+use super::callables::Held;
+use super::function::Hole;
+use super::slot::{Holes, Slot};
+use crate::abi::Ty;
+use crate::types::Value;
 
 /// Nothing has this. The macro declares the methods that it guards.
 #[diagnostic::on_unimplemented(
@@ -33,3 +39,39 @@ pub trait MarkedFunction {
 }
 
 impl<T: FunctionOnDevice> MarkedFunction for T {}
+
+/// A type that the device lacks is an error where its value is made. These add the type of what only passes a
+/// value on, and say nothing more: rustc takes [`Reported`]'s methods if it can rule out the bound.
+impl<A: Value + ?Sized> Slot<A, ()> {
+    /// As [`Slot::ty`].
+    pub fn passed(self, all: Holes) {
+        self.ty(all);
+    }
+}
+
+/// The same, where it may be a closure.
+pub trait PassedHeld<Kind> {
+    /// As [`Slot::held`].
+    fn passed_held(self, all: Holes);
+}
+
+impl<A: Held<Kind> + ?Sized, Kind> PassedHeld<Kind> for Slot<A, ()> {
+    fn passed_held(self, all: Holes) {
+        self.held(all);
+    }
+}
+
+/// For a type that the device lacks. If the program builds, nothing has that type.
+pub trait Reported: Sized {
+    /// Adds a hole that says nothing.
+    fn passed(&self, all: Holes) {
+        all.push(Hole { types: vec![Ty::Inferred], ..Hole::default() });
+    }
+
+    /// The same.
+    fn passed_held(&self, all: Holes) {
+        self.passed(all);
+    }
+}
+
+impl<A: ?Sized> Reported for Slot<A, ()> {}

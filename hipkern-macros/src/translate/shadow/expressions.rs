@@ -112,11 +112,13 @@ impl Shadow<'_> {
             }
             Kind::Make { form: Form::Struct { path, function: Some(hole), .. }, parts, ty } => {
                 let made = self.call_capitalised(span, path.syntax, parts, *hole);
-                self.typed(*ty, span, &made)
+                self.made(*ty, span, &made)
             }
             Kind::Make { form, parts, ty } => {
                 let made = self.make(form, parts);
-                self.typed(*ty, span, &made)
+                // A pair lacks something only if a part does.
+                let is_pair = matches!(form, Form::Tuple) && parts.len() <= 2;
+                if is_pair { self.typed(*ty, span, &made) } else { self.made(*ty, span, &made) }
             }
             Kind::Try { operand } => {
                 let operand = self.expr(operand);
@@ -146,6 +148,13 @@ impl Shadow<'_> {
     /// Unlike a call, a branch passes on all that rustc expects of `value`, which can coerce its parts.
     pub(super) fn typed(&mut self, hole: Hole, span: Span, value: &TokenStream) -> TokenStream {
         let slot = self.type_slot(hole, span);
+        quote_spanned!(span=> (if false { #value } else { #slot.any() }))
+    }
+
+    /// The same for a value that is made here, and so must be of a type that the device has.
+    fn made(&mut self, hole: Hole, span: Span, value: &TokenStream) -> TokenStream {
+        let method = Ident::new(if self.has_callables { "held" } else { "ty" }, span);
+        let slot = self.slot(hole, span, quote!(#method));
         quote_spanned!(span=> (if false { #value } else { #slot.any() }))
     }
 

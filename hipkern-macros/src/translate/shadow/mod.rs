@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use calls::{capitalised_twin, twin_name};
 use hipkern_source::tree::{At, Bound, Hole, Parts, Pattern, Syntax, Variable};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use slots::Slot;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -127,9 +127,10 @@ impl<'a> Shadow<'a> {
         Ident::new(&format!("__tag_{}", name.unraw()), name.span())
     }
 
-    /// A slot for the type of a value.
+    /// A slot for the type of a value that was made elsewhere.
     fn type_slot(&mut self, hole: Hole, span: Span) -> Ident {
-        self.slot(hole, span, if self.has_callables { quote_spanned!(span=> held) } else { quote_spanned!(span=> ty) })
+        let method = Ident::new(if self.has_callables { "passed_held" } else { "passed" }, span);
+        self.slot(hole, span, quote!(#method))
     }
 
     fn tie(&mut self, variable: Variable, ties: &mut Ties) {
