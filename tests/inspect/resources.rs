@@ -83,8 +83,10 @@ fn damaged_code() -> Outcome {
     let resources = |bytes: &[u8]| code_in(bytes)?[0].code.resources().map(|all| all[0].to_string());
     let find = |text: &[u8]| whole.windows(text.len()).position(|part| part == text).unwrap();
     let changed = |at: usize| [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat();
-    assert_eq!(resources(&changed(find(b"clang version")))?, resources(whole)?);
-    for key in [&b".vgpr_count"[..], b".wavefront_size", b".value_kind", b"amdhsa.target", b"AMDGPU"] {
+    for needless in [&b"clang version"[..], b"hsa.target"] {
+        assert_eq!(resources(&changed(find(needless)))?, resources(whole)?);
+    }
+    for key in [&b".vgpr_count"[..], b".wavefront_size", b".value_kind", b"AMDGPU"] {
         fails(resources(&changed(find(key) + 2)), ErrorKind::InvalidCodeObject, &[]);
     }
 
