@@ -9,12 +9,12 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     tests![Hiprtc: line_tables_name_the_rust_file]
 }
 
-#[hip_kernel(flags("-g"))]
+#[hip_kernel(variant("amd", flags("-g")), variant("nvidia", flags("-lineinfo")))]
 unsafe fn debugged(y: &mut [f32]) {
     y[gpu::index()] *= 3.0;
 }
 
-#[hip_kernel(flags("-gline-tables-only"))]
+#[hip_kernel(variant("amd", flags("-gline-tables-only")))]
 unsafe fn debugged_hip(y: &mut [f32]) {
     hip!("y[threadIdx.x] *= 3;")
 }

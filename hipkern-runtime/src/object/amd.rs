@@ -38,7 +38,7 @@ pub(super) fn target(file: &File, metadata: &Value) -> Result<Target> {
 }
 
 pub(super) fn kernels(file: &File, metadata: &Value, target: &Target) -> Option<Vec<Resources>> {
-    metadata["amdhsa.kernels"].as_array().into_iter().flatten().map(|kernel| one(file, kernel, target)).collect()
+    metadata["amdhsa.kernels"].as_array()?.iter().map(|kernel| one(file, kernel, target)).collect()
 }
 
 fn number(map: &Value, key: &str) -> Option<u32> {
