@@ -24,8 +24,9 @@ fn main() -> io::Result<()> {
     for number in (0..count).filter(|number| !skipped.contains(number)) {
         let mut text = generator::program(seed, number);
         if cfg!(feature = "rustc-only") {
-            // The trait `Digest` is marked, so each `impl` of it must be.
+            // The trait `Digest` is marked, so each `impl` of it must be, and the types that those are for.
             text = text.replace("#[hip_device]\n", "").replace("impl Digest", "#[hip_device] impl Digest");
+            text = text.replace(generator::DERIVES, &format!("#[hip_device] {}", generator::DERIVES));
         }
         fs::write(folder.join(format!("program_{number}.rs")), text)?;
         list.push(format!("program!({seed}, {number})"));

@@ -109,7 +109,7 @@ impl Generator {
 
     /// A condition that holds for one input in `odds`, or about that.
     pub fn seldom(&mut self, odds: u32) -> String {
-        if self.body.has_log {
+        if self.has_log() {
             return format!("luck({}, log) % {odds} == 0", self.rng.u32(..64));
         }
         match self.place(Access::Shared, |place| place.ty.is_concrete_int()) {
@@ -120,7 +120,7 @@ impl Generator {
 
     /// A branch that few inputs take, with what can panic.
     pub fn gamble(&mut self, want: &Want) -> Option<String> {
-        require(self.body.has_log && !self.is_seldom_reached)?;
+        require(self.has_log() && !self.is_seldom_reached)?;
         let first = self.variables.len();
         let condition = self.seldom(12);
         self.is_seldom_reached = true;

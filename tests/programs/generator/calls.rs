@@ -31,7 +31,7 @@ impl Generator {
     }
 
     fn callable(&self) -> Vec<Helper> {
-        self.helpers.iter().filter(|helper| self.body.has_log || !helper.has_log()).cloned().collect()
+        self.helpers.iter().filter(|helper| self.has_log() || !helper.has_log()).cloned().collect()
     }
 
     pub fn call(&mut self, want: &Want) -> Option<String> {
@@ -61,7 +61,7 @@ impl Generator {
             return Some(format!("let {} = {call};", self.bind(&ty, self.variables.len())));
         }
         let call = self.call_of(&instance, Life::STATEMENT)?;
-        require(ty == UNIT || self.body.has_log)?;
+        require(ty == UNIT || self.has_log())?;
         Some(if ty == UNIT { format!("{call};") } else { self.note_statement(&call, &ty) })
     }
 

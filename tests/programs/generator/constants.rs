@@ -94,6 +94,10 @@ impl Generator {
             }
             Ty::Array(element, Some(length)) => vec![(**element).clone(); *length],
             Ty::Tuple(_) | Ty::Struct(_) => want.ty.fields().into_iter().map(|(_, ty)| ty).collect(),
+            Ty::Ordering | Ty::Shape(..) | Ty::Result(..) => {
+                let variant = self.pick(&want.ty.variants());
+                return self.constant(&want.part(&variant));
+            }
             _ => return self.literal(want),
         };
         let parts: Option<Vec<_>> = parts.iter().map(|ty| self.constant(&want.part(ty))).collect();

@@ -102,8 +102,12 @@ impl Generator {
     }
 
     pub fn attempt(&mut self, want: &Want) -> Option<String> {
-        require(matches!(self.body.result.as_ref()?.ty, Ty::Option(_)))?;
-        Some(format!("{}?", operand(&self.value(&want.source(&Ty::Option(want.ty.clone().into())))?)))
+        let carrier = match self.body.result.as_ref()?.ty {
+            Ty::Option(_) => Ty::Option(want.ty.clone().into()),
+            Ty::Result(..) if want.ty.is_plain() => self.result_of(want.ty.clone()),
+            _ => return None,
+        };
+        Some(format!("{}?", operand(&self.value(&want.source(&carrier))?)))
     }
 
     pub fn let_else(&mut self, _: &()) -> Option<String> {

@@ -49,7 +49,7 @@ pub struct Body {
 }
 
 impl Helper {
-    fn new(name: &str, kind: Kind, parameters: Vec<Ty>, result: Ty) -> Self {
+    pub fn new(name: &str, kind: Kind, parameters: Vec<Ty>, result: Ty) -> Self {
         Self { name: name.to_owned(), kind, has_type: false, has_length: false, parameters, result }
     }
 
@@ -71,7 +71,7 @@ impl Helper {
     }
 
     /// `patterns` has one for each parameter.
-    fn signature(&self, patterns: &[String]) -> String {
+    pub fn signature(&self, patterns: &[String]) -> String {
         let passes = self.passes_references();
         let lifetime = |text: String, name: &str| text.replace('&', &format!("&{name} "));
         let spell = |text: String| if passes { lifetime(text, "'a") } else { text };
@@ -128,11 +128,21 @@ impl Generator {
 
     /// The text of `helper`, which can be called from then on.
     fn define(&mut self, helper: Helper) -> Option<String> {
+        let text = self.function(&helper, HELPER_FUEL, &[])?;
+        self.helpers.push(helper);
+        Some(text)
+    }
+
+    /// The text of `helper`, whose first variables have the values of `opening`.
+    pub fn function(&mut self, helper: &Helper, fuel: i32, opening: &[(&str, &Ty)]) -> Option<String> {
         let text = self.released(|this| {
             this.scoped(|this| {
-                let patterns = this.enter(&helper, if helper.has_log() { HELPER_FUEL } else { HELPER_FUEL / 3 });
+                let patterns = this.enter(helper, if helper.has_log() { fuel } else { fuel / 3 });
                 let first = this.variables.len();
                 let mut lines = Vec::new();
+                for (value, ty) in opening {
+                    lines.push(format!("let {} = {value};", this.bind(ty, first)));
+                }
                 while this.fuel > 0 {
                     lines.push(this.statement());
                 }
@@ -140,7 +150,6 @@ impl Generator {
             })
         });
         self.body = Body::default();
-        self.helpers.extend(text.is_some().then_some(helper));
         text
     }
 
@@ -158,7 +167,8 @@ impl Generator {
             helper.result = match this.rng.u32(..10) {
                 0 => UNIT,
                 1 | 2 => Ty::Option(this.scalar_type().into()),
-                3..6 => this.scalar_type(),
+                3 => this.result_type(),
+                4..6 => this.scalar_type(),
                 _ => this.any_type(),
             };
         });
@@ -181,8 +191,8 @@ impl Generator {
         Some(format!("#[hip_device]\n{}", self.define(helper)?))
     }
 
-    fn struct_type(&mut self) -> Option<Ty> {
-        self.compounds.iter().rfind(|ty| matches!(ty, Ty::Struct(_))).cloned()
+    pub fn struct_type(&mut self) -> Option<Ty> {
+        self.compounds.iter().find(|ty| ty.to_string() == "Record").cloned()
     }
 
     fn receiver_type(&mut self, owner: Ty) -> Ty {

@@ -23,6 +23,7 @@ impl Generator {
         let array = Ty::Array(self.member_type().into(), Some(self.rng.usize(..4)));
         self.compounds.push(array);
         items.push(self.struct_item());
+        items.extend([self.shape_item(), self.entry_item()]);
         let tuple = if self.chance(30) {
             vec![number, Ty::Bool]
         } else {

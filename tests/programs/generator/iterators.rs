@@ -1,8 +1,9 @@
-//! What a `for` loop runs over: a source and its adapters. None gives more than a few items.
+//! What a `for` loop or a consumer runs over: a source and its adapters. None gives more than a few items.
 
+use super::closures::{Closure, Signature};
 use super::scope::Life;
 use super::text::operand;
-use super::types::{Access, Ty, USIZE};
+use super::types::{Access, Ty, UNIT, USIZE};
 use super::values::Want;
 use super::{Generator, require, weights};
 
@@ -12,18 +13,41 @@ pub struct Iterable {
     pub item: Ty,
     /// It is an `Iterator`, and not only `IntoIterator`.
     is_iterator: bool,
+    /// A closure in it may log, write or panic. Rust leaves open how often `skip` and `zip` call one.
+    has_effects: bool,
     is_exact_size: bool,
     is_double_ended: bool,
 }
 
 impl Iterable {
     fn new(text: String, item: Ty) -> Self {
-        Self { text, item, is_iterator: true, is_exact_size: true, is_double_ended: true }
+        Self { text, item, is_iterator: true, has_effects: false, is_exact_size: true, is_double_ended: true }
+    }
+
+    fn started(self) -> Self {
+        if self.is_iterator { self } else { Self { is_iterator: true, ..self.then("into_iter()") } }
     }
 
     /// With an adapter that must know the length to run backwards.
     fn counting(&self, call: &str) -> Self {
         Self { is_double_ended: self.is_double_ended && self.is_exact_size, ..self.then(call) }
+    }
+
+    /// With an adapter whose length is not known.
+    fn uncounted(self) -> Self {
+        Self { is_exact_size: false, ..self }
+    }
+
+    /// With an adapter that takes `closure`.
+    fn calling(&self, method: &str, closure: &Closure) -> Self {
+        Self {
+            has_effects: self.has_effects || closure.has_effects,
+            ..self.then(&format!("{method}({})", closure.text))
+        }
+    }
+
+    fn giving(self, item: &Ty) -> Self {
+        Self { item: item.clone(), ..self }
     }
 
     fn then(&self, call: &str) -> Self {
@@ -42,6 +66,21 @@ impl Generator {
         }
         self.depth -= 1;
         iterable
+    }
+
+    /// One that is an `Iterator`.
+    pub fn iterator(&mut self) -> Option<Iterable> {
+        self.iterable().map(Iterable::started)
+    }
+
+    /// One whose items have the plain type `item`.
+    pub fn iterator_of(&mut self, item: &Ty) -> Option<Iterable> {
+        let inner = self.iterator()?;
+        match &inner.item {
+            own if own == item => Some(inner),
+            Ty::Ref(Access::Shared, target) if **target == *item => self.copied(&inner),
+            _ => self.mapped_to(&inner, item),
+        }
     }
 
     pub fn range_source(&mut self, _: &()) -> Option<Iterable> {
@@ -82,8 +121,13 @@ impl Generator {
             return Some(Iterable::new(format!("{whole}.iter{}()", access.suffix()), access.of(element)));
         }
         let size = self.rng.usize(1..3);
-        let text = format!("{whole}.chunks_exact{}({size})", access.suffix());
-        Some(Iterable::new(text, access.of(Ty::Slice(element.into(), size))))
+        let (method, least) = match self.rng.u32(..3) {
+            0 if access == Access::Shared => ("windows", size),
+            1 => ("chunks_exact", size),
+            _ => ("chunks", 1),
+        };
+        let text = format!("{whole}.{method}{}({size})", access.suffix());
+        Some(Iterable::new(text, access.of(Ty::Slice(element.into(), least))))
     }
 
     pub fn reversed(&mut self, inner: &Iterable) -> Option<Iterable> {
@@ -96,6 +140,7 @@ impl Generator {
     }
 
     pub fn skipped(&mut self, inner: &Iterable) -> Option<Iterable> {
+        require(!inner.has_effects)?;
         Some(inner.counting(&format!("skip({})", self.index(3))))
     }
 
@@ -109,18 +154,90 @@ impl Generator {
 
     pub fn copied(&mut self, inner: &Iterable) -> Option<Iterable> {
         let Ty::Ref(Access::Shared, target) = &inner.item else { return None };
-        target.is_copy().then(|| Iterable { item: (**target).clone(), ..inner.then("copied()") })
+        target.is_copy().then(|| inner.then(self.pick(&["copied()", "cloned()"])).giving(target))
     }
 
     pub fn zipped(&mut self, inner: &Iterable) -> Option<Iterable> {
-        require(!self.is_cramped())?;
-        let other = self.iterable()?;
+        require(!self.is_cramped() && !inner.has_effects)?;
+        let other = self.iterable().filter(|other| !other.has_effects)?;
         let is_exact_size = inner.is_exact_size && other.is_exact_size;
         Some(Iterable {
             item: Ty::Tuple(vec![inner.item.clone(), other.item]),
             is_exact_size,
             is_double_ended: is_exact_size && inner.is_double_ended && other.is_double_ended,
             ..inner.then(&format!("zip({})", other.text))
+        })
+    }
+
+    fn mapped_to(&mut self, inner: &Iterable, item: &Ty) -> Option<Iterable> {
+        let closure = self.closure(&Signature::new(&[&inner.item], item))?;
+        Some(inner.calling("map", &closure).giving(item))
+    }
+
+    pub fn mapped(&mut self, inner: &Iterable) -> Option<Iterable> {
+        let item = self.plain_type();
+        self.mapped_to(inner, &item)
+    }
+
+    /// An adapter whose closure sees a reference to each item.
+    pub fn filtered(&mut self, inner: &Iterable) -> Option<Iterable> {
+        require(inner.item.is_copy())?;
+        let method = self.pick(&["filter", "filter", "take_while", "skip_while", "inspect"]);
+        let result = if method == "inspect" { UNIT } else { Ty::Bool };
+        let closure = self.closure(&Signature::new(&[&Access::Shared.of(inner.item.clone())], &result))?;
+        let outer = inner.calling(method, &closure);
+        Some(match method {
+            "inspect" => outer,
+            "filter" => outer.uncounted(),
+            _ => Iterable { is_double_ended: false, ..outer.uncounted() },
+        })
+    }
+
+    /// An adapter whose closure gives any number of items.
+    pub fn flat_mapped(&mut self, inner: &Iterable) -> Option<Iterable> {
+        let item = self.scalar_type();
+        let method = self.pick(&["filter_map", "filter_map", "map_while", "flat_map", "flat_map", "map"]);
+        let is_array = matches!(method, "flat_map" | "map") && self.chance(60);
+        let result = if is_array {
+            Ty::Array(item.clone().into(), Some(self.rng.usize(..3)))
+        } else {
+            Ty::Option(item.clone().into())
+        };
+        let closure = self.closure(&Signature::new(&[&inner.item], &result))?;
+        let outer = inner.calling(method, &closure).giving(&item).uncounted();
+        Some(match method {
+            "map" => outer.then("flatten()"),
+            "map_while" => Iterable { is_double_ended: false, ..outer },
+            _ => outer,
+        })
+    }
+
+    pub fn flattened(&mut self, inner: &Iterable) -> Option<Iterable> {
+        let part = |whole: &Ty| match whole {
+            Ty::Option(part) | Ty::Array(part, _) | Ty::Slice(part, _) => Some((**part).clone()),
+            _ => None,
+        };
+        let item = match &inner.item {
+            Ty::Ref(access, target) => access.of(part(target)?),
+            whole => part(whole)?,
+        };
+        Some(inner.then("flatten()").giving(&item).uncounted())
+    }
+
+    pub fn chained(&mut self, inner: &Iterable) -> Option<Iterable> {
+        require(!self.is_cramped())?;
+        let other = match &inner.item {
+            Ty::Ref(access, target) if target.is_plain() => {
+                let whole = self.value(&Want::exact(&access.of(Ty::Slice(target.clone(), 0))))?;
+                Iterable::new(whole, inner.item.clone())
+            }
+            item if item.is_plain() => self.iterator_of(item)?,
+            _ => return None,
+        };
+        Some(Iterable {
+            has_effects: inner.has_effects || other.has_effects,
+            is_double_ended: inner.is_double_ended && other.is_double_ended,
+            ..inner.then(&format!("chain({})", other.text)).uncounted()
         })
     }
 }

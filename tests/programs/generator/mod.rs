@@ -6,9 +6,14 @@
 
 mod branches;
 mod calls;
+mod closures;
+mod combinators;
 mod constants;
+mod consumers;
 mod exits;
+mod forms;
 mod functions;
+mod gathers;
 mod inference;
 mod items;
 mod iterators;
@@ -16,16 +21,19 @@ mod loops;
 mod numbers;
 mod patterns;
 mod places;
+mod records;
 mod references;
 mod scope;
 mod statements;
 mod text;
+mod traits;
 mod types;
 mod values;
 mod weights;
 
 use exits::Target;
 use functions::{Body, Helper};
+pub use records::DERIVES;
 use scope::{Loan, Variable};
 use types::Ty;
 
@@ -54,6 +62,8 @@ struct Generator {
     nesting: u32,
     /// Whether few inputs reach this point, so that it may well panic.
     is_seldom_reached: bool,
+    /// Whether this point may run more often on a device than on the host, so that it must not panic.
+    is_careful: bool,
     names: u32,
     notes: u32,
 }
@@ -62,6 +72,7 @@ struct Generator {
 pub fn program(seed: u32, number: u32) -> String {
     let rng = fastrand::Rng::with_seed(u64::from(seed) << 32 | u64::from(number));
     let mut generator = Generator { rng, ..Generator::default() };
+    generator.declare_log();
     let mut items = vec!["use crate::library::*;".to_owned()];
     items.extend(generator.type_items());
     items.push(generator.constant_items());
@@ -107,7 +118,7 @@ impl Generator {
 
     /// Whether to write something here that can panic.
     fn dares(&mut self) -> bool {
-        self.rng.u32(..1000) < if self.is_seldom_reached { 500 } else { 4 }
+        !self.is_careful && self.rng.u32(..1000) < if self.is_seldom_reached { 500 } else { 4 }
     }
 
     fn name(&mut self, stem: &str) -> String {

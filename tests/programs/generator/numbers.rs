@@ -174,7 +174,7 @@ impl Generator {
 
     /// A fresh random number, which keeps the variables from all becoming alike.
     pub fn lucky(&mut self, want: &Want) -> Option<String> {
-        require(self.body.has_log && want.ty.is_int())?;
+        require(self.has_log() && want.ty.is_int())?;
         Some(cast(&format!("luck({}, log)", self.rng.u32(..64)), &U64, &want.ty))
     }
 

@@ -1,5 +1,7 @@
 //! Patterns, and what they are matched against.
 
+use std::ops::Range;
+
 use super::Generator;
 use super::scope::{Life, Storage};
 use super::text::operand;
@@ -62,6 +64,12 @@ impl Generator {
         self.subpattern(ty, Rules { mode: None, access, may_fail, may_bind: true, outer: self.variables.len() }, 90)
     }
 
+    /// Those of a closure's parameters, whose names differ.
+    pub fn parameter_patterns(&mut self, types: &[Ty]) -> Vec<String> {
+        let rules = Rules { mode: None, access: None, may_fail: false, may_bind: true, outer: self.variables.len() };
+        types.iter().map(|ty| self.subpattern(ty, rules, 40)).collect()
+    }
+
     /// It looks into the value with a chance of `percent`.
     fn subpattern(&mut self, ty: &Ty, rules: Rules, percent: u32) -> String {
         // No variable holds a `&mut` within another value.
@@ -108,7 +116,11 @@ impl Generator {
             }
             Ty::Option(_) if rules.may_fail && self.chance(15) => return Some("None".to_owned()),
             Ty::Option(value) if rules.may_fail => return Some(format!("Some({})", self.subpattern(value, rules, 40))),
-            Ty::Struct(declared) if self.chance(40) => {
+            Ty::Ordering | Ty::Shape(..) | Ty::Result(..) if rules.may_fail => {
+                let variant = self.pick(&ty.variants());
+                return self.opened(&variant, rules);
+            }
+            Ty::Struct(declared) if !declared.fields.is_empty() && self.chance(40) => {
                 let (name, field) = self.pick(&declared.fields);
                 return Some(format!("{ty} {{ {name}: {}, .. }}", self.subpattern(&field, rules, 50)));
             }
@@ -117,8 +129,37 @@ impl Generator {
             Ty::Slice(element, least) if rules.may_fail => vec![(**element).clone(); least + self.rng.usize(..2)],
             _ => return rules.may_fail.then(|| self.test(ty, rules))?,
         };
-        let parts: Vec<_> = parts.iter().map(|part| self.subpattern(part, rules, 60 / parts.len() as u32)).collect();
-        Some(assemble(ty, &parts))
+        let is_positional = !matches!(ty, Ty::Struct(declared) if !declared.is_tuple());
+        let gap = (is_positional && self.chance(35)).then(|| self.gap(parts.len()));
+        let mut texts = Vec::new();
+        for at in 0..=parts.len() {
+            if let Some(gap) = gap.as_ref().filter(|gap| gap.start == at) {
+                texts.push(self.rest(ty, gap.len(), rules));
+            }
+            if at < parts.len() && !gap.as_ref().is_some_and(|gap| gap.contains(&at)) {
+                texts.push(self.subpattern(&parts[at], rules, 60 / parts.len() as u32));
+            }
+        }
+        Some(assemble(ty, &texts))
+    }
+
+    /// Which of `count` parts a `..` stands for.
+    fn gap(&mut self, count: usize) -> Range<usize> {
+        let start = self.rng.usize(..=count);
+        start..self.rng.usize(start..=count)
+    }
+
+    /// A `..` for `count` parts of `ty`, which may bind those of an array or a slice.
+    fn rest(&mut self, ty: &Ty, count: usize, rules: Rules) -> String {
+        let rest = match ty {
+            Ty::Array(element, _) if element.is_plain() => Ty::Array(element.clone(), Some(count)),
+            Ty::Slice(element, _) if element.is_plain() => Ty::Slice(element.clone(), 0),
+            _ => return "..".to_owned(),
+        };
+        match self.subpattern(&rest, Rules { may_fail: false, ..rules }, 0).as_str() {
+            "_" => "..".to_owned(),
+            binding => format!("{binding} @ .."),
+        }
     }
 
     /// A pattern that some values of a scalar match.

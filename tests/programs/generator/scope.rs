@@ -5,7 +5,10 @@
 //! reaches back to the start of a loop.
 
 use super::Generator;
-use super::types::{Access, Ty};
+use super::types::{Access, Ty, UNIT};
+
+/// The variable that stands for the log, which a closure can borrow.
+pub const LOG: usize = 0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Storage {
@@ -72,6 +75,16 @@ impl Life {
 }
 
 impl Generator {
+    /// Only loans refer to [`LOG`].
+    pub fn declare_log(&mut self) {
+        self.declare("log", &UNIT, Storage::Const).is_retired = true;
+    }
+
+    /// Whether the function has a log, and no closure holds it.
+    pub fn has_log(&self) -> bool {
+        self.body.has_log && !self.loans.iter().any(|loan| loan.variable == LOG && loan.access == Access::Mutable)
+    }
+
     /// A name for a variable, which at times shadows one of the first `outer`.
     pub fn variable_name(&mut self, outer: usize) -> String {
         let other = self.rng.choice(&self.variables[..outer]).map(|variable| variable.name.clone());
@@ -145,7 +158,7 @@ impl Generator {
         let mut lines = Vec::new();
         for index in (first..self.variables.len()).rev() {
             let Variable { name, ty, earlier_loans, .. } = self.variables[index].clone();
-            if self.body.has_log && self.allows(index, Access::Shared) {
+            if self.has_log() && self.allows(index, Access::Shared) {
                 lines.push(self.note_statement(&name, &ty));
             }
             if retire && ty.has_references() && !self.variables[index].is_retired {

@@ -142,7 +142,7 @@ impl Generator {
     }
 
     pub fn noted_statement(&mut self, _: &()) -> Option<String> {
-        require(self.body.has_log)?;
+        require(self.has_log())?;
         let ty = if self.chance(70) { self.scalar_type() } else { self.any_type() };
         let value = self.value(&Want::exact(&ty))?;
         Some(self.note_statement(&if ty.is_copy() { value } else { operand(&value) }, &ty))
@@ -170,7 +170,7 @@ impl Generator {
     }
 
     pub fn panic(&mut self, _: &()) -> Option<String> {
-        require(self.body.has_log)?;
+        require(self.has_log())?;
         Some(format!(
             "if {} {{ {} }}",
             self.seldom(60),

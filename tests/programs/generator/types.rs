@@ -24,13 +24,18 @@ pub enum Ty {
     Generic,
     /// The program's `Mode`.
     Enum,
+    Ordering,
     Struct(Rc<Struct>),
+    /// The program's `Shape`, with its path and its variants.
+    Shape(String, Vec<Rc<Struct>>),
     Tuple(Vec<Ty>),
     /// Without a length, it has the function's `N`.
     Array(Box<Ty>, Option<usize>),
     /// With the least length that it can have.
     Slice(Box<Ty>, usize),
     Option(Box<Ty>),
+    /// Its error is the first of the program's numbers. It holds no references.
+    Result(Box<Ty>, Box<Ty>),
     Ref(Access, Box<Ty>),
 }
 
@@ -64,7 +69,7 @@ impl Access {
 
 impl Struct {
     pub fn is_tuple(&self) -> bool {
-        self.fields[0].0 == "0"
+        self.fields.first().is_some_and(|(name, _)| name == "0")
     }
 }
 
@@ -74,9 +79,11 @@ impl Ty {
         test(self)
             || match self {
                 Self::Tuple(parts) => parts.iter().any(|part| part.mentions(test)),
-                Self::Array(inner, _) | Self::Slice(inner, _) | Self::Option(inner) | Self::Ref(_, inner) => {
-                    inner.mentions(test)
-                }
+                Self::Array(inner, _)
+                | Self::Slice(inner, _)
+                | Self::Option(inner)
+                | Self::Result(inner, _)
+                | Self::Ref(_, inner) => inner.mentions(test),
                 _ => false,
             }
     }
@@ -182,6 +189,7 @@ impl Ty {
             Self::Array(element, own) => Self::Array(inner(element), own.or(Some(length))),
             Self::Slice(element, least) => Self::Slice(inner(element), *least),
             Self::Option(value) => Self::Option(inner(value)),
+            Self::Result(value, error) => Self::Result(inner(value), error.clone()),
             Self::Ref(access, target) => Self::Ref(*access, inner(target)),
             _ => self.clone(),
         }
@@ -195,6 +203,9 @@ impl fmt::Display for Ty {
             Self::Int(name) | Self::Float(name) => write!(out, "{name}"),
             Self::Generic => write!(out, "T"),
             Self::Enum => write!(out, "Mode"),
+            Self::Ordering => write!(out, "Ordering"),
+            Self::Shape(path, _) => write!(out, "{path}"),
+            Self::Result(value, error) => write!(out, "Result<{value}, {error}>"),
             Self::Struct(declared) => write!(out, "{}", declared.path),
             Self::Tuple(parts) => write!(out, "{}", tuple(&parts.iter().map(Ty::to_string).collect::<Vec<_>>())),
             Self::Array(element, Some(length)) => write!(out, "[{element}; {length}]"),
@@ -231,8 +242,19 @@ impl Generator {
             0..3 if self.body.has_length => Ty::Array(self.scalar_type().into(), None),
             3 => Ty::Option(self.scalar_type().into()),
             4..12 => self.pick(&self.compounds.clone()),
+            12 if self.chance(50) => Ty::Ordering,
+            12 => self.result_type(),
             _ => self.scalar_type(),
         }
+    }
+
+    pub fn result_of(&self, value: Ty) -> Ty {
+        Ty::Result(value.into(), self.numbers[0].clone().into())
+    }
+
+    pub fn result_type(&mut self) -> Ty {
+        let value = self.scalar_type();
+        self.result_of(value)
     }
 
     /// A slice of plain elements, mostly one that a variable with `access` can give.

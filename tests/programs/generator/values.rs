@@ -53,6 +53,7 @@ impl Want {
 /// The literal of the tuple, struct or array `ty`, or its pattern.
 pub fn assemble(ty: &Ty, parts: &[String]) -> String {
     match ty {
+        Ty::Struct(declared) if declared.fields.is_empty() => ty.to_string(),
         Ty::Struct(declared) if declared.is_tuple() => format!("{ty}({})", parts.join(", ")),
         Ty::Struct(declared) => {
             let fields: Vec<_> =
@@ -122,7 +123,7 @@ impl Generator {
                 return Some(format!("[{}; {length}]", self.value(&want.repeated(element))?));
             }
             Ty::Tuple(_) | Ty::Struct(_) => want.ty.fields().into_iter().map(|(_, ty)| ty).collect(),
-            _ => return None,
+            ty => return self.rng.choice(ty.variants()).and_then(|variant| self.aggregate(&want.part(&variant))),
         };
         let parts: Option<Vec<_>> = parts.iter().map(|ty| self.value(&want.part(ty))).collect();
         Some(assemble(&want.ty, &parts?))
@@ -182,7 +183,7 @@ impl Generator {
 
     /// The log shows when it was evaluated.
     pub fn noted(&mut self, want: &Want) -> Option<String> {
-        require(self.body.has_log && want.ty.is_copy())?;
+        require(self.has_log() && want.ty.is_copy())?;
         let value = self.value(&want.source(&want.ty))?;
         Some(self.note(&value))
     }

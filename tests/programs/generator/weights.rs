@@ -55,6 +55,11 @@ pub const VALUES: &[Row<Want>] = &[
     (2, G::labelled_block),
     (1, G::loop_value),
     (8, G::attempt),
+    (16, G::combinator),
+    (4, G::consumed),
+    (6, G::compared),
+    (1, G::derived),
+    (15, G::built_array),
 ];
 
 /// Statements that change a variable.
@@ -89,6 +94,11 @@ pub const STATEMENTS: &[Row<()>] = &[
     (4, G::any_call_statement),
     (3, G::assertion),
     (1, G::panic),
+    (6, G::let_closure),
+    (8, G::consumed_statement),
+    (5, G::combinator_statement),
+    (2, G::ring),
+    (4, G::gather),
     (9, G::for_loop),
     (4, G::counted_loop),
     (3, G::while_loop),
@@ -112,7 +122,18 @@ pub const ADAPTERS: &[Row<Iterable, Iterable>] = &[
     (3, G::enumerated),
     (3, G::copied),
     (3, G::zipped),
+    (4, G::mapped),
+    (5, G::filtered),
+    (3, G::flat_mapped),
+    (4, G::flattened),
+    (2, G::chained),
 ];
 
-pub const HELPERS: &[Row<()>] =
-    &[(8, G::free_function), (2, G::static_function), (4, G::method), (2, G::marked_trait), (3, G::operator)];
+pub const HELPERS: &[Row<()>] = &[
+    (8, G::free_function),
+    (2, G::static_function),
+    (4, G::method),
+    (2, G::marked_trait),
+    (3, G::operator),
+    (2, G::provided_trait),
+];

@@ -2,7 +2,8 @@
 
 #![allow(dead_code, unused_imports, reason = "a few programs use only a part")]
 
-pub use std::{cmp, mem, ops};
+pub use std::cmp::Ordering;
+pub use std::{array, cmp, mem, ops};
 
 pub use hipkern::prelude::*;
 
@@ -54,6 +55,63 @@ pub fn bump<T: Int>(x: &mut T) -> T {
 }
 
 #[hip_device]
+pub fn scramble<T: Int>(x: T) -> T {
+    x.rotate_left(3) ^ T::ONE
+}
+
+#[hip_device]
+pub fn once<A: Digest, R: Digest>(value: A, f: impl FnOnce(A) -> R) -> R {
+    f(value)
+}
+
+#[hip_device]
+pub fn twice<T: Digest>(value: T, f: impl Fn(T) -> T) -> T {
+    f(f(value))
+}
+
+#[hip_device]
+pub fn rounds<T: Digest, F: FnMut(usize, T) -> T>(count: usize, mut value: T, mut f: F) -> T {
+    for round in 0..count % 4 {
+        value = f(round, value);
+    }
+    value
+}
+
+/// It passes its closures on, within one of its own.
+#[hip_device]
+pub fn compose<A: Digest, R: Digest>(value: A, mut first: impl FnMut(&mut A), second: impl FnOnce(&A) -> R) -> R {
+    once(value, |mut value| {
+        first(&mut value);
+        first(&mut value);
+        second(&value)
+    })
+}
+
+/// Its indices wrap around, and each use of `IndexMut` turns it by one.
+#[hip_device]
+pub struct Ring<'a, T> {
+    pub all: &'a mut [T],
+    pub turn: usize,
+}
+
+#[hip_device]
+impl<T: Digest> ops::Index<usize> for Ring<'_, T> {
+    type Output = T;
+
+    fn index(&self, at: usize) -> &T {
+        &self.all[(at + self.turn) % self.all.len()]
+    }
+}
+
+#[hip_device]
+impl<T: Digest> ops::IndexMut<usize> for Ring<'_, T> {
+    fn index_mut(&mut self, at: usize) -> &mut T {
+        self.turn += 1;
+        &mut self.all[(at + self.turn) % self.all.len()]
+    }
+}
+
+#[hip_device]
 pub fn digest<T: Digest>(value: T) -> u64 {
     T::digest(value)
 }
@@ -93,6 +151,11 @@ digests! {
     [A: Digest, B: Digest, C: Digest] (A, B, C) => |(a, b, c)| mix(digest((a, b)), digest(c));
     [T: Int + Digest] Pair<T> => |pair| digest((pair.first, pair.second));
     [T: Digest] Option<T> => |option| if let Some(value) = option { mix(1, digest(value)) } else { 0 };
+    [] Ordering => |ordering| ordering as u64;
+    [T: Digest, E: Digest] Result<T, E> => |result| match result {
+        Ok(value) => mix(1, digest(value)),
+        Err(error) => mix(2, digest(error)),
+    };
     [T: Digest] &T => |reference| digest(*reference);
     [T: Digest, const N: usize] [T; N] => |array| digest(&array[..]);
     [T: Digest] &[T] => |slice| {
