@@ -35,7 +35,7 @@ impl Generator {
     fn pick_form(&mut self, item: &Ty) -> &'static str {
         match self.rng.u32(..6) {
             0 if item.is_ordered() => self.pick(&ORDERED_PICKS),
-            1 if item.is_plain() => ".reduce({A,A->A})",
+            1 | 2 if item.is_plain() => ".reduce({A,A->A})",
             _ => self.pick(&PICKS),
         }
     }

@@ -7,6 +7,9 @@ use super::types::{Access, Ty, UNIT, USIZE};
 use super::values::Want;
 use super::{Generator, require, weights};
 
+/// How far a chain may go beyond the fuel, of which its closures take much.
+const OVERDRAFT: i32 = 12;
+
 #[derive(Clone)]
 pub struct Iterable {
     pub text: String,
@@ -59,8 +62,8 @@ impl Generator {
     pub fn iterable(&mut self) -> Option<Iterable> {
         self.depth += 1;
         let mut iterable = self.choose(weights::SOURCES, &());
-        for _ in 0..self.rng.usize(..4) {
-            if let Some(inner) = iterable.as_ref().filter(|inner| inner.is_iterator && self.fuel > 0) {
+        for _ in 0..self.rng.usize(..5) {
+            if let Some(inner) = iterable.as_ref().filter(|inner| inner.is_iterator && self.fuel > -OVERDRAFT) {
                 iterable = self.choose(weights::ADAPTERS, inner);
             }
         }
