@@ -28,7 +28,7 @@ impl Iterable {
     }
 
     fn started(self) -> Self {
-        if self.is_iterator { self } else { Self { is_iterator: true, ..self.then("into_iter()") } }
+        Self { is_iterator: true, ..self.then("into_iter()") }
     }
 
     /// With an adapter that must know the length to run backwards.
@@ -73,7 +73,7 @@ impl Generator {
 
     /// One that is an `Iterator`.
     pub fn iterator(&mut self) -> Option<Iterable> {
-        self.iterable().map(Iterable::started)
+        self.iterable().filter(|own| own.is_iterator)
     }
 
     /// One whose items have the plain type `item`.
@@ -113,6 +113,14 @@ impl Generator {
         let whole = if self.chance(50) { self.sized(&slice) } else { slice };
         let reference = operand(&self.value(&Want::exact(&access.of(whole)))?);
         Some(Iterable { is_iterator: false, ..Iterable::new(reference, item) })
+    }
+
+    pub fn started_array(&mut self, _: &()) -> Option<Iterable> {
+        self.array_source(&()).map(Iterable::started)
+    }
+
+    pub fn started_reference(&mut self, _: &()) -> Option<Iterable> {
+        self.reference_source(&()).map(Iterable::started)
     }
 
     pub fn method_source(&mut self, _: &()) -> Option<Iterable> {

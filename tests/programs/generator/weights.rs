@@ -111,8 +111,15 @@ pub const STATEMENTS: &[Row<()>] = &[
     (1, |g, _| g.unit(G::labelled_block)),
 ];
 
-pub const SOURCES: &[Row<(), Iterable>] =
-    &[(4, G::range_source), (1, G::array_source), (2, G::reference_source), (6, G::method_source)];
+pub const SOURCES: &[Row<(), Iterable>] = &[
+    (4, G::range_source),
+    (1, G::array_source),
+    (2, G::reference_source),
+    (2, G::started_array),
+    // The translator takes `into_iter` of a reference for that of its target.
+    (0, G::started_reference),
+    (8, G::method_source),
+];
 
 pub const ADAPTERS: &[Row<Iterable, Iterable>] = &[
     (4, G::reversed),
