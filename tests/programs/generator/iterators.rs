@@ -18,22 +18,42 @@ pub struct Iterable {
     is_iterator: bool,
     /// A closure in it may log, write or panic. Rust leaves open how often `skip` and `zip` call one.
     has_effects: bool,
+    /// The device takes its items one by one, and so cannot reverse it after an adapter that counts them.
+    is_sequential: bool,
     is_exact_size: bool,
     is_double_ended: bool,
 }
 
 impl Iterable {
     fn new(text: String, item: Ty) -> Self {
-        Self { text, item, is_iterator: true, has_effects: false, is_exact_size: true, is_double_ended: true }
+        Self {
+            text,
+            item,
+            is_iterator: true,
+            has_effects: false,
+            is_sequential: false,
+            is_exact_size: true,
+            is_double_ended: true,
+        }
     }
 
     fn started(self) -> Self {
         Self { is_iterator: true, ..self.then("into_iter()") }
     }
 
+    /// Whether it can run backwards below an adapter that counts.
+    fn is_indexed(&self) -> bool {
+        self.is_double_ended && self.is_exact_size && !self.is_sequential
+    }
+
+    /// With an adapter that cannot run backwards, at least on the device.
+    fn forwards(self) -> Self {
+        Self { is_double_ended: false, ..self.uncounted() }
+    }
+
     /// With an adapter that must know the length to run backwards.
     fn counting(&self, call: &str) -> Self {
-        Self { is_double_ended: self.is_double_ended && self.is_exact_size, ..self.then(call) }
+        Self { is_double_ended: self.is_indexed(), ..self.then(call) }
     }
 
     /// With an adapter whose length is not known.
@@ -45,6 +65,7 @@ impl Iterable {
     fn calling(&self, method: &str, closure: &Closure) -> Self {
         Self {
             has_effects: self.has_effects || closure.has_effects,
+            is_sequential: true,
             ..self.then(&format!("{method}({})", closure.text))
         }
     }
@@ -173,9 +194,9 @@ impl Generator {
         let other = self.iterable().filter(|other| !other.has_effects)?;
         let is_exact_size = inner.is_exact_size && other.is_exact_size;
         Some(Iterable {
-            item: Ty::Tuple(vec![inner.item.clone(), other.item]),
+            item: Ty::Tuple(vec![inner.item.clone(), other.item.clone()]),
             is_exact_size,
-            is_double_ended: is_exact_size && inner.is_double_ended && other.is_double_ended,
+            is_double_ended: inner.is_indexed() && other.is_indexed(),
             ..inner.then(&format!("zip({})", other.text))
         })
     }
@@ -200,7 +221,7 @@ impl Generator {
         Some(match method {
             "inspect" => outer,
             "filter" => outer.uncounted(),
-            _ => Iterable { is_double_ended: false, ..outer.uncounted() },
+            _ => outer.forwards(),
         })
     }
 
@@ -217,9 +238,9 @@ impl Generator {
         let closure = self.closure(&Signature::new(&[&inner.item], &result))?;
         let outer = inner.calling(method, &closure).giving(&item).uncounted();
         Some(match method {
-            "map" => outer.then("flatten()"),
-            "map_while" => Iterable { is_double_ended: false, ..outer },
-            _ => outer,
+            "map" => outer.then("flatten()").forwards(),
+            "filter_map" => outer,
+            _ => outer.forwards(),
         })
     }
 
@@ -232,7 +253,7 @@ impl Generator {
             Ty::Ref(access, target) => access.of(part(target)?),
             whole => part(whole)?,
         };
-        Some(inner.then("flatten()").giving(&item).uncounted())
+        Some(inner.then("flatten()").giving(&item).forwards())
     }
 
     pub fn chained(&mut self, inner: &Iterable) -> Option<Iterable> {

@@ -114,10 +114,11 @@ impl Generator {
 
     pub fn derived(&mut self, want: &Want) -> Option<String> {
         require(want.ty.is_plain() && want.ty.is_comparable())?;
-        let form = if want.ty.has_default() {
-            self.pick(&["<{:A}>::default()", "{?A}.unwrap_or_default()", "{A}.clone()"])
-        } else {
-            "{A}.clone()"
+        let form = match self.rng.u32(..3) {
+            // The device has this method only for numbers.
+            0 if want.ty.is_number() => "{?A}.unwrap_or_default()",
+            0 | 1 if want.ty.has_default() => "<{:A}>::default()",
+            _ => "{A}.clone()",
         };
         self.complete_form(form, &want.ty, &want.ty)
     }
