@@ -20,7 +20,7 @@ const FAMILIES: &[Family] = &[
     (12, "?A", &[
         "{?B}.map({B->A})", "{?B}.and({?A})", "{?B}.and_then({B->?A})", "{?A}.or({?A})", "{?A}.or_else({->?A})",
         "{?A}.filter({&A->b})", "{?A}.xor({?A})", "{??A}.flatten()", "{*?A}.take()", "{*?A}.replace({A})",
-        "{&?A}.as_ref().cloned()", "{*?B}.as_mut().map({*B->A})", "{?B}.zip({?A}).map(|pair| pair.1)", "{!A}.ok()",
+        "{&?A}.as_ref().copied()", "{*?B}.as_mut().map({*B->A})", "{?B}.zip({?A}).map(|pair| pair.1)", "{!A}.ok()",
         "{b}.then({->A})", "{b}.then_some({A})",
     ]),
     (12, "!A", &[

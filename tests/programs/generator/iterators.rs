@@ -186,7 +186,8 @@ impl Generator {
 
     pub fn copied(&mut self, inner: &Iterable) -> Option<Iterable> {
         let Ty::Ref(Access::Shared, target) = &inner.item else { return None };
-        target.is_copy().then(|| inner.then(self.pick(&["copied()", "cloned()"])).giving(target))
+        let call = if target.is_cloneable() && self.chance(50) { "cloned()" } else { "copied()" };
+        target.is_copy().then(|| inner.then(call).giving(target))
     }
 
     pub fn zipped(&mut self, inner: &Iterable) -> Option<Iterable> {

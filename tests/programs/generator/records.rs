@@ -43,6 +43,11 @@ impl Ty {
         self.is_comparable() && !self.mentions(|ty| matches!(ty, Self::Float(_) | Self::Struct(_) | Self::Shape(..)))
     }
 
+    /// Whether the device has its `Clone`, which it lacks for a type that only derives `DeviceType`.
+    pub fn is_cloneable(&self) -> bool {
+        self.is_copy() && self.is_comparable()
+    }
+
     fn has_default(&self) -> bool {
         self.is_comparable()
             && !self.mentions(|ty| matches!(ty, Self::Ordering | Self::Result(..) | Self::Array(_, None)))
@@ -113,12 +118,12 @@ impl Generator {
     }
 
     pub fn derived(&mut self, want: &Want) -> Option<String> {
-        require(want.ty.is_plain() && want.ty.is_comparable())?;
+        require(want.ty.is_plain() && want.ty.is_cloneable())?;
         let form = match self.rng.u32(..3) {
             // The device has this method only for numbers.
             0 if want.ty.is_number() => "{?A}.unwrap_or_default()",
             0 | 1 if want.ty.has_default() => "<{:A}>::default()",
-            _ => "{A}.clone()",
+            _ => self.pick(&["{A}.clone()", "{?&A}.cloned().unwrap_or({A})"]),
         };
         self.complete_form(form, &want.ty, &want.ty)
     }
