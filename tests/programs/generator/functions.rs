@@ -7,8 +7,8 @@ use super::values::Want;
 use super::{Generator, require};
 
 /// About how many expressions a function gets.
-const HELPER_FUEL: i32 = 20;
-const ENTRY_FUEL: i32 = 100;
+const HELPER_FUEL: i32 = 14;
+const ENTRY_FUEL: i32 = 60;
 
 /// A trait of `std::ops`, its method and its symbol.
 const BINARY: [(&str, &str, &str); 4] =

@@ -76,7 +76,7 @@ pub fn program(seed: u32, number: u32) -> String {
     let mut items = vec!["use crate::library::*;".to_owned()];
     items.extend(generator.type_items());
     items.push(generator.constant_items());
-    for _ in 0..generator.rng.usize(3..6) {
+    for _ in 0..generator.rng.usize(2..5) {
         items.extend(generator.choose(weights::HELPERS, &()));
     }
     items.push(generator.entry());
