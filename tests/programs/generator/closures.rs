@@ -91,7 +91,8 @@ impl Generator {
             }
         }
         let text = if is_move { format!("move {text}") } else { text };
-        Some(Closure { text, has_effects })
+        let can_write_argument = signature.parameters.iter().any(Ty::has_mutable_references);
+        Some(Closure { text, has_effects: has_effects || can_write_argument })
     }
 
     fn closure_text(&mut self, signature: &Signature, has_log: bool) -> Option<String> {
