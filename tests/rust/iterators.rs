@@ -19,6 +19,7 @@ pub fn tests() -> Vec<Trial> {
         resumed: 8;
         parts_of_slices: 5;
         float_totals: 4;
+        references_as_sources: 6;
     }
 }
 
@@ -203,4 +204,17 @@ fn float_totals(a: u64, b: u64, c: u64) -> [u64; 4] {
         bits([a, b, c].iter().take(count).map(|x| f16::from_bits(*x as u16)).sum::<f16>().to_f64()),
         bits([a, b, c].iter().map(|x| bf16::from_bits(*x as u16)).product::<bf16>().to_f64()),
     ]
+}
+
+#[hip_device]
+#[allow(clippy::into_iter_on_ref, clippy::useless_conversion, reason = "under test")]
+fn references_as_sources(a: u64, b: u64, c: u64) -> [u64; 6] {
+    let mut all = [a, b, 3];
+    (&mut all).into_iter().for_each(|each| *each ^= c);
+    for each in (&mut all[1..]).into_iter() {
+        *each += 1;
+    }
+    let most = (&all).into_iter().max().map_or(0, |most| *most);
+    let zeros = [0.0 - (a & 1) as f64, 0.0 - ((b & 1) as f64).abs()];
+    [all[0], all[1], all[2], most, zeros[0].to_bits(), zeros[1].to_bits()]
 }

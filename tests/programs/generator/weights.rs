@@ -116,8 +116,7 @@ pub const SOURCES: &[Row<(), Iterable>] = &[
     (1, G::array_source),
     (2, G::reference_source),
     (2, G::started_array),
-    // The translator takes `into_iter` of a reference for that of its target.
-    (0, G::started_reference),
+    (2, G::started_reference),
     (8, G::method_source),
 ];
 

@@ -77,15 +77,20 @@ impl Call {
 
 impl Resolver<'_, '_> {
     pub(super) fn expansion_receiver(&mut self, mut place: Expr, expansion: &Expansion, at: &At) -> Result<Expr> {
+        let is_mutable = !matches!(place.ty, Ty::Ref(_, false));
         // A mutable reference to an iterator is one itself.
         while matches!(place.ty, Ty::Ref(..))
             && !(expansion.taking == Taking::Itself && sequence::is_borrowed(&place.ty))
         {
             place = fold::deref(place);
         }
+        let is_over_elements =
+            matches!((&place.ty, &expansion.result), (Ty::Array(..), Ty::Library("elements" | "elements_const", _)));
         match expansion.taking {
-            // Only `try_into` takes a reference to a slice by value.
-            Taking::Itself if matches!(place.ty, Ty::Slice(_)) => self.borrow(place, false),
+            // Only `into_iter` and `try_into` take a reference by value. Their results say which it was.
+            Taking::Itself if is_over_elements || matches!(place.ty, Ty::Slice(_)) => {
+                self.borrow(place, types::holds_mutable(&expansion.result) && is_mutable)
+            }
             Taking::Itself if matches!(place.ty, Ty::Struct(_)) => Err(at.refuse(THROUGH_DEREF)),
             Taking::Itself => Ok(place),
             taking => self.borrow(place, taking == Taking::Mutably),
