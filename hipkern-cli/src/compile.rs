@@ -29,7 +29,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let mut said = output::size(code.bytes().len() as u64);
         // A failure leaves no files, so that a build does not go on with some of them.
         if let Some(out) = arguments.output.as_deref().filter(|_| all) {
-            let is_folder = compiled.len() > 1 || out.is_dir() || out.to_string_lossy().ends_with('/');
+            let is_folder =
+                compiled.len() > 1 || out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator);
             let path = if is_folder { out.join(file_name(&arguments.file, code)) } else { out.to_owned() };
             if fs::canonicalize(&path)
                 .is_ok_and(|path| fs::canonicalize(&arguments.file).is_ok_and(|file| file == path))
@@ -62,10 +63,8 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |part| fs::File::create_new(part))?;
     file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    // On Windows, `persist` takes no long path.
+    fs::rename(file.into_temp_path(), path)
 }

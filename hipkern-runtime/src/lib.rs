@@ -12,6 +12,7 @@ mod device;
 mod driver;
 mod emit;
 mod error;
+mod files;
 pub mod gpu;
 pub mod inspect;
 mod kernel;

@@ -1,25 +1,27 @@
 //! The disk cache.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use hipkern::{Origin, Program};
 
-use crate::support::{Child, Outcome, Scenario, Trial, target, tests};
+use crate::support::{ANY, Child, LIBRARY, Outcome, Scenario, Trial, eventually, target, tests};
 use crate::{fresh, kernel};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Hiprtc: the_key_covers_the_program, the_key_covers_the_environment].chain(tests![Cxx:
-        the_key_covers_the_compiler, damaged_entries, unusable_folders, least_recently_used, sixteen_cold_processes, a_killed_writer
-    ])
+    tests![ANY.0 => damaged_entries, unusable_folders, least_recently_used, sixteen_cold_processes, an_open_entry_is_replaced]
+        .chain(tests![LIBRARY.0 => the_key_covers_the_program, a_dead_process_holds_no_lock])
+        .chain(tests![Hiprtc: the_key_covers_the_environment])
+        .chain(tests![Cxx: the_key_covers_the_compiler, a_killed_writer])
 }
 
 pub const SCENARIOS: [Scenario; 1] = [("compile", compile)];
 
 /// Compiles the kernels that `KERNELS` numbers, and prints a letter for each: Compiled, or a Hit.
 fn compile() -> Outcome {
-    let arch = target(&std::env::var("ARCH").unwrap_or("cpu".into()));
+    let arch = target(&std::env::var("ARCH").unwrap_or(ANY.1.into()));
     for number in std::env::var("KERNELS")?.split(' ') {
         let code = kernel(&format!("x[0] = {number};")).kernel::<(*mut f32, i32)>("k").compile(&arch)?;
         assert!(code.bytes().starts_with(b"\x7fELF"));
@@ -37,7 +39,7 @@ fn files(cache: &Path) -> Vec<PathBuf> {
 }
 
 fn origin(program: &Program) -> Origin {
-    program.compile(&target("gfx90a")).unwrap().origin()
+    program.compile(&target(LIBRARY.1)).unwrap().origin()
 }
 
 fn the_key_covers_the_program() -> Outcome {
@@ -48,7 +50,8 @@ fn the_key_covers_the_program() -> Outcome {
     for change in changes {
         assert_eq!(origin(&change(base.clone())), Origin::Compiled);
     }
-    assert_eq!(base.compile(&target("gfx90a:xnack+"))?.origin(), Origin::Compiled);
+    let other = if cfg!(windows) { "sm_90a" } else { "gfx90a:xnack+" };
+    assert_eq!(base.compile(&target(other))?.origin(), Origin::Compiled);
     Ok(())
 }
 
@@ -86,6 +89,7 @@ fn the_key_covers_the_compiler() -> Outcome {
 fn damaged_entries() -> Outcome {
     let cache = tempfile::tempdir()?;
     assert_eq!(child(cache.path(), "1 2").run(), "CC");
+    #[cfg(unix)]
     assert_eq!(fs::metadata(cache.path().join("v1"))?.permissions().mode() & 0o777, 0o700);
     let [first, second] = &files(cache.path())[..] else { panic!("two entries, and nothing else") };
     let whole = fs::read(first)?;
@@ -102,8 +106,14 @@ fn damaged_entries() -> Outcome {
 fn unusable_folders() -> Outcome {
     let open = tempfile::tempdir()?;
     assert_eq!(child(open.path(), "1").run(), "C");
+    #[cfg(unix)]
     fs::set_permissions(open.path().join("v1"), fs::Permissions::from_mode(0o777))?;
-    for folder in [open.path(), Path::new("/proc/no/such"), Path::new("/dev/null"), Path::new("off")] {
+    let entry = files(open.path()).remove(0);
+    let folders = match cfg!(windows) {
+        true => [&entry, Path::new("no?such"), Path::new("NUL"), Path::new("off")],
+        false => [open.path(), Path::new("/proc/no/such"), Path::new("/dev/null"), Path::new("off")],
+    };
+    for folder in folders {
         assert_eq!(child(folder, "1 1").run(), "CC", "{folder:?}");
     }
     Ok(())
@@ -120,11 +130,45 @@ fn least_recently_used() -> Outcome {
 
 fn sixteen_cold_processes() -> Outcome {
     let cache = tempfile::tempdir()?;
-    let compiler = wrapper(cache.path(), "sleep 0.3");
-    let children =
-        ["1 2 3", "3 2 1"].repeat(8).into_iter().map(|order| child(cache.path(), order).env("CXX", &compiler).spawn());
-    let letters: String = children.collect::<Vec<_>>().into_iter().map(Child::finish).collect();
-    assert_eq!((letters.len(), letters.matches('C').count(), fs::read(cache.path().join("calls"))?.len()), (48, 3, 3));
+    // NVRTC is slow enough by itself.
+    let compiler = cfg!(unix).then(|| wrapper(cache.path(), "sleep 0.3"));
+    let start = |order| child(cache.path(), order).env("CXX", compiler.clone().unwrap_or_default()).spawn();
+    let children: Vec<_> = ["1 2 3", "3 2 1"].repeat(8).into_iter().map(start).collect();
+    let letters: String = children.into_iter().map(Child::finish).collect();
+    assert_eq!((letters.len(), letters.matches('C').count(), files(cache.path()).len()), (48, 3, 3));
+    if compiler.is_some() {
+        assert_eq!(fs::read(cache.path().join("calls"))?.len(), 3);
+    }
+    Ok(())
+}
+
+/// As when another process, or a virus scanner, is reading it.
+fn an_open_entry_is_replaced() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    child(cache.path(), "1").run();
+    let entry = files(cache.path()).remove(0);
+    fs::write(&entry, "damaged")?;
+    let reader = fs::File::open(&entry)?;
+    assert_eq!(child(cache.path(), "1 1").run(), "CH");
+    drop(reader);
+    assert_eq!(files(cache.path()), [entry]);
+    Ok(())
+}
+
+/// A header is no part of the key, so the two want the same entry.
+fn a_dead_process_holds_no_lock() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    let header = cache.path().join("h.h");
+    let number = format!("1;\n#include\"{}\"\n", header.display());
+    let start = || child(cache.path(), &number).env("ARCH", LIBRARY.1);
+    let locks =
+        || files(cache.path()).iter().filter(|file| file.extension().is_some_and(|ending| ending == "lock")).count();
+    fs::write(&header, crate::workers::endless())?;
+    let mut victim = start().spawn();
+    eventually(|| locks() > 0);
+    victim.kill().and(victim.wait())?;
+    fs::write(&header, "")?;
+    assert_eq!([start().run(), start().run()], ["C", "H"]);
     Ok(())
 }
 
@@ -133,7 +177,7 @@ fn a_killed_writer() -> Outcome {
     let cache = tempfile::tempdir()?;
     let compiler = wrapper(cache.path(), "[ -z \"$STALL\" ] || sleep 100");
     let mut victim = child(cache.path(), "1").env("CXX", &compiler).env("STALL", "1").spawn();
-    crate::workers::eventually(|| cache.path().join("calls").exists());
+    eventually(|| cache.path().join("calls").exists());
     fs::write(files(cache.path())[0].with_extension("part"), b"hipkernC").unwrap();
     let waiting = child(cache.path(), "1 1").env("CXX", &compiler).spawn();
     victim.kill().and(victim.wait()).unwrap();

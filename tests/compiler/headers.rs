@@ -70,11 +70,14 @@ fn however_they_are_named(arch: &str) -> Outcome {
     write(root, "second/late.h", "");
     assert!(code()?.bytes() != before.bytes());
 
-    let link = root.join("second/link.h");
-    std::os::unix::fs::symlink("../apart/real.h", &link)?;
-    is_seen(&program("#include <link.h>"), arch, || {
-        fs::remove_file(&link).and_then(|()| std::os::unix::fs::symlink("../apart/absolute.h", &link)).unwrap();
-    });
+    #[cfg(unix)]
+    {
+        let link = root.join("second/link.h");
+        std::os::unix::fs::symlink("../apart/real.h", &link)?;
+        is_seen(&program("#include <link.h>"), arch, || {
+            fs::remove_file(&link).and_then(|()| std::os::unix::fs::symlink("../apart/absolute.h", &link)).unwrap();
+        });
+    }
     Ok(())
 }
 

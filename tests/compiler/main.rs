@@ -9,6 +9,7 @@ mod headers;
 #[path = "../device/kernels.rs"]
 mod kernels;
 mod objects;
+mod paths;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
@@ -29,10 +30,11 @@ fn fresh() -> Program {
 
 fn main() {
     support::main(
-        &[&cache::SCENARIOS[..], &headers::SCENARIOS, &workers::SCENARIOS, &targets::SCENARIOS].concat(),
+        &[&cache::SCENARIOS[..], &headers::SCENARIOS, &paths::SCENARIOS, &workers::SCENARIOS, &targets::SCENARIOS]
+            .concat(),
         || {
             let errors = diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests());
-            let stored = cache::tests().chain(headers::tests());
+            let stored = cache::tests().chain(headers::tests()).chain(paths::tests());
             errors.chain(targets::tests()).chain(objects::tests()).chain(stored).chain(workers::tests()).collect()
         },
     );

@@ -43,6 +43,8 @@ fn equal_types_pass(target: &Target) -> Outcome {
     );
     let many = "long, long long, unsigned long long, char, char, const bool, const float* __restrict__, volatile unsigned short*, \
                 void*, const __half*, __hip_bfloat16, float4*, A, const A*";
+    // On Windows a `long` has 32 bits, also on the device.
+    let many = &if cfg!(windows) { many.replacen("long", "long long", 1) } else { many.into() };
     assert_eq!(check::<Many>(many, target)?.warnings(), []);
     check::<()>("", target)?;
     let macros = "#define type float\n#define value 1\n#define list 2\n#define b 3\n__global__ void k(type*) {}";

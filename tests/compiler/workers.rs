@@ -1,6 +1,7 @@
 //! A compiler's crash, exit or hang is an error, and the next compile works.
 
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 use std::{fs, thread};
 
 use hipkern::ErrorKind::{CompilerFailed, InvalidInput, Timeout};
@@ -8,7 +9,9 @@ use hipkern::prelude::*;
 use hipkern::{Program, Settings};
 
 use crate::cache::wrapper;
-use crate::support::{Child, Outcome, Scenario, Trial, fails, knows, says, target, tests, trial_if};
+use crate::support::{
+    Child, LIBRARY, Outcome, Scenario, TEMPORARY, Trial, eventually, fails, knows, says, target, tests, trial_if,
+};
 use crate::{fresh, kernel};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
@@ -16,23 +19,21 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         says(&Child::new("wmma").run(), &["Cannot select"]);
         Ok(())
     });
-    tests![Hiprtc: deaths_are_errors, deep_expressions, an_unusable_tmpdir, bad_variables]
+    tests![LIBRARY.0 => a_hang_is_an_error, an_orphan_cleans_up, deep_expressions, an_unusable_tmpdir, bad_variables]
+        .chain(tests![Hiprtc: deaths_are_errors])
         .chain(tests![Cxx: workers_are_reused, workers_end_with_their_parent, warming_up])
         .chain([wmma])
 }
 
-pub const SCENARIOS: [Scenario; 6] =
-    [("wmma", wmma), ("deaths", deaths), ("deep", deep), ("error", error), ("three", three), ("warm", warm)];
-
-/// Waits until `done`, which must come about.
-#[track_caller]
-pub fn eventually(done: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !done() {
-        assert!(start.elapsed() < Duration::from_secs(60));
-        thread::sleep(Duration::from_millis(10));
-    }
-}
+pub const SCENARIOS: [Scenario; 7] = [
+    ("wmma", wmma),
+    ("deaths", deaths),
+    ("hang", hang),
+    ("deep", deep),
+    ("error", error),
+    ("three", three),
+    ("warm", warm),
+];
 
 fn wmma() -> Outcome {
     let types = "typedef _Float16 halves __attribute__((ext_vector_type(16))); typedef float sums __attribute__((ext_vector_type(8)));";
@@ -59,29 +60,61 @@ fn deaths() -> Outcome {
     );
     fresh().compile(&gfx)?;
 
-    let mut settings = Settings::current()?;
-    settings.compile_timeout = Duration::from_secs(1);
-    settings.clone().apply();
+    Ok(())
+}
+
+/// Source that no compiler gets to the end of.
+pub fn endless() -> String {
     let doubling: String = (0..40).map(|i| format!("#define A{} A{i} A{i}\n", i + 1)).collect();
-    fails(kernel(&format!("#define A0\n{doubling}A40")).compile(&gfx), Timeout, &["1s", "HIPKERN_COMPILE_TIMEOUT"]);
+    format!("#define A0\n{doubling}A40")
+}
+
+fn hang() -> Outcome {
+    let arch = target(LIBRARY.1);
+    let mut settings = Settings::current()?;
+    settings.compile_timeout = Duration::from_secs(std::env::var("SECONDS")?.parse()?);
+    settings.clone().apply();
+    fails(kernel(&endless()).compile(&arch), Timeout, &["1s", "HIPKERN_COMPILE_TIMEOUT"]);
     settings.compile_timeout = Duration::MAX;
     settings.apply();
-    fresh().compile(&gfx)?;
+    fresh().compile(&arch)?;
     Ok(())
 }
 
 /// Also, nothing reaches standard error, and nothing stays in the temporary folder.
-fn deaths_are_errors() -> Outcome {
+fn leaves_nothing(child: Child) -> Outcome {
     let temp = tempfile::Builder::new().prefix("with space é").tempdir()?;
-    Child::new("deaths").env("TMPDIR", temp.path()).run();
+    child.env(TEMPORARY, temp.path()).run();
     eventually(|| fs::read_dir(temp.path()).unwrap().next().is_none());
+    Ok(())
+}
+
+fn deaths_are_errors() -> Outcome {
+    leaves_nothing(Child::new("deaths"))
+}
+
+fn a_hang_is_an_error() -> Outcome {
+    leaves_nothing(Child::new("hang").env("SECONDS", "1"))
+}
+
+/// The worker is at work when it has made a folder of its own inside the one that it was given.
+fn an_orphan_cleans_up() -> Outcome {
+    let temp = tempfile::tempdir()?;
+    let inside =
+        |folder: &Path| Vec::from_iter(fs::read_dir(folder).into_iter().flatten().flatten().map(|found| found.path()));
+    let mut parent =
+        Child::new("hang").env("SECONDS", "100").env("HIPKERN_CACHE_DIR", "off").env(TEMPORARY, temp.path()).spawn();
+    eventually(|| inside(temp.path()).iter().flat_map(|worker| inside(worker)).any(|job| job.join("library").exists()));
+    parent.kill().and(parent.wait())?;
+    eventually(|| inside(temp.path()).is_empty());
     Ok(())
 }
 
 fn deep() -> Outcome {
     let program = kernel(&format!("x[0] = {}{};", "x[1] + ".repeat(3000), fastrand::u32(..)));
-    thread::Builder::new().stack_size(256 << 10).spawn(move || program.compile(&target("gfx90a")))?.join().unwrap()?;
-    fails(kernel("").compile(&target("gfx9999")), hipkern::ErrorKind::NoCompiler, &["does not know"]);
+    thread::Builder::new().stack_size(256 << 10).spawn(move || program.compile(&target(LIBRARY.1)))?.join().unwrap()?;
+    let unknown = if cfg!(windows) { "sm_999" } else { "gfx9999" };
+    fails(kernel("").compile(&target(unknown)), hipkern::ErrorKind::NoCompiler, &["does not know"]);
     Ok(())
 }
 
@@ -93,7 +126,7 @@ fn deep_expressions() -> Outcome {
 }
 
 fn error() -> Outcome {
-    let error = fresh().compile(&target("gfx90a")).unwrap_err();
+    let error = fresh().compile(&target(LIBRARY.1)).unwrap_err();
     print!("{:?}: {error}", error.kind());
     Ok(())
 }
@@ -101,8 +134,8 @@ fn error() -> Outcome {
 fn an_unusable_tmpdir() -> Outcome {
     for workers in ["1", "0"] {
         says(
-            &Child::new("error").env("TMPDIR", "/no/such").env("HIPKERN_WORKERS", workers).run(),
-            &["CompilerFailed", "/no/such", "set TMPDIR"],
+            &Child::new("error").env(TEMPORARY, "/no/such").env("HIPKERN_WORKERS", workers).run(),
+            &["CompilerFailed", &format!("no{}such", std::path::MAIN_SEPARATOR), &format!("set {TEMPORARY}")],
         );
     }
     Ok(())

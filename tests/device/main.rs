@@ -12,6 +12,7 @@ mod failures;
 mod faults;
 mod files;
 mod foreign;
+#[cfg(unix)]
 mod forks;
 mod graphs;
 mod kernels;
@@ -34,9 +35,11 @@ fn main() {
     let scenarios = [
         &failures::SCENARIOS[..],
         &faults::SCENARIOS,
+        #[cfg(unix)]
         &forks::SCENARIOS,
         &endurance::SCENARIOS,
         &streams::SCENARIOS,
+        #[cfg(unix)]
         &strictness::SCENARIOS,
     ];
     support::main(&scenarios.concat(), || {
@@ -44,7 +47,9 @@ fn main() {
         let sources = files::tests().chain(variables::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
         let failing = failures::tests().chain(faults::tests()).chain(model::tests());
-        let processes = foreign::tests().chain(forks::tests()).chain(endurance::tests());
+        let processes = foreign::tests().chain(endurance::tests());
+        #[cfg(unix)]
+        let processes = processes.chain(forks::tests());
         let executing = strictness::tests().chain(waiting::tests());
         kernels.chain(executing).chain(sources).chain(ordering).chain(failing).chain(processes).collect()
     });

@@ -1,15 +1,10 @@
 //! What the CPU refuses, because a GPU would, or would give any result.
 
-use std::ffi::{c_int, c_void};
-use std::os::unix::process::ExitStatusExt;
-
 use hipkern::ErrorKind::InvalidLaunch;
 use hipkern::prelude::*;
 use hipkern::{ErrorKind, Fault, FaultKind, Function, Module, Program, Settings};
 
-use crate::support::{
-    Child, Need, Outcome, POISON, Scenario, Trial, device_tests, fails, remains, says, tests, trial_if,
-};
+use crate::support::{Need, Outcome, POISON, Trial, device_tests, fails, remains, trial_if};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     let runs = |name: &&str| std::process::Command::new(name).arg("--version").output().is_ok();
@@ -24,14 +19,15 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         missing_at_a_grid_barrier,
         faults_follow_the_data,
     ];
-    on_cpu.chain(device_tests![launch_bounds]).chain(tests![Cxx: other_signals_are_passed_on]).chain([trial_if(
-        clang.is_some(),
-        "with_clang",
-        move || with_clang(clang.unwrap_or_default()),
-    )])
+    #[cfg(unix)]
+    let on_cpu = on_cpu.chain(crate::support::tests![Cxx: other_signals_are_passed_on]);
+    on_cpu
+        .chain(device_tests![launch_bounds])
+        .chain([trial_if(clang.is_some(), "with_clang", move || with_clang(clang.unwrap_or_default()))])
 }
 
-pub const SCENARIOS: [Scenario; 2] = [("own_handler", own_handler), ("stray_pointer", stray_pointer)];
+#[cfg(unix)]
+pub const SCENARIOS: [crate::support::Scenario; 2] = [("own_handler", own_handler), ("stray_pointer", stray_pointer)];
 
 fn with_clang(clang: &str) -> Outcome {
     for filter in ["strictness::", "waiting::"] {
@@ -272,6 +268,7 @@ fn faults_follow_the_data(stream: &Stream) -> Outcome {
     Ok(())
 }
 
+#[cfg(unix)]
 fn overflow_a_stack() -> Outcome {
     let stream = Device::open("cpu")?.stream()?;
     fault(run(&load(&stream, RECURSION, "k")?, stream.grid(1).block(1), &stream, &[1 << 20, 0]), &["stack overflow"]);
@@ -279,7 +276,9 @@ fn overflow_a_stack() -> Outcome {
 }
 
 /// The program's own handler makes a page readable when that is first read.
+#[cfg(unix)]
 fn own_handler() -> Outcome {
+    use std::ffi::{c_int, c_void};
     extern "C" fn open_page(_: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
         assert_eq!(unsafe { libc::mprotect((*info).si_addr(), 1, libc::PROT_READ) }, 0);
     }
@@ -296,6 +295,7 @@ fn own_handler() -> Outcome {
     Ok(())
 }
 
+#[cfg(unix)]
 fn stray_pointer() -> Outcome {
     overflow_a_stack()?;
     let stream = Device::open("cpu")?.stream()?;
@@ -303,7 +303,11 @@ fn stray_pointer() -> Outcome {
     Ok(run(&kernel, stream.grid(1).block(1), &stream, &[64]).map(drop)?)
 }
 
+#[cfg(unix)]
 fn other_signals_are_passed_on() -> Outcome {
+    use std::os::unix::process::ExitStatusExt;
+
+    use crate::support::{Child, says};
     let [own, stray] = ["own_handler", "stray_pointer"].map(|name| Child::new(name).without("HIPKERN_CHECK").spawn());
     let own = own.wait_with_output()?;
     says(&String::from_utf8_lossy(&own.stdout), &["read 0"]);

@@ -8,6 +8,13 @@
 #include <mutex>
 #include <string>
 
+#ifdef _WIN32
+#define aligned_alloc(alignment, bytes) _aligned_malloc(bytes, alignment)
+#define aligned_free _aligned_free
+#else
+#define aligned_free free
+#endif
+
 typedef void* H;
 typedef unsigned U;
 
@@ -24,7 +31,7 @@ struct Object {
 std::recursive_mutex mutex;
 std::map<H, Object> live;
 std::string calls, report;
-long until_failure = -1;
+long long until_failure = -1;
 thread_local int current = 0;
 bool captures_launches = true;
 
@@ -62,7 +69,7 @@ int use(H handle, const char* kind, bool any_device = false) {
 int destroy(H handle, const char* kind) {
     use(handle, kind);
     live.erase(handle);
-    free(handle);
+    aligned_free(handle);
     return 0;
 }
 
@@ -103,7 +110,7 @@ int end_capture(H stream, H* out) {
     }
 
 // Makes the call with this index from now on fail, and gives the calls since the last time.
-extern "C" const char* fake_calls(long failing) {
+extern "C" const char* fake_calls(long long failing) {
     until_failure = failing;
     report = calls;
     calls.clear();

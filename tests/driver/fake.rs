@@ -25,10 +25,14 @@ impl Kind {
         if self == Self::Cuda { (Need::Nvrtc, "sm_90") } else { (Need::Hiprtc, "gfx1030") }
     }
 
+    /// The code of `k.hip` for that device, if it was compiled elsewhere.
+    pub fn prebuilt_code(self) -> Option<Vec<u8>> {
+        std::fs::read(prebuilt()?.join(format!("{}.hsaco", self.compiler().1))).ok()
+    }
+
     /// A process that finds this fake in place of the real driver.
     pub fn child(self, scenario: &str) -> Child {
-        static BUILT: [OnceLock<PathBuf>; 3] = [const { OnceLock::new() }; 3];
-        let library = BUILT[self as usize].get_or_init(|| self.build());
+        let library = self.library();
         let child = Child::new(scenario).env("FAKE", library).env("FAKE_KIND", (self as usize).to_string());
         let folder = library.parent().unwrap();
         match self {
@@ -37,20 +41,39 @@ impl Kind {
         }
     }
 
-    fn build(self) -> PathBuf {
-        let (source, name, define) = match self {
-            Self::Rocm5 => ("fake_hip.cpp", "libamdhip64.so", "-DROCM=5"),
-            Self::Rocm6 => ("fake_hip.cpp", "libamdhip64.so", "-DROCM=6"),
-            Self::Cuda => ("fake_cuda.cpp", "libcuda.so.1", "-DCUDA"),
+    pub fn library(self) -> &'static PathBuf {
+        static BUILT: [OnceLock<PathBuf>; 3] = [const { OnceLock::new() }; 3];
+        let (source, on_linux, on_windows, define) = match self {
+            Self::Rocm5 => ("fake_hip.cpp", "libamdhip64.so", "amdhip64.dll", "-DROCM=5"),
+            Self::Rocm6 => ("fake_hip.cpp", "libamdhip64.so", "amdhip64_6.dll", "-DROCM=6"),
+            Self::Cuda => ("fake_cuda.cpp", "libcuda.so.1", "nvcuda.dll", "-DCUDA"),
         };
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fake-{self:?}/lib"));
-        std::fs::create_dir_all(&folder).unwrap();
-        let mut compiler = Command::new("c++");
-        compiler.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/driver"));
-        compiler.args(["-shared", "-fPIC", define, source, "-o"]).arg(folder.join(name));
-        assert!(compiler.status().unwrap().success());
-        folder.join(name)
+        let name = if cfg!(windows) { on_windows } else { on_linux };
+        BUILT[self as usize].get_or_init(|| build(&format!("{self:?}"), source, name, define))
     }
+}
+
+/// On Windows, the folder in which scripts/wine has built the fakes, and `k.hip` for their AMD device.
+pub fn prebuilt() -> Option<PathBuf> {
+    std::path::absolute(std::env::var_os("HIPKERN_TEST_FAKES").filter(|_| cfg!(windows))?).ok()
+}
+
+pub fn can_be_had() -> bool {
+    prebuilt().is_some() || Need::Cxx.is_met()
+}
+
+/// The library `name`, in an installation of its own.
+pub fn build(installation: &str, source: &str, name: &str, flag: &str) -> PathBuf {
+    if let Some(folder) = prebuilt() {
+        return folder.join(installation).join("bin").join(name);
+    }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fake-{installation}/lib"));
+    std::fs::create_dir_all(&folder).unwrap();
+    let mut compiler = Command::new("c++");
+    compiler.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/driver"));
+    compiler.args(["-shared", "-fPIC", flag, source, "-o"]).arg(folder.join(name));
+    assert!(compiler.status().unwrap().success());
+    folder.join(name)
 }
 
 pub struct Fake {
@@ -62,7 +85,15 @@ impl Fake {
     /// The fake of a process that [`Kind::child`] made.
     pub fn open() -> Self {
         let kind = Kind::ALL[std::env::var("FAKE_KIND").unwrap().parse::<usize>().unwrap()];
-        Self { kind, library: unsafe { libloading::Library::new(std::env::var("FAKE").unwrap()) }.unwrap() }
+        let path = std::env::var("FAKE").unwrap();
+        #[cfg(unix)]
+        let library = unsafe { libloading::Library::new(path) };
+        #[cfg(windows)]
+        let library = unsafe {
+            use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+            Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH).map(Into::into)
+        };
+        Self { kind, library: library.unwrap() }
     }
 
     pub fn id(&self, index: usize) -> String {

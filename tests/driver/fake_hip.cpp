@@ -13,6 +13,12 @@ int attribute(int number) {
 
 }  // namespace
 
+#ifdef _WIN32
+// The real one imports DLLs that are beside it.
+extern "C" __declspec(dllimport) int neighbour;
+int* imported = &neighbour;
+#endif
+
 CALL(hipInit, (U), 0)
 CALL(hipGetDeviceCount, (int* out), *out = 2, 0)
 CALL(hipDeviceGetAttribute, (int* out, int number, int), *out = attribute(number), 0)

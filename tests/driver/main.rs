@@ -4,6 +4,7 @@
 
 mod allocations;
 mod fake;
+mod installs;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -30,21 +31,26 @@ const SCENARIOS: [(Scenario, &[Kind]); 8] = [
 
 fn main() {
     let scenarios = SCENARIOS.map(|(scenario, _)| scenario);
-    support::main(&[&scenarios[..], &[("best", best)]].concat(), || {
+    support::main(&[&scenarios[..], &installs::SCENARIOS, &[("best", best)]].concat(), || {
         let test = |name, kind: Kind| {
-            let runnable = kind.compiler().0.is_met() && Need::Cxx.is_met();
+            let runnable = (kind.prebuilt_code().is_some() || kind.compiler().0.is_met()) && fake::can_be_had();
             trial_if(runnable, format!("{name} [{kind:?}]"), move || run(name, kind))
         };
         let all = SCENARIOS.iter().flat_map(|((name, _), kinds)| kinds.iter().map(|kind| test(*name, *kind)));
-        all.chain([trial_if(Need::Cxx.is_met(), "falling_back_to_the_cpu", falling_back_to_the_cpu)]).collect()
+        all.chain(installs::tests())
+            .chain([trial_if(Need::Cxx.is_met(), "falling_back_to_the_cpu", falling_back_to_the_cpu)])
+            .collect()
     });
 }
 
 /// A child with a fake ROCm has no compiler, so the real one makes its code here.
 fn run(scenario: &str, kind: Kind) -> Outcome {
     let file = tempfile::NamedTempFile::new()?;
-    let source = r#"__device__ int v; extern "C" __global__ void k(int* x) { *x = v; }"#;
-    std::fs::write(&file, Program::new("k", source).compile(&target(kind.compiler().1))?.bytes())?;
+    let code = match kind.prebuilt_code() {
+        Some(code) => code,
+        None => Program::new("k", include_str!("k.hip")).compile(&target(kind.compiler().1))?.bytes().to_vec(),
+    };
+    std::fs::write(&file, code)?;
     let child = || kind.child(scenario).env("CODE", file.path());
     if scenario != "opening" {
         child().run();

@@ -19,7 +19,11 @@ fn build(project: &Project, arguments: &str) -> Command {
 }
 
 pub fn a_relative_target_folder(project: &Project) -> Outcome {
-    std::os::unix::fs::symlink(project.target(), project.root.join("../target"))?;
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_dir as symlink;
+    symlink(project.target(), project.root.join("../target"))?;
     run(build(project, "build").env("CARGO_TARGET_DIR", "./../target"), true);
     says(&run(&mut project.program("app"), true), &["iota on cpu: Embedded"]);
     Ok(())

@@ -1,7 +1,9 @@
 //! Runs a part of a test in a process of its own, with its own environment and its own output.
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use super::Outcome;
 
@@ -14,7 +16,12 @@ pub struct Child(pub Command);
 
 impl Child {
     pub fn new(scenario: &str) -> Self {
-        let mut command = Command::new(std::env::current_exe().unwrap());
+        Self::of(&std::env::current_exe().unwrap(), scenario)
+    }
+
+    /// In a copy of this test program.
+    pub fn of(program: &Path, scenario: &str) -> Self {
+        let mut command = Command::new(program);
         command.env(VARIABLE, scenario).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self(command)
     }
@@ -54,6 +61,16 @@ pub(super) fn run_if_asked(scenarios: &[Scenario]) {
         let (_, scenario) = scenarios.iter().find(|(name, _)| *name == wanted).expect("no such scenario");
         scenario().unwrap();
         std::process::exit(0);
+    }
+}
+
+/// Waits until `done`, which must come about.
+#[track_caller]
+pub fn eventually(done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(start.elapsed() < Duration::from_secs(60));
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -11,12 +11,15 @@ mod data;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use child::{Child, Scenario, print_log, resident_bytes};
+pub use child::{Child, Scenario, eventually, print_log, resident_bytes};
 pub use data::{POISON, SIZES, floats, integers, rng, scaled};
 use hipkern::{Device, Error, ErrorKind, Program, Settings, Stream, Target};
 pub use libtest_mimic::Trial;
 
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+/// The variable that names the temporary folder.
+pub const TEMPORARY: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
 
 /// Something that a machine may lack.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +44,11 @@ impl Need {
         })
     }
 }
+
+/// The compiler for a test that any will do for, and its target. Windows has none for the CPU.
+pub const ANY: (Need, &str) = if cfg!(windows) { (Need::Nvrtc, "sm_90") } else { (Need::Cxx, "cpu") };
+/// The same among the compilers that are libraries.
+pub const LIBRARY: (Need, &str) = if cfg!(windows) { ANY } else { (Need::Hiprtc, "gfx90a") };
 
 pub fn is_required(name: &str) -> bool {
     std::env::var("HIPKERN_TEST_REQUIRE").is_ok_and(|list| list.split(',').any(|item| item.eq_ignore_ascii_case(name)))
@@ -111,10 +119,11 @@ macro_rules! compiler_tests {
     };
 }
 
-/// Tests of the form `fn() -> Outcome`, that need one thing.
+/// Tests of the form `fn() -> Outcome`, that need one thing: a variant's name, or any [`Need`] before `=>`.
 macro_rules! tests {
-    ($need:ident: $($test:ident),+ $(,)?) => {
-        [$($crate::support::trial($crate::support::Need::$need, $crate::support::name!($test), $test)),+].into_iter()
+    ($need:ident: $($test:ident),+ $(,)?) => { $crate::support::tests!($crate::support::Need::$need => $($test),+) };
+    ($need:expr => $($test:ident),+ $(,)?) => {
+        [$($crate::support::trial($need, $crate::support::name!($test), $test)),+].into_iter()
     };
 }
 pub(crate) use {compiler_tests, device_tests, name, tests};

@@ -3,15 +3,15 @@
 //! An entry is the file `v1/KEY.entry`, sealed by [`crate::wire::seal`] and written by rename. Its
 //! time of change is its time of last use. `v1/KEY.lock` exists while a process makes it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
+use super::claim::Claim;
+use crate::files;
 use crate::runtime::Part;
-#[cfg(unix)]
-use crate::runtime::Uninherited;
 use crate::settings::Settings;
 use crate::wire::{Wire, seal, unseal};
 
@@ -60,7 +60,7 @@ impl Cache {
         if let Some(found) = stored() {
             return Ok(found);
         }
-        let _claim = self.claim(key);
+        let _claim = Claim::new(&self.path(key, "lock"), self.patience);
         if let Some(found) = stored() {
             return Ok(found);
         }
@@ -95,39 +95,16 @@ impl Cache {
     fn write(&self, key: &str, value: &impl Wire) -> io::Result<()> {
         let mut payload = key.to_owned().to_bytes();
         value.put(&mut payload);
-        let mut file = tempfile::Builder::new().prefix(key).suffix(".part").tempfile_in(&self.folder)?;
-        file.write_all(&seal(MAGIC, VERSION, &payload))?;
-        file.as_file().set_modified(SystemTime::now())?;
-        file.persist(self.path(key, "entry"))?;
+        files::replace(&self.path(key, "entry"), 0o600, |file| {
+            file.write_all(&seal(MAGIC, VERSION, &payload))?;
+            file.set_modified(SystemTime::now())
+        })?;
         let size = payload.len() as u64;
         if Written::get().0.fetch_add(size, Ordering::Relaxed) + size > self.limit / 16 {
             Written::get().0.store(0, Ordering::Relaxed);
             self.evict();
         }
         Ok(())
-    }
-
-    /// Waits until no other process is making `key`. The system frees a dead process's lock.
-    fn claim(&self, key: &str) -> Option<Claim> {
-        let (path, start) = (self.path(key, "lock"), Instant::now());
-        loop {
-            let file = File::options().create(true).append(true).open(&path).ok()?;
-            #[cfg(unix)]
-            let file = Uninherited::new(file);
-            loop {
-                match file.try_lock() {
-                    Ok(()) => break,
-                    Err(TryLockError::WouldBlock) if start.elapsed() < self.patience => {
-                        std::thread::sleep(Duration::from_millis(4));
-                    }
-                    Err(_) => return None,
-                }
-            }
-            // The last holder removes the file, and a lock on a removed file excludes nobody.
-            if is_linked(&file) {
-                return Some(Claim { path, file });
-            }
-        }
     }
 
     /// Removes the least recently used entries over the limit, and what dead processes left.
@@ -158,22 +135,6 @@ impl Cache {
     }
 }
 
-struct Claim {
-    path: PathBuf,
-    #[cfg(unix)]
-    file: Uninherited<File>,
-    #[cfg(not(unix))]
-    file: File,
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.path);
-        // Closing is not enough while a child that is being forked or started has a copy.
-        _ = self.file.unlock();
-    }
-}
-
 /// Makes `folder` if needed. Entries are code that will run, so nobody else may write there.
 #[cfg(unix)]
 fn private_folder(folder: &Path) -> io::Result<()> {
@@ -185,17 +146,8 @@ fn private_folder(folder: &Path) -> io::Result<()> {
     if trusted && metadata.mode() & 0o022 == 0 { Ok(()) } else { Err(io::Error::other("other users can write to it")) }
 }
 
-#[cfg(unix)]
-fn is_linked(file: &File) -> bool {
-    file.metadata().map_or(true, |metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 0)
-}
-
-#[cfg(not(unix))]
+/// Who may write there is left to the folder's own permissions.
+#[cfg(windows)]
 fn private_folder(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)
-}
-
-#[cfg(not(unix))]
-fn is_linked(_: &File) -> bool {
-    true
 }

@@ -61,10 +61,5 @@ fn file_name(name: &str) -> String {
 /// The file appears whole or not at all, since its presence means that it need not be written.
 fn write(folder: &Path, path: &Path, text: &str) -> std::io::Result<()> {
     std::fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    crate::files::replace(path, 0o666, |file| file.write_all(text.as_bytes()))
 }

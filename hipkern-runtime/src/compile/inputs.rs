@@ -4,7 +4,6 @@
 //! where a file was looked for and not found, which no compiler lists.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, btree_map};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use hipkern_source::{Include, MAX_INCLUDE_DEPTH, decode, includes, join, parent, read, too_deep};
@@ -229,7 +228,7 @@ impl<'a> Walk<'a> {
             return Ok(false);
         }
         // `..` is resolved, or two files that include each other would have endless names.
-        let folder = path.parent().and_then(|folder| fs::canonicalize(folder).ok());
+        let folder = path.parent().and_then(|folder| dunce::canonicalize(folder).ok());
         let real = folder.as_ref().zip(path.file_name()).map_or(path.to_owned(), |(folder, name)| folder.join(name));
         let first_visit = self.dependencies.add(&real)?;
         self.dependencies.add(path)?;

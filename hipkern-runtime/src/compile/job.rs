@@ -24,16 +24,6 @@ pub(crate) enum Task {
 }
 wire!(union Task { 0 Compile, 1 Assemble, 2 Disassemble });
 
-impl Task {
-    pub fn arguments(&self) -> &[String] {
-        match self {
-            Self::Compile(unit) => &unit.arguments,
-            Self::Assemble(assembly) => &assembly.arguments,
-            Self::Disassemble(_) => &[],
-        }
-    }
-}
-
 /// C++ to compile.
 #[derive(Clone, Default)]
 pub(crate) struct Unit {

@@ -23,7 +23,8 @@ pub(super) fn parse(log: &str) -> Vec<Message> {
     let mut messages: Vec<Message> = Vec::new();
     // GCC gives an error's context ahead of it.
     let mut context = Vec::new();
-    for line in log.lines() {
+    let lines_before = [""].into_iter().chain(log.lines());
+    for (before, line) in lines_before.zip(log.lines()) {
         let (place, rest) = split_place(line);
         if let Some((severity, text)) = split_severity(rest, place.is_some()) {
             if !is_summary(text) {
@@ -37,13 +38,13 @@ pub(super) fn parse(log: &str) -> Vec<Message> {
         } else if place.is_some() && rest.trim_start().starts_with("required ") {
             context.push((place, rest.trim().to_owned()));
         } else if let Some(last) = messages.last_mut() {
-            continue_message(last, place, rest);
+            continue_message(last, place, rest, before);
         }
     }
     messages
 }
 
-fn continue_message(message: &mut Message, place: Option<Place>, line: &str) {
+fn continue_message(message: &mut Message, place: Option<Place>, line: &str, before: &str) {
     let text = line.trim();
     if let Some(note) = text.strip_prefix("note: ").or(text.strip_prefix("note #3")) {
         message.notes.push((place, note.split_once("-D: ").map_or(note, |(_, note)| note).to_owned()));
@@ -61,7 +62,12 @@ fn continue_message(message: &mut Message, place: Option<Place>, line: &str) {
         message.notes.push((place, note.to_owned()));
     } else if let Some(place) = message.place.as_mut().filter(|place| place.column == 0 && text == "^") {
         // NVRTC gives no column, but quotes the line two spaces in, with a caret below.
-        place.column = (line.len() - line.trim_start().len()).saturating_sub(1) as u32;
+        let mut indent = line.len() - line.trim_start().len();
+        // It counts bytes on Linux, and characters on Windows.
+        if cfg!(windows) {
+            indent = before.char_indices().nth(indent).map_or(indent.max(before.len()), |(at, _)| at);
+        }
+        place.column = indent.saturating_sub(1) as u32;
     }
 }
 

@@ -3,6 +3,7 @@
 mod amd;
 mod background;
 mod cache;
+mod claim;
 pub(crate) mod compiler;
 mod cpu;
 mod dependencies;
@@ -16,6 +17,7 @@ mod inputs;
 mod job;
 mod log;
 mod mismatch;
+mod narrow;
 mod nvidia;
 mod pasting;
 mod rtc;

@@ -4,8 +4,9 @@ use std::ffi::c_int;
 
 use super::compiler::{Compiler, Export, Install};
 use super::job::{Job, Outcome, Output, Product, Task};
+use super::narrow::{Narrow, with_plain_names};
 use super::rtc::{self, Rtc};
-use super::scratch::{Scratch, take_text};
+use super::scratch::{Scratch, take};
 use super::toolchain::{beside, install_root};
 use crate::error::{Error, Result, bail, error};
 use crate::locate::Search;
@@ -73,13 +74,19 @@ impl Compiler for Nvidia {
         let mut arguments = Vec::from_iter((version >= (12, 9)).then(|| "--no-cache".to_owned()));
         // That one only saves time.
         arguments.extend(unit.arguments.iter().filter(|word| *word != "--minimal" || version >= (12, 4)).cloned());
-        arguments.extend(scratch.lay_out(unit)?);
         // Its front end prints each file that it opens, so this needs a worker's output.
         let trace = scratch.output.as_ref().filter(|_| version >= (12, 0));
         arguments.extend(trace.map(|_| "-Xcudafe=--trace_includes".to_owned()));
 
-        let mut outcome = rtc.compile(unit, &arguments, product)?;
-        let printed = trace.map(|file| take_text(file)).unwrap_or_default();
+        let unit = &*with_plain_names(unit);
+        let mut narrow = Narrow::default();
+        let mut arguments: Vec<_> = arguments.into_iter().map(String::into_bytes).collect();
+        for argument in scratch.lay_out(unit)? {
+            arguments.extend(narrow.include(argument.trim_start_matches("-I"))?);
+        }
+
+        let mut outcome = rtc.compile_bytes(unit, &arguments, product, |log| narrow.log(log))?;
+        let printed = narrow.paths(&trace.map(|file| take(file)).unwrap_or_default());
         let is_file = |line: &&str| line.starts_with("__nv_") || std::path::Path::new(line).is_file();
         if let Some(log) = outcome.log_mut() {
             log.extend(printed.lines().filter(|line| !is_file(line)).flat_map(|line| [line, "\n"]));

@@ -34,7 +34,11 @@ pub(super) fn load(job: &Job) -> Result<(&'static Library, Option<&'static Libra
 }
 
 pub(super) fn c_string(text: &str) -> Result<CString, String> {
-    CString::new(text).map_err(|_| "an argument holds a NUL character".to_owned())
+    c_bytes(text)
+}
+
+fn c_bytes(text: impl AsRef<[u8]>) -> Result<CString, String> {
+    CString::new(text.as_ref()).map_err(|_| "an argument holds a NUL character".to_owned())
 }
 
 /// One of the two libraries.
@@ -49,9 +53,20 @@ struct Created<'a>(&'a Rtc, Handle);
 impl Rtc {
     /// Compiles the source of `unit`. `product` is the word after `Get` in the function that gives the result.
     pub fn compile(&self, unit: &Unit, arguments: &[String], product: &str) -> Result<Outcome, String> {
+        self.compile_bytes(unit, arguments, product, |log| String::from_utf8_lossy(log).into_owned())
+    }
+
+    /// The same where the arguments and the log are not all UTF-8.
+    pub fn compile_bytes(
+        &self,
+        unit: &Unit,
+        arguments: &[impl AsRef<[u8]>],
+        product: &str,
+        decode: impl Fn(&[u8]) -> String,
+    ) -> Result<Outcome, String> {
         let source = c_string(&unit.source)?;
         let names = unit.names.iter().map(|name| c_string(&format!("&{name}"))).collect::<Result<Vec<_>, _>>()?;
-        let arguments = arguments.iter().map(|argument| c_string(argument)).collect::<Result<Vec<_>, _>>()?;
+        let arguments = arguments.iter().map(c_bytes).collect::<Result<Vec<_>, _>>()?;
         let pointers: Vec<Text> = arguments.iter().map(|argument| argument.as_ptr()).collect();
         let mut program = Created(self, null_mut());
 
@@ -70,7 +85,7 @@ impl Rtc {
 
             let compile: unsafe extern "C" fn(Handle, c_int, *const Text) -> c_int = self.function("CompileProgram")?;
             let code = compile(program.1, pointers.len() as c_int, pointers.as_ptr());
-            let log = String::from_utf8_lossy(&program.fetch("ProgramLog")?).into_owned();
+            let log = decode(&program.fetch("ProgramLog")?);
             if code != 0 {
                 return Ok(Outcome::Rejected(log));
             }

@@ -21,18 +21,26 @@ pub(super) fn private_folder(parent: &Path) -> Result<TempDir, String> {
     builder.prefix("hipkern-").tempdir_in(parent).map_err(|error| unusable(parent, &error))
 }
 
+/// The variable that names the temporary folder.
+const TEMPORARY: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+
 fn unusable(folder: &Path, error: &std::io::Error) -> String {
     let why = if folder.is_dir() { error.kind().to_string() } else { "there is no such folder".into() };
-    format!("cannot write in {}: {why}; set TMPDIR to a folder with free space", folder.display())
+    format!("cannot write in {}: {why}; set {TEMPORARY} to a folder with free space", folder.display())
 }
 
 /// The text of `file`, which is emptied.
 pub(super) fn take_text(file: &Path) -> String {
+    String::from_utf8_lossy(&take(file)).into_owned()
+}
+
+/// The bytes of `file`, which is emptied.
+pub(super) fn take(file: &Path) -> Vec<u8> {
     let bytes = fs::read(file).unwrap_or_default();
     if !bytes.is_empty() {
         _ = fs::File::create(file);
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes
 }
 
 /// Where `-MF` has the list written.
@@ -40,7 +48,8 @@ const RULE: &str = "unit.d";
 
 impl Scratch {
     pub fn new(output: Option<PathBuf>) -> Result<Self, String> {
-        Ok(Self { folder: private_folder(&std::env::temp_dir())?, output })
+        let parent = output.as_deref().and_then(Path::parent).map_or_else(std::env::temp_dir, PathBuf::from);
+        Ok(Self { folder: private_folder(&parent)?, output })
     }
 
     pub fn path(&self) -> &Path {
@@ -62,6 +71,13 @@ impl Scratch {
     pub fn lay_out(&self, unit: &Unit) -> Result<Vec<String>, String> {
         for (name, text) in &unit.files {
             self.write(name, text.as_bytes())?;
+        }
+        // Where names are the same in any case, one file would silently take the place of another.
+        if cfg!(not(target_os = "linux"))
+            && let Some((name, _)) =
+                unit.files.iter().find(|(name, text)| self.read(name).is_ok_and(|read| read != text.as_bytes()))
+        {
+            return Err(format!("on this system, {name} names the same file as another header does; rename one"));
         }
         // An include such as `../x.h` can pass through a folder that has no file of its own.
         for folder in unit.include_dirs.iter().filter(|folder| Path::new(folder).is_relative()) {
@@ -95,7 +111,9 @@ impl Scratch {
             let in_own = self.path().join(&path);
             match fs::canonicalize(&in_own) {
                 Ok(real) if real.starts_with(&own) => {}
-                Ok(real) if in_own.starts_with(self.path()) => files.push(real.to_str()?.to_owned()),
+                Ok(real) if in_own.starts_with(self.path()) => {
+                    files.push(dunce::simplified(&real).to_str()?.to_owned())
+                }
                 Ok(_) => files.push(path),
                 Err(_) if Path::new(&path).exists() => return None,
                 Err(_) => {}

@@ -9,14 +9,14 @@ use std::time::UNIX_EPOCH;
 use super::compiler::{self, Compiler, Install};
 use super::job::{Job, Task};
 use crate::error::{Result, error};
-use crate::locate::{env_paths, library_in};
+pub(super) use crate::locate::beside;
+use crate::locate::{env_paths, loaded_hip};
 use crate::runtime::Part;
 use crate::sync::Memo;
 use crate::target::{Target, Vendor};
 use crate::wire::Digest;
 
 pub(crate) struct Toolchain {
-    pub vendor: Vendor,
     pub compiler: &'static dyn Compiler,
     /// Its SDK's folders are those that exist, and are not searched anyway.
     pub install: Install,
@@ -26,15 +26,18 @@ pub(crate) struct Toolchain {
     pub identity: String,
 }
 
+/// By the vendor, and whether a HIP runtime was loaded.
 #[derive(Default)]
-struct Toolchains(Memo<Vendor, &'static Toolchain>);
+struct Toolchains(Memo<(Vendor, bool), &'static Toolchain>);
 
 impl Part for Toolchains {}
 
 impl Toolchain {
-    /// The vendor's compiler. Once one is found, it serves for the life of the process.
+    /// The vendor's compiler. Once one is found, it serves for the life of the process, or on AMD until the
+    /// process loads a HIP runtime, which may have another beside it.
     pub fn find(vendor: Vendor) -> Result<&'static Self> {
-        Toolchains::get().0.get_or_make(vendor, || Ok(Box::leak(Box::new(Self::new(vendor)?))))
+        let key = (vendor, vendor == Vendor::Amd && loaded_hip().is_some());
+        Toolchains::get().0.get_or_make(key, || Ok(Box::leak(Box::new(Self::new(vendor)?))))
     }
 
     fn new(vendor: Vendor) -> Result<Self> {
@@ -48,7 +51,7 @@ impl Toolchain {
         });
 
         let environment: Vec<_> = compiler.variables().iter().map(|name| (*name, env::var_os(name))).collect();
-        let mut toolchain = Self { vendor, compiler, install, environment, identity: String::new() };
+        let mut toolchain = Self { compiler, install, environment, identity: String::new() };
         let mut digest = Digest::default();
         for file in toolchain.files() {
             let real = fs::canonicalize(&file).unwrap_or(file.clone());
@@ -74,8 +77,9 @@ impl Toolchain {
     /// Whether `path` is in the SDK or the system, which other machines may have other versions of.
     pub fn owns(&self, path: &Path) -> bool {
         let mut folders = self.install.sdk_dirs.iter().chain(&self.install.system_dirs);
-        folders
-            .any(|folder| path.starts_with(folder) || fs::canonicalize(folder).is_ok_and(|real| path.starts_with(real)))
+        folders.any(|folder| {
+            path.starts_with(folder) || dunce::canonicalize(folder).is_ok_and(|real| path.starts_with(real))
+        })
     }
 
     pub(super) fn job(&self, target: &Target, task: Task) -> Result<Job> {
@@ -99,10 +103,6 @@ pub(super) fn stamp(path: &Path) -> String {
 /// The folders that clang and GCC take from the environment.
 pub(super) fn include_variables() -> Vec<PathBuf> {
     [env_paths("CPATH"), env_paths("CPLUS_INCLUDE_PATH")].concat()
-}
-
-pub(super) fn beside(library: &Path, stem: &str) -> Option<PathBuf> {
-    library_in(library.parent()?, stem)
 }
 
 /// The folder above the one that holds `library`, that has an `include` folder.

@@ -21,8 +21,9 @@ mod system;
 
 pub use cache::{CacheUsage, cache_usage, clear_cache};
 pub use search::{Found, code_in};
-pub use system::{compiler_files, hip_runtime_file};
+pub use system::{compiler_files, hip_runtime_file, installations};
 
 pub use crate::emit::Emit;
 pub use crate::error::{Access, Memory, MemoryKind, Thread};
+pub use crate::locate::{FoundBy, Installation};
 pub use crate::object::resources::{Argument, Limiter, Resources, Waves};

@@ -104,11 +104,13 @@ pub(super) fn wait_when_main_ends() {
 ///
 /// Handlers run in reverse order, and a compiler adds its own when it is loaded and during its
 /// first jobs. So this one is added again after each of those.
+///
+/// Windows ends the other threads before it destroys any DLL's globals. A wait is needless there, and in a DLL endless.
 fn wait_at_exit() {
     unsafe extern "C" {
         safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
     }
-    if Jobs::get().exit_handlers.fetch_add(1, Ordering::Relaxed) < 16 {
+    if cfg!(unix) && Jobs::get().exit_handlers.fetch_add(1, Ordering::Relaxed) < 16 {
         atexit(wait);
     }
 }

@@ -2,13 +2,9 @@
 //!
 //! A worker is this executable, started again and taken over by a hook that runs before `main`.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod child;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[cfg(any(windows, all(target_os = "linux", target_env = "gnu")))]
 mod crew;
 mod in_process;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod process;
 
 use std::path::PathBuf;
 
@@ -24,8 +20,8 @@ const STACK_SIZE: usize = 512 << 20;
 
 /// Runs `job` in a worker, or in this process where there can be none.
 pub(super) fn run(job: &Job, toolchain: &'static Toolchain, settings: &Settings) -> Result<Outcome> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if settings.workers > 0 && child::can_start() {
+    #[cfg(any(windows, all(target_os = "linux", target_env = "gnu")))]
+    if settings.workers > 0 && crew::can_start() {
         return crew::run(job, toolchain, settings);
     }
     let _ = settings;

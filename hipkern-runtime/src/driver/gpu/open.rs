@@ -99,13 +99,11 @@ pub(super) fn load_table(vendor: Vendor) -> Result<Table, String> {
     // SAFETY: each of these is the vendor's library, by the name that the vendor gives it.
     unsafe {
         let library = if vendor == Vendor::Nvidia {
-            locate::load(Path::new(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }))
-                .map_err(|_| "the driver's library, libcuda, is not installed")?
+            let name = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+            locate::load(Path::new(name)).map_err(|_| format!("the driver's library, {name}, is not installed"))?
         } else {
             let search = Search::rocm();
-            // Streams and pointers only mix within one runtime, so another library's is ours too.
-            let path = locate::loaded("amdhip64").or_else(|| search.find(&["amdhip64"]));
-            locate::load(&path.ok_or_else(|| search.not_found("amdhip64"))?)?
+            locate::load(&search.find(&[locate::HIP]).ok_or_else(|| search.not_found(locate::HIP))?)?
         };
         Table::new(vendor, library)
     }

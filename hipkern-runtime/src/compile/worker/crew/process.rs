@@ -2,26 +2,21 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
 use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::child::{self, OUTPUT, TOKEN, VARIABLE};
+use super::child::{OUTPUT, TOKEN, VARIABLE};
+use super::system::{self, Link};
 use crate::compile::job::{Job, Outcome};
 use crate::compile::scratch::{private_folder, take_text};
 use crate::compile::toolchain::Toolchain;
 use crate::error::{Result, error};
-use crate::runtime::Uninherited;
 
 pub(super) struct Worker {
     pub toolchain: &'static Toolchain,
-    child: Child,
-    socket: Uninherited<UnixStream>,
-    /// Its working folder and its `TMPDIR`, so that nothing outlives a crash.
+    link: Link,
+    /// Its working folder and its temporary one, so that nothing outlives a crash.
     folder: TempDir,
 }
 
@@ -30,11 +25,9 @@ impl Worker {
         let temp = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/tmp".into());
         let folder = private_folder(&temp).map_err(|why| error!(CompilerFailed, "{why}"))?;
         let start = || -> io::Result<_> {
-            let (socket, theirs) = UnixStream::pair()?;
-            let socket = Uninherited::new(socket);
             let output = File::options().create(true).append(true).open(folder.path().join(OUTPUT))?;
-            let mut command = Command::new("/proc/self/exe");
-            command.arg0("hipkern-worker").env(VARIABLE, TOKEN).env("TMPDIR", folder.path());
+            let mut command = system::command(folder.path())?;
+            command.env(VARIABLE, TOKEN);
             // hipkern has a cache already, and comgr's would fill a second folder.
             command.env("AMD_COMGR_CACHE", "0").current_dir(folder.path());
             for (name, value) in &toolchain.environment {
@@ -50,30 +43,23 @@ impl Worker {
                     command.env(name, paths);
                 }
             }
-            command.stdin(OwnedFd::from(theirs)).stdout(output.try_clone()?).stderr(output).process_group(0);
-            Ok((command.spawn()?, socket))
+            command.stdout(output.try_clone()?).stderr(output);
+            Link::start(command)
         };
         let advice = "set HIPKERN_WORKERS=0 to compile in this process";
-        let (child, socket) = start().map_err(|why| {
+        let link = start().map_err(|why| {
             error!(CompilerFailed, "cannot start a compiler process: {why}; {advice}").with_source(why)
         })?;
-        Ok(Self { toolchain, child, socket, folder })
+        Ok(Self { toolchain, link, folder })
     }
 
     pub fn is_alive(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None))
+        matches!(self.link.child.try_wait(), Ok(None))
     }
 
     /// After an error the worker is dead, and must be dropped.
     pub fn run(&mut self, job: &Job, limit: Duration) -> Result<Outcome> {
-        let mut exchange = || {
-            let limit = Some(limit.max(Duration::from_micros(1)));
-            self.socket.set_read_timeout(limit)?;
-            self.socket.set_write_timeout(limit)?;
-            child::send(&mut *self.socket, job)?;
-            child::receive::<Outcome>(&mut *self.socket)
-        };
-        match exchange() {
+        match self.link.exchange(job, limit) {
             Ok(mut outcome) => {
                 let printed = self.take_output();
                 outcome.log_mut().into_iter().for_each(|log| *log += &printed);
@@ -103,10 +89,9 @@ impl Worker {
     fn stop(&mut self) -> String {
         // Once it has been waited for, its id may belong to another process.
         if self.is_alive() {
-            // SAFETY: `kill` has no preconditions. The group is the worker's own.
-            unsafe { libc::kill(-(self.child.id() as libc::pid_t), libc::SIGKILL) };
+            self.link.kill();
         }
-        self.child.wait().map_or_else(|why| why.to_string(), |status| status.to_string())
+        self.link.child.wait().map_or_else(|why| why.to_string(), system::describe)
     }
 }
 

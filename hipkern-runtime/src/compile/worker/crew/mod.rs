@@ -1,11 +1,19 @@
 //! Keeps workers between jobs, and limits how many there are.
 
+mod child;
+mod process;
+#[cfg_attr(unix, path = "linux.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::process::Worker;
-use crate::compile::job::{Job, Outcome};
+use process::Worker;
+pub(super) use system::can_start;
+
+use crate::compile::job::{Job, Outcome, Task};
 use crate::compile::toolchain::Toolchain;
 use crate::error::Result;
 use crate::runtime::Part;
@@ -36,8 +44,8 @@ pub(super) fn run(job: &Job, toolchain: &'static Toolchain, settings: &Settings)
     let mut workers = workers.unwrap_or_else(PoisonError::into_inner);
     workers.busy += 1;
     workers.idle.retain_mut(|(worker, _)| worker.is_alive());
-    // Two vendors' builds of LLVM do not belong in one process.
-    let reusable = workers.idle.iter().rposition(|(worker, _)| worker.toolchain.vendor == toolchain.vendor);
+    // Two builds of LLVM do not belong in one process.
+    let reusable = workers.idle.iter().rposition(|(worker, _)| worker.toolchain.identity == toolchain.identity);
     let reused = reusable.map(|index| workers.idle.remove(index).0);
     drop(workers);
 
@@ -49,7 +57,12 @@ pub(super) fn run(job: &Job, toolchain: &'static Toolchain, settings: &Settings)
     Crew::get().freed.notify_all();
     let (outcome, worker) = done?;
     // LLVM's own options are global, so they could reach the next job.
-    if !job.task.arguments().iter().any(|argument| argument.starts_with("-mllvm")) {
+    let arguments = match &job.task {
+        Task::Compile(unit) => &unit.arguments[..],
+        Task::Assemble(assembly) => &assembly.arguments,
+        Task::Disassemble(_) => &[],
+    };
+    if !arguments.iter().any(|argument| argument.starts_with("-mllvm")) {
         workers.idle.push((worker, Instant::now()));
         workers.has_reaper =
             workers.has_reaper || thread::Builder::new().name("hipkern-reaper".into()).spawn(reap).is_ok();

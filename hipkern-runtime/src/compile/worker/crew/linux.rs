@@ -1,0 +1,111 @@
+//! Workers on Linux with glibc. Each leads a process group, and has a socket as its standard input.
+
+use std::ffi::c_void;
+use std::fs;
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
+
+use super::child::{self, OUTPUT};
+use crate::compile::job::{Job, Outcome};
+use crate::compile::worker::in_process;
+use crate::runtime::Uninherited;
+
+/// The lowest priority that programs may use, so it runs before their own constructors.
+#[used]
+#[unsafe(link_section = ".init_array.00101")]
+static HOOK: extern "C" fn() = hook;
+
+extern "C" fn hook() {
+    child::serve_if_asked();
+    // SAFETY: neither call has preconditions. A library can be loaded from any thread.
+    if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } {
+        in_process::wait_when_main_ends();
+    }
+}
+
+/// Whether starting `/proc/self/exe` runs the hook.
+///
+/// It does not if hipkern is in a shared library, or if the program was started through the
+/// dynamic loader. A set-user-id program must not let its caller make it a worker.
+pub fn can_start() -> bool {
+    let object_at = |address: *const c_void| {
+        let mut info = MaybeUninit::<libc::Dl_info>::uninit();
+        // SAFETY: `dladdr` reads nothing at the address, and fills `info` when it succeeds.
+        unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init().dli_fbase) }
+    };
+    // SAFETY: `getauxval` has no preconditions.
+    let [headers, loader, secure] =
+        [libc::AT_PHDR, libc::AT_BASE, libc::AT_SECURE].map(|key| unsafe { libc::getauxval(key) });
+    let ours = object_at(std::hint::black_box(&raw const HOOK).cast());
+    secure == 0
+        && loader != 0
+        && ours.is_some()
+        && ours == object_at(headers as *const c_void)
+        && fs::exists("/proc/self/exe").unwrap_or(false)
+}
+
+/// In a worker: where its jobs come from, and where its replies go.
+pub fn connect() -> io::Result<(UnixStream, UnixStream)> {
+    // SAFETY: the limit is a valid struct. A crash is reported to the parent, and needs no core.
+    unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Ok((socket.try_clone()?, socket))
+}
+
+/// In a worker: removes its folder, and ends it together with the programs that it started.
+pub fn end(folder: &Path) -> ! {
+    // Only the leader of its own group, in its own folder, was started by a crew.
+    // SAFETY: these calls have no preconditions.
+    unsafe {
+        if libc::getpgrp() == libc::getpid() && folder.join(OUTPUT).is_file() {
+            child::remove(folder);
+            libc::kill(0, libc::SIGKILL);
+        }
+        libc::_exit(1)
+    }
+}
+
+/// Starts this executable again.
+pub fn command(folder: &Path) -> io::Result<Command> {
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0("hipkern-worker").env("TMPDIR", folder).process_group(0);
+    Ok(command)
+}
+
+/// The parent's end.
+pub struct Link {
+    pub child: Child,
+    socket: Uninherited<UnixStream>,
+}
+
+impl Link {
+    pub fn start(mut command: Command) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        let socket = Uninherited::new(socket);
+        Ok(Self { child: command.stdin(OwnedFd::from(theirs)).spawn()?, socket })
+    }
+
+    pub fn exchange(&mut self, job: &Job, limit: Duration) -> io::Result<Outcome> {
+        let limit = Some(limit.max(Duration::from_micros(1)));
+        self.socket.set_read_timeout(limit)?;
+        self.socket.set_write_timeout(limit)?;
+        child::send(&mut *self.socket, job)?;
+        child::receive(&mut *self.socket)
+    }
+
+    /// Ends the worker, which must not have been waited for, and the programs that it started.
+    pub fn kill(&mut self) {
+        // SAFETY: `kill` has no preconditions. The group is the worker's own.
+        unsafe { libc::kill(-(self.child.id() as libc::pid_t), libc::SIGKILL) };
+    }
+}
+
+pub fn describe(status: ExitStatus) -> String {
+    status.to_string()
+}
