@@ -20,7 +20,7 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 #[command(name = "hipkern", version)]
 enum Command {
     /// Show the compilers, devices and cache, and run a test kernel on each device
-    Doctor,
+    Doctor(doctor::Arguments),
     /// Compile a file for some archs. Without -o, only check it
     Compile(compile::Arguments),
     /// Show the registers, spills and memory of kernels, or their source, IR or ISA
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         settings.jit = true;
         settings.apply();
         match command {
-            Command::Doctor => doctor::run(),
+            Command::Doctor(arguments) => doctor::run(&arguments),
             Command::Compile(arguments) => compile::run(&arguments),
             Command::Inspect(arguments) => inspect::run(&arguments),
             Command::Cache(command) => cache::run(&command),

@@ -21,6 +21,8 @@ impl Style {
             || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         let code = match self {
             _ if refused || !stream.is_terminal() => return text.to_string(),
+            // The old console of Windows shows the codes as text, unless it is told.
+            _ if anstyle_query::windows::enable_ansi_colors() == Some(false) => return text.to_string(),
             Self::Plain => return text.to_string(),
             Self::Bold => "1",
             Self::Red => "1;31",

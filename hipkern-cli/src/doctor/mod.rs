@@ -1,15 +1,21 @@
 //! `hipkern doctor`.
 
+mod choice;
+mod report;
 mod rocm;
 
 use std::error::Error;
-use std::io;
 use std::path::Path;
 
+use choice::Choice;
 use hipkern::{Device, ErrorKind, Module, Origin, Program, Settings, Vendor, inspect};
+use report::{Report, Verdict};
 
 use crate::Outcome;
-use crate::output::{self, Style, size};
+use crate::output::size;
+
+/// Whether the CPU can run kernels on this system.
+const HAS_CPU: bool = cfg!(target_os = "linux");
 
 const SOURCE: &str = "__global__ void test(unsigned* x) {
     __shared__ unsigned all[64];
@@ -23,61 +29,41 @@ fn program() -> Program {
     Program::new("doctor.hip", SOURCE).kernel::<Test>("test")
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Verdict {
-    Fine,
-    /// Not installed, which matters only to those who need it.
-    Absent,
-    Broken,
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
 }
 
-#[derive(Default)]
-struct Report {
-    problems: usize,
-}
-
-impl Report {
-    fn section(&self, title: &str) -> Result<(), String> {
-        output::line(Style::Bold.paint(title, &io::stdout()))
-    }
-
-    fn say(&mut self, verdict: Verdict, subject: &str, text: impl ToString) -> Result<(), String> {
-        let (label, style) = match verdict {
-            Verdict::Fine => ("ok    ", Style::Green),
-            Verdict::Absent => ("absent", Style::Yellow),
-            Verdict::Broken => ("FAILED", Style::Red),
-        };
-        self.problems += usize::from(verdict == Verdict::Broken);
-        let text = text.to_string().replace('\n', &format!("\n{:20}", ""));
-        output::line(format_args!("  {}  {subject:<9} {text}", style.paint(label, &io::stdout())))
-    }
-}
-
-pub fn run() -> Outcome {
-    let (mut report, settings) = (Report::default(), Settings::current()?);
-    output::line(format_args!("hipkern {}", env!("CARGO_PKG_VERSION")))?;
+pub fn run(arguments: &Arguments) -> Outcome {
+    let settings = Settings::current()?;
+    let mut report = Report::start(arguments.json)?;
     // A cached result would say nothing of the compiler as it is now.
     let mut uncached = settings.clone();
     uncached.cache_dir = None;
     uncached.apply();
 
-    report.section("\nCompilers")?;
+    report.section("Compilers")?;
     let mut working = Vec::new();
     for (vendor, arch) in [(Vendor::Amd, "gfx90a"), (Vendor::Nvidia, "sm_80"), (Vendor::Cpu, "cpu")] {
         working.extend(compiler(&mut report, vendor, arch)?.then_some(vendor));
     }
-    report.section("\nDevices")?;
+    report.section("Devices")?;
     let ran = devices(&mut report, &working)?;
     settings.clone().apply();
-    report.section("\nCache")?;
+    report.section("Cache")?;
     cache(&mut report, &settings, working.first().copied())?;
 
-    output::line(match (report.problems, ran) {
-        (0, true) => "\nNo problems were found.".to_owned(),
-        (0, false) => "\nNo device can run kernels. Install g++ to run them on the CPU.".to_owned(),
-        (problems, _) => format!("\nProblems found: {problems}. See the lines marked FAILED."),
-    })?;
-    Ok(report.problems == 0 && ran)
+    let summary = match (report.problems, ran) {
+        (0, true) => "No problems were found.".to_owned(),
+        (0, false) if HAS_CPU => "No device can run kernels. Install g++ to run them on the CPU.".to_owned(),
+        (0, false) => "No device can run kernels. This system needs a GPU and its driver for that.".to_owned(),
+        (problems, _) => format!("Problems found: {problems}. See the lines marked FAILED."),
+    };
+    let is_ok = report.problems == 0 && ran;
+    report.finish(is_ok, &summary)?;
+    Ok(is_ok)
 }
 
 /// Says whether the vendor's compiler works.
@@ -92,16 +78,18 @@ fn compiler(report: &mut Report, vendor: Vendor, arch: &str) -> Outcome {
                 _ => "CXX",
             };
             let is_set = std::env::var_os(chosen).is_some_and(|value| !value.is_empty());
+            let is_set = is_set && (HAS_CPU || vendor != Vendor::Cpu);
             report.say(if is_set { Verdict::Broken } else { Verdict::Absent }, &subject, why)?;
             return Ok(false);
         }
     };
     let list: String = files.iter().map(|file| format!("\n{}", real_name(file))).collect();
     let compiled = program().compile(&arch.parse()?);
-    match &compiled {
-        Ok(code) => report.say(Verdict::Fine, &subject, code.compiler().unwrap_or("it compiles".into()) + &list)?,
-        Err(why) => report.say(Verdict::Broken, &subject, format!("{why}{list}"))?,
-    }
+    let (verdict, text) = match &compiled {
+        Ok(code) => (Verdict::Fine, code.compiler().unwrap_or("it compiles".into())),
+        Err(why) => (Verdict::Broken, why.to_string()),
+    };
+    report.say_with(verdict, &subject, text + &list, files.first().and_then(|file| Choice::of(vendor, file)))?;
     if vendor == Vendor::Amd {
         let files = [files, Vec::from_iter(inspect::hip_runtime_file())].concat();
         rocm::mixture(&files.iter().map(|file| real_name(file)).collect::<Vec<_>>())
@@ -113,14 +101,14 @@ fn compiler(report: &mut Report, vendor: Vendor, arch: &str) -> Outcome {
 
 /// The path without links, which for a library ends in its full version.
 fn real_name(file: &Path) -> String {
-    std::fs::canonicalize(file).unwrap_or(file.to_owned()).display().to_string()
+    dunce::canonicalize(file).unwrap_or(file.to_owned()).display().to_string()
 }
 
 /// Says whether any device ran the test kernel.
 fn devices(report: &mut Report, compilers: &[Vendor]) -> Outcome {
     let (all, mut ran) = (Device::all(), false);
     if let Ok(runtime) = inspect::hip_runtime_file() {
-        report.say(Verdict::Fine, "HIP", real_name(&runtime))?;
+        report.say_with(Verdict::Fine, "HIP", real_name(&runtime), Choice::of(Vendor::Amd, &runtime))?;
     }
     for vendor in [Vendor::Amd, Vendor::Nvidia] {
         let Err(why) = Device::open(&vendor.to_string()) else { continue };
@@ -131,7 +119,7 @@ fn devices(report: &mut Report, compilers: &[Vendor]) -> Outcome {
         };
         report.say(verdict, &vendor.to_string(), format!("{why}\n{advice}"))?;
     }
-    for device in &all {
+    for device in all.iter().filter(|device| HAS_CPU || device.vendor() != Vendor::Cpu) {
         let memory = device.memory().map_or(String::new(), |memory| format!(", {}", size(memory.total as u64)));
         let about = format!("{} ({}{memory}, waves of {})", device.name(), device.target(), device.wave_size());
         let (verdict, result) = match run_test(device) {

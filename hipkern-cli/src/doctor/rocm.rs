@@ -3,16 +3,35 @@
 use std::fs;
 use std::io::ErrorKind;
 
+use hipkern::Vendor;
+use hipkern::inspect::FoundBy;
+
 use super::Verdict;
 
 /// Why no AMD GPU can be opened, as far as the system shows it.
 pub(super) fn diagnose_devices() -> (Verdict, String) {
+    if cfg!(windows) {
+        let found = hipkern::inspect::installations(Vendor::Amd);
+        let (verdict, advice) = advise_on_windows(found.iter().any(|found| found.found_by == FoundBy::System));
+        return (verdict, advice.to_owned());
+    }
     let cards = fs::read_dir("/sys/class/drm").into_iter().flatten().flatten();
     let mut vendors = cards.filter_map(|card| fs::read_to_string(card.path().join("device/vendor")).ok());
     let kfd = fs::File::options().read(true).write(true).open("/dev/kfd").err().map(|why| why.kind());
     let has_runtime = hipkern::inspect::hip_runtime_file().is_ok();
     let (verdict, advice) = advise(vendors.any(|vendor| vendor.trim() == "0x1002"), kfd, has_runtime);
     (verdict, advice.to_owned())
+}
+
+/// AMD's driver puts a HIP runtime into the system's folder, and nothing else does.
+fn advise_on_windows(has_driver: bool) -> (Verdict, &'static str) {
+    match has_driver {
+        true => (
+            Verdict::Broken,
+            "AMD's driver is installed. Check HIP_VISIBLE_DEVICES, update the driver, and see that this ROCm supports the GPU",
+        ),
+        false => (Verdict::Absent, "If this machine has an AMD GPU, install its driver, AMD Software"),
+    }
 }
 
 /// `kfd` is the error of opening that device, if there was one.
