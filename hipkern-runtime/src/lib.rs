@@ -72,7 +72,7 @@ pub mod __private {
         pub use crate::rust::missing::{HostFunction, MethodOnDevice};
         pub use crate::rust::parts::{Cloned, Comparison, by_parts};
         pub use crate::rust::rivals::{ByMut, ByRef, ByValue, Takes};
-        pub use crate::rust::slot::{OnlyRead, Slot, Tag, any, attempt, batch, same};
+        pub use crate::rust::slot::{OnlyRead, Slot, Tag, any, attempt, batch, leads_to, same};
         pub use crate::rust::traits::{
             Indexed, IndexedMut, Iterable, Names, Operator, Printable, Scalar, add_names, is_standard,
         };

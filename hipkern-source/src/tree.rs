@@ -339,7 +339,7 @@ impl Operator {
     }
 
     /// The number by which the runtime's trait knows it, or its form with `=`.
-    pub fn code(self, assigns: bool) -> u32 {
-        2 * self as u32 + u32::from(assigns)
+    pub const fn code(self, assigns: bool) -> u32 {
+        2 * self as u32 + assigns as u32
     }
 }

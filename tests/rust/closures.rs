@@ -2,6 +2,8 @@
 
 #![allow(clippy::redundant_closure_call, clippy::needless_borrows_for_generic_args, reason = "under test")]
 
+use std::ops::{Add, Mul, Neg};
+
 use hipkern::ErrorKind::InvalidInput;
 use hipkern::prelude::*;
 
@@ -15,6 +17,7 @@ pub fn tests() -> Vec<Trial> {
         exits: 5;
         passed_to_helpers: 8;
         paths: 7;
+        paths_of_traits: 8;
         nested: 4;
     };
     all.extend(tests![Nothing: what_would_differ_is_refused]);
@@ -170,6 +173,53 @@ fn paths(a: u64, b: u64, c: u64) -> [u64; 7] {
         [a, b].map(Some)[1].map(u64::count_ones).map_or(0, u64::from),
         [a, b, c].into_iter().reduce(std::cmp::max).unwrap(),
         a + lower_case,
+    ]
+}
+
+#[hip_device]
+#[derive(Clone, Copy)]
+struct Pair(u64, u64);
+
+#[hip_device]
+impl Add for Pair {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Pair(self.0 + other.1, self.1 ^ other.0)
+    }
+}
+
+#[hip_device]
+impl Mul<u64> for Pair {
+    type Output = u64;
+
+    fn mul(self, by: u64) -> u64 {
+        self.0 * by + self.1
+    }
+}
+
+#[hip_device]
+impl Mul for Pair {
+    type Output = u64;
+
+    fn mul(self, other: Self) -> u64 {
+        self.0 * other.1
+    }
+}
+
+#[hip_device]
+fn paths_of_traits(a: u64, b: u64, c: u64) -> [u64; 8] {
+    let pairs = [Pair(a, b), Pair(b, c), Pair(c, 1)];
+    let all = [a, b, c];
+    [
+        pairs.into_iter().fold(Pair(1, 2), Pair::add) * 3,
+        Pair::mul(pairs.into_iter().reduce(Add::add).unwrap(), c) ^ Mul::mul(pairs[0], pairs[1]),
+        all.iter().fold(1, Mul::mul),
+        all.into_iter().reduce(std::ops::BitXor::bitxor).unwrap(),
+        [a as i8].map(Neg::neg)[0] as u64,
+        all.into_iter().fold(7, Ord::max),
+        all.into_iter().min_by(Ord::cmp).unwrap(),
+        [a as u8, b as u8].iter().map(Clone::clone).map(Into::into).fold(0, |sum, each: u64| sum + each),
     ]
 }
 

@@ -13,6 +13,7 @@ use crate::support::{Outcome, POISON, Trial, device_tests};
 
 pub fn tests() -> Vec<Trial> {
     let mut all: Vec<Trial> = cases! {
+        generic_variants_without_fields: 4;
         borrowing: 5;
         variants: 7;
         derived: 10;
@@ -440,4 +441,29 @@ fn turns(a: u64, b: u64, c: u64) -> [u64; 5] {
     let first = some.split_first().map_or(1, |(first, rest)| first ^ rest.iter().fold(0, |all, x| all * 3 + x));
     let last = some.split_last().map_or(2, |(last, rest)| last ^ rest.iter().fold(0, |all, x| all * 3 + x));
     [all[0], all[2], all[4], first, last]
+}
+
+#[hip_device]
+#[derive(Clone, Copy)]
+enum Hit<T> {
+    Miss,
+    Graze,
+    At(T),
+}
+
+#[hip_device]
+fn generic_variants_without_fields(a: u64, b: u64, c: u64) -> [u64; 4] {
+    let hit = |x: u64| [Hit::Miss, Hit::Graze, Hit::At(x)][x as usize % 3];
+    let by_value = match hit(a) {
+        Hit::Miss => 1,
+        Hit::Graze => 2,
+        Hit::At(x) => x,
+    };
+    let both = match &(hit(b), Some(&hit(c))) {
+        (Hit::Miss, _) | (_, Some(Hit::Graze | Hit::Miss)) => 3,
+        (Hit::At(x), _) => *x,
+        _ => 4,
+    };
+    let (Hit::Miss | Hit::At(_)) = hit(a ^ b) else { return [by_value, both, 0, 0] };
+    [by_value, both, 1, matches!(&mut hit(b ^ c), Hit::Graze).into()]
 }

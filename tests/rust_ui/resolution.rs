@@ -84,4 +84,14 @@ fn unmarked_tuple_struct(x: &mut [f32]) {
     x[0] = Plain(1.0).0;
 }
 
+#[hip_kernel]
+fn unmarked_method_through_a_reference(point: &Point, x: &mut [f32]) {
+    x[0] = point.norm();
+}
+
+#[hip_kernel]
+fn unmarked_path(points: &[Point], x: &mut [f32]) {
+    x[0] = points.iter().copied().map(Point::norm).sum();
+}
+
 fn main() {}

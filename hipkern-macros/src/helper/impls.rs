@@ -8,24 +8,7 @@ use syn::{Ident, ImplItem, ItemImpl, ItemTrait, Path, PathArguments, TraitItem, 
 
 use super::{rival, twin};
 use crate::errors::Errors;
-use crate::translate::{Source, generics, twin_name};
-
-/// The standard library's trait of each operator, and its method.
-const OPERATORS: [(&str, &str, Operator); 13] = [
-    ("Add", "add", Operator::Add),
-    ("Sub", "sub", Operator::Sub),
-    ("Mul", "mul", Operator::Mul),
-    ("Div", "div", Operator::Div),
-    ("Rem", "rem", Operator::Rem),
-    ("BitAnd", "bitand", Operator::BitAnd),
-    ("BitOr", "bitor", Operator::BitOr),
-    ("BitXor", "bitxor", Operator::BitXor),
-    ("Shl", "shl", Operator::Shl),
-    ("Shr", "shr", Operator::Shr),
-    ("Neg", "neg", Operator::Neg),
-    ("Not", "not", Operator::Not),
-    ("PartialEq", "eq", Operator::Eq),
-];
+use crate::translate::{OPERATORS, Source, generics, twin_name};
 
 const OTHER_STANDARD_TRAITS: [&str; 11] =
     ["AsMut", "AsRef", "Clone", "Deref", "DerefMut", "From", "Into", "IntoIterator", "Iterator", "Ord", "PartialOrd"];
@@ -176,7 +159,14 @@ fn operator(
             (quote!(Operator<#code, #right>), Some(output))
         }
     };
+    let by_path = operator.filter(|operator| !assigns && !operator.is_comparison()).map(|operator| {
+        let holder = format_ident!("{}Twin", last.ident);
+        let right = (!matches!(operator, Operator::Neg | Operator::Not)).then_some(&right);
+        quote!(#[automatically_derived] impl #generics #rust::twins::#holder<#right> for #left #bounds {})
+    });
     quote! {
+        #by_path
+
         #[doc(hidden)]
         #[allow(unused, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         impl #generics #rust::#own_trait for #left #bounds {

@@ -176,7 +176,7 @@ fn parameter(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> 
         (Passing::Bundle, _) => quote!(mut #name: <#ty as #root::__private::Bundle>::Host<'_>),
         (Passing::Slice | Passing::One, false) => quote!(#name: &impl #root::DeviceSlice<#ty>),
         (Passing::Slice | Passing::One, true) => quote!(#name: &mut impl #root::DeviceSliceMut<#ty>),
-        // With `impl`, a bare `None` would have no type.
+        // With `impl`, a bare `None` would have no type. With `&Buffer`, rustc would refuse `Some(&x.view(..)?)`.
         (Passing::OptionalSlice, false) => quote!(#name: ::core::option::Option<&dyn #root::DeviceSlice<#ty>>),
         (Passing::OptionalSlice, true) => quote!(#name: ::core::option::Option<&mut dyn #root::DeviceSliceMut<#ty>>),
     }

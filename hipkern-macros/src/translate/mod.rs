@@ -20,8 +20,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Stmt, Type};
-pub use syntax::is_capitalised;
-pub use syntax::{NUMBERS, borrows, member_name};
+pub use syntax::{NUMBERS, OPERATORS, borrows, is_capitalised, member_name};
 
 use crate::errors::Errors;
 use crate::kernel::body::{self, Hip};

@@ -2,6 +2,7 @@
 
 use std::mem::discriminant;
 
+use hipkern_source::tree::Operator;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -10,6 +11,23 @@ use syn::{Attribute, BinOp, Expr, Ident, Item, Lit, Member, Pat, Stmt, UnOp};
 
 pub const NUMBERS: [&str; 16] = [
     "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "i128", "u128", "isize", "usize", "f16", "bf16", "f32", "f64",
+];
+
+/// The standard library's trait of each operator, and its method.
+pub const OPERATORS: [(&str, &str, Operator); 13] = [
+    ("Add", "add", Operator::Add),
+    ("Sub", "sub", Operator::Sub),
+    ("Mul", "mul", Operator::Mul),
+    ("Div", "div", Operator::Div),
+    ("Rem", "rem", Operator::Rem),
+    ("BitAnd", "bitand", Operator::BitAnd),
+    ("BitOr", "bitor", Operator::BitOr),
+    ("BitXor", "bitxor", Operator::BitXor),
+    ("Shl", "shl", Operator::Shl),
+    ("Shr", "shr", Operator::Shr),
+    ("Neg", "neg", Operator::Neg),
+    ("Not", "not", Operator::Not),
+    ("PartialEq", "eq", Operator::Eq),
 ];
 
 /// `expression` without parentheses, and the invisible groups that `macro_rules!` puts around it.

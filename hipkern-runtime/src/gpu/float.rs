@@ -93,7 +93,7 @@ macro_rules! floats {
 
         /// The twins of [`Float`]'s methods.
         #[allow(unused_variables)]
-        pub trait FloatTwins: Float {
+        pub trait FloatTwins<const APPLIES: bool>: Float {
             twins! {
                 fn of_needs_hip_device(_: f64) -> Self = builtin("integers", "from").of::<Self>();
                 fn from_f32_needs_hip_device(_: f32) -> Self = builtin("integers", "from").of::<Self>();
@@ -181,4 +181,4 @@ implement!(f64, u64, f64, std::convert::identity, std::convert::identity);
 implement!(f16, u16, f32, f16::from_f32, f16::from_f32_const);
 implement!(bf16, u16, f32, bf16::from_f32, bf16::from_f32_const);
 
-impl<T: Float> FloatTwins for T {}
+blanket!(FloatTwins for Float);

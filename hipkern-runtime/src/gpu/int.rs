@@ -65,7 +65,7 @@ macro_rules! integers {
 
         /// The twins of [`Int`]'s methods.
         #[allow(unused_variables)]
-        pub trait IntTwins: Int {
+        pub trait IntTwins<const APPLIES: bool>: Int {
             twins! {
                 fn wrap_needs_hip_device(_: u64) -> Self = builtin("integers", "from").of::<Self>().exact();
                 fn as_u64_needs_hip_device(self) -> u64 = builtin("integers", "from").of::<u64>().exact();
@@ -114,7 +114,7 @@ integers! {
     reverse_bits reverse_bits_needs_hip_device() -> Self;
 }
 
-impl<T: Int> IntTwins for T {}
+blanket!(IntTwins for Int);
 
 /// The twins of the methods that only signed integers have.
 pub trait SignedTwins: Int {

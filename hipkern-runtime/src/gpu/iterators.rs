@@ -125,16 +125,16 @@ impl Flattening {
 }
 
 /// The twin of `into_iter`.
-pub trait IntoIteratorTwins: Iterable + Sized {
+pub trait IntoIteratorTwins<const APPLIES: bool>: Iterable + Sized {
     twins! {
         fn into_iter_needs_hip_device(self) -> Self::IntoIter where [Self::IntoIter: Value] = INTO_ITER;
     }
 }
 
-impl<I: Iterable> IntoIteratorTwins for I {}
+blanket!(IntoIteratorTwins for Iterable);
 
 /// The twins of the methods of an `Iterator` whose items are `T`s.
-pub trait IteratorTwins<T: Value>: Iterator<Item = T> + Iterable + Sized {
+pub trait IteratorTwins<T: Value, const APPLIES: bool>: Iterator<Item = T> + Iterable + Sized {
     twins! {
         fn rev_needs_hip_device(self) -> Rev<Self> = REV;
         fn step_by_needs_hip_device(self, _: usize) -> StepBy<Self> = STEP_BY;
@@ -183,4 +183,4 @@ pub trait IteratorTwins<T: Value>: Iterator<Item = T> + Iterable + Sized {
     }
 }
 
-impl<T: Value, I: Iterator<Item = T> + Iterable> IteratorTwins<T> for I {}
+blanket!(IteratorTwins<T> for Iterator<Item = T> + Iterable);

@@ -1,13 +1,13 @@
 //! Twins for the standard library's methods that the device lacks. A call of one is an error in our own words.
 //!
-//! `rust/missing.rs` does that for any name, but rustc uses its words only if the receiver has no lifetime.
+//! `rust/missing.rs` does that for any name, but rustc uses its words only where it has inferred all of the receiver's type.
 
 use crate::rust::missing::MethodOnDevice;
 
 macro_rules! lacking {
-    ($(#[$doc:meta])* $name:ident: $($twin:ident $([$($chosen:tt)*])? ($($param:ident)*))*) => {
+    ($(#[$doc:meta])* $name:ident $(<$applies:ident>)?: $($twin:ident $([$($chosen:tt)*])? ($($param:ident)*))*) => {
         $(#[$doc])*
-        pub trait $name {$(
+        pub trait $name $(<const $applies: bool>)? {$(
             #[doc(hidden)]
             fn $twin<$($($chosen)*,)? $($param),*>(&self, $(_: $param),*) -> Self::Twin where Self: MethodOnDevice {
                 unreachable!("no type meets the bound")
@@ -52,10 +52,12 @@ impl<T> LackingSliceTwins for [T] {}
 
 lacking! {
     /// Those of iterators.
-    LackingIteratorTwins:
+    LackingIteratorTwins<APPLIES>:
     collect_needs_hip_device[C]()
     cycle_needs_hip_device()
     fuse_needs_hip_device()
+    is_empty_needs_hip_device()
+    len_needs_hip_device()
     next_back_needs_hip_device()
     partition_needs_hip_device(A)
     peekable_needs_hip_device()
@@ -69,7 +71,7 @@ lacking! {
     unzip_needs_hip_device()
 }
 
-impl<I: Iterator> LackingIteratorTwins for I {}
+blanket!(LackingIteratorTwins for Iterator);
 
 lacking! {
     /// Those of options.

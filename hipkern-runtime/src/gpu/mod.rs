@@ -34,6 +34,17 @@ macro_rules! twins {
     ($($twins:tt)*) => { twins!(as Self, $crate::rust::rivals::ByValue: $($twins)*); };
 }
 
+/// Gives the twins of a trait to every type that meets some bounds.
+///
+/// The second `impl` never applies. With only one, rustc would report its bound, under the name of the twin, in place of
+/// the words of `rust/missing.rs`.
+macro_rules! blanket {
+    ($name:ident $(<$item:ident>)? for $($bounds:tt)*) => {
+        impl<$($item: $crate::types::Value,)? Own: $($bounds)*> $name<$($item,)? true> for Own {}
+        impl<$($item: $crate::types::Value,)? Own: $crate::rust::missing::MethodOnDevice + $($bounds)*> $name<$($item,)? false> for Own {}
+    };
+}
+
 /// Declares functions, each with the struct of its name that holds its twin. One that has no body
 /// panics on the host, and `@unsafe` makes one unsafe. What follows `=>` is applied to its `Builtin`.
 macro_rules! functions {
@@ -73,6 +84,7 @@ mod lacking;
 mod memory;
 mod methods;
 mod number;
+mod operators;
 mod options;
 mod orders;
 pub(crate) mod standard;
@@ -96,6 +108,7 @@ pub(crate) mod twins {
     pub use super::lacking::{LackingIteratorTwins, LackingOptionTwins, LackingSliceTwins};
     pub use super::methods::{ArrayTwins, SliceTwins};
     pub use super::number::NumberTwins;
+    pub use super::operators::*;
     pub use super::options::{BoolTwins, OptionTwins, ResultTwins};
     pub use super::orders::{CloneTwins, FloatOrderTwins, OrderTwins, OrderingTwins};
     pub use super::standard::{ByteTwins, DefaultTwins, RangeTwins, TryTwins};

@@ -62,11 +62,11 @@ numbers!(f32 f64 => 0.0, 1.0);
 numbers!(f16 bf16 => Self::from_f32_const(0.0), Self::from_f32_const(1.0));
 
 /// The twins of the conversions that lose nothing.
-pub trait NumberTwins: Number {
+pub trait NumberTwins<const APPLIES: bool>: Number {
     twins! {
         fn from_needs_hip_device[T: Operand](_: T) -> Self where [Self: From<T>] = builtin("integers", "from").of::<Self>().exact();
         fn into_needs_hip_device[T: Number](self) -> T where [Self: Into<T>] = builtin("integers", "from").of::<T>().exact();
     }
 }
 
-impl<T: Number> NumberTwins for T {}
+blanket!(NumberTwins for Number);

@@ -12,7 +12,7 @@ use crate::rust::rivals::ByRef;
 use crate::types::Value;
 
 /// The twins of the methods of `Ord` and `PartialOrd`.
-pub trait OrderTwins: Comparison<true> {
+pub trait OrderTwins<const APPLIES: bool>: Comparison<true> {
     twins! {
         as Self, ByRef:
         fn cmp_needs_hip_device(&self, _: &Self) -> Ordering = CMP;
@@ -20,17 +20,17 @@ pub trait OrderTwins: Comparison<true> {
     }
 }
 
-impl<T: Comparison<true> + ?Sized> OrderTwins for T {}
+blanket!(OrderTwins for Comparison<true> + ?Sized);
 
 /// The twin of `total_cmp`.
-pub trait FloatOrderTwins: Float {
+pub trait FloatOrderTwins<const APPLIES: bool>: Float {
     twins! {
         as Self, ByRef:
         fn total_cmp_needs_hip_device(&self, _: &Self) -> Ordering = builtin("floats", "total_cmp");
     }
 }
 
-impl<T: Float> FloatOrderTwins for T {}
+blanket!(FloatOrderTwins for Float);
 
 /// The twins of the methods of `Ordering`.
 pub trait OrderingTwins: Sized {
@@ -50,11 +50,11 @@ pub trait OrderingTwins: Sized {
 impl OrderingTwins for Ordering {}
 
 /// The twin of `clone`. Every type that rustc can clone has it, so that the search ends where rustc's does.
-pub trait CloneTwins: Clone + Value {
+pub trait CloneTwins<const APPLIES: bool>: Clone + Value {
     twins! {
         as Self, ByRef:
         fn clone_needs_hip_device(&self) -> Self where [Self: Cloned] = CLONE;
     }
 }
 
-impl<T: Clone + Value> CloneTwins for T {}
+blanket!(CloneTwins for Clone + Value);

@@ -9,6 +9,7 @@ use crate::rust::builtin::{Role, builtin};
 use crate::rust::function::{Called, Callee, Hole};
 use crate::rust::resolve::library::arrays;
 use crate::rust::rivals::ByRef;
+use crate::rust::traits::Operand;
 use crate::types::Value;
 
 /// Holds the twins of `mem::swap` and its like. The macro has their paths.
@@ -20,19 +21,21 @@ impl Standard {
         pub fn replace_needs_hip_device[T: Value](_: &mut T, _: T) -> T = builtin("types", "replace").role(Role::Writes);
         pub fn min_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "min");
         pub fn max_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "max");
+        pub fn from_needs_hip_device[A: Operand, B: Number + From<A>](_: A) -> B = builtin("integers", "from").of::<B>().exact();
+        pub fn into_needs_hip_device[A: Operand + Into<B>, B: Number](_: A) -> B = builtin("integers", "from").of::<B>().exact();
         pub fn from_fn_needs_hip_device[T: Value, const N: usize, F: FnMut(usize) -> T](_: F) -> [T; N] = arrays::FROM_FN;
     }
 }
 
 /// The twin of `default`, which the host evaluates.
-pub trait DefaultTwins: Default + Value {
+pub trait DefaultTwins<const APPLIES: bool>: Default + Value {
     #[doc(hidden)]
     fn default_needs_hip_device() -> Called<Self, impl Fn() -> Callee + Copy, ()> {
         Called::new(|| Callee::Constant(Hole::constant(&Self::default()), is_default::<Self>))
     }
 }
 
-impl<T: Default + Value> DefaultTwins for T {}
+blanket!(DefaultTwins for Default + Value);
 
 /// Each launch calls this, so it allocates nothing.
 fn is_default<T: Default + Value>(words: &[u128]) -> bool {

@@ -13,7 +13,8 @@ use crate::types::Value;
 #[diagnostic::on_unimplemented(
     message = "this method of `{Self}` is not on the device",
     label = "not on the device",
-    note = "if it is yours, put `#[hip_device]` on its `impl`; if not, write a loop or a `#[hip_device]` function instead"
+    note = "if it is yours, put `#[hip_device]` on its `impl`; if not, write a loop or a `#[hip_device]` function instead",
+    note = "call an operator by its symbol, and a conversion of yours by a method of the type"
 )]
 pub trait MethodOnDevice {
     /// What a twin with this bound returns. rustc says no more about a value whose type is in error.

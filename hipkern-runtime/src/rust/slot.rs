@@ -75,6 +75,15 @@ pub fn attempt<T: Attempt>(_: T) -> T::Output {
 /// Ties two types to each other.
 pub fn same<T>(_: T, _: T) {}
 
+/// It is a `T`, behind the references that `Path` has.
+pub trait LeadsTo<T, Path> {}
+impl<T> LeadsTo<T, ()> for T {}
+impl<T, Path, Inner: LeadsTo<T, Path>> LeadsTo<T, (Path,)> for &Inner {}
+impl<T, Path, Inner: LeadsTo<T, Path>> LeadsTo<T, (Path,)> for &mut Inner {}
+
+/// Ties the type of a constant in a pattern to that of what the pattern matches.
+pub fn leads_to<T, Path>(_: impl LeadsTo<T, Path>, _: T) {}
+
 /// What the shadow does with a slot.
 impl<A: ?Sized, B: ?Sized> Slot<A, B> {
     /// A slot that has learnt nothing.

@@ -90,14 +90,15 @@ impl Lowering<'_> {
         Kind::Named { path: self.keep(path), hole: self.hole() }
     }
 
-    /// A `static mut` would be read once, when the kernel is compiled. Only this lint can tell one from a constant.
+    /// A `static mut` would be read once, when the kernel is compiled. The lint says so at `cargo check`. Where lints
+    /// are off, as in a dependency, and for an `extern` one, the `const` fails the build.
     fn constant_or_static(&mut self, path: &syn::ExprPath) -> Kind {
         if !self.is_unsafe {
             return self.constant(path);
         }
         let reason = "a kernel cannot read a `static mut`; pass the value as an argument, or put it in a buffer";
         self.constant(quote_spanned!(path.span()=> unsafe {
-            let __value = #path;
+            let __value = const { #path };
             #[deny(static_mut_refs, reason = #reason)]
             __rust::same(&#path, &__value);
             __value

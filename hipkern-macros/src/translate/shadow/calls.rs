@@ -1,7 +1,7 @@
 //! Calls. The shadow calls each function's twin, so that rustc and never a name decides what is called.
 
 use hipkern_source::tree::{Expr, Hole, Syntax};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -21,6 +21,15 @@ pub fn capitalised_twin(params: usize, span: Span) -> Ident {
     format_ident!("call{params}_needs_hip_device", span = span)
 }
 
+/// The methods of the standard library's traits whose twins rustc finds without a type.
+const OF_STANDARD_TRAITS: [&str; 4] = ["Clone::clone", "Default::default", "Ord::cmp", "PartialOrd::partial_cmp"];
+
+/// Whether `path` reads as that of an operator's method. The runtime checks that it is one.
+fn is_operator(path: &str) -> bool {
+    let mut all = syntax::OPERATORS.into_iter().filter(|(.., operator)| !operator.is_comparison());
+    all.any(|(name, method, _)| path.split_once("::") == Some((name, method)))
+}
+
 /// The path of the twin of the function at `path`.
 pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
     let names: Vec<_> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
@@ -32,7 +41,10 @@ pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
             "mem::swap" | "mem::replace" | "cmp::min" | "cmp::max" | "array::from_fn" => {
                 return parse_quote!(__rust::Standard::#twin #arguments);
             }
-            "Default::default" if function.qself.is_none() => return parse_quote!(<_>::#twin),
+            _ if function.qself.is_some() => {}
+            "Ord::min" | "Ord::max" | "From::from" | "Into::into" => return parse_quote!(__rust::Standard::#twin),
+            _ if is_operator(short.trim_start_matches("ops::")) => return parse_quote!(__rust::Standard::#twin),
+            _ if OF_STANDARD_TRAITS.contains(&short) => return parse_quote!(<_>::#twin),
             _ => {}
         }
     }
@@ -64,6 +76,19 @@ pub(super) fn naming(mut path: ExprPath, otherwise: TokenStream, code: TokenStre
     })
 }
 
+/// `code`, with all of it at one place. rustc reports a bound that is not met once for each place.
+fn located(code: TokenStream, at: Span) -> TokenStream {
+    let place = |mut token: TokenTree| {
+        let span = token.span().located_at(at);
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), located(group.stream(), at)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    code.into_iter().map(place).collect()
+}
+
 impl Shadow<'_> {
     pub(super) fn call(&mut self, span: Span, path: Syntax, arguments: &[Expr], hole: Hole) -> TokenStream {
         let function = self.syntax(path);
@@ -73,13 +98,14 @@ impl Shadow<'_> {
         let is_free = last.ident == "needs_hip_device";
         let may_be_unmarked = is_free && twin.path.segments.iter().all(|segment| segment.ident != "gpu");
         if !is_free {
-            // A type that is not known yet could have any trait.
-            let is_inferred = twin.qself.as_ref().is_some_and(|own| matches!(*own.ty, syn::Type::Infer(_)));
-            *self.twins.entry(last.ident.clone()).or_insert(true) &= !is_inferred;
+            self.note_associated(&twin);
         }
         let twin = if may_be_unmarked { quote_spanned!(path.span()=> __Named::#last) } else { quote!(#twin) };
+        let twin = located(twin, span);
+        let function = located(function.clone(), span);
         let (slot, values, names) = self.call_parts(span, arguments, hole);
-        let real = quote!(unsafe { #slot.value(#function)(#(#names),*) });
+        let real = quote_spanned!(span=> #slot.value(#function)(#(#names),*));
+        let real = quote!(unsafe { #real });
         // Without `ref`, a closure would not learn its parameters' types from the function's bounds.
         // The second call gives the function the generic arguments that its twin has.
         let call = quote_spanned!(span=>
@@ -95,6 +121,14 @@ impl Shadow<'_> {
             quote_spanned!(span=> { #call })
         };
         quote_spanned!(span=> (#block))
+    }
+
+    /// Has [`Self::guard`] cover the associated function at `twin`.
+    pub(super) fn note_associated(&mut self, twin: &ExprPath) {
+        // A type that is not known yet could have any trait.
+        let is_inferred = twin.qself.as_ref().is_some_and(|own| matches!(*own.ty, syn::Type::Infer(_)));
+        let last = twin.path.segments.last().expect("a path has a name");
+        *self.twins.entry(last.ident.clone()).or_insert(true) &= !is_inferred;
     }
 
     /// `Name(..)`, where `Name` is a tuple struct or a function. `helper/twin.rs` gives the latter such a struct too.
@@ -119,7 +153,7 @@ impl Shadow<'_> {
     fn call_parts(&mut self, span: Span, arguments: &[Expr], hole: Hole) -> (Ident, Vec<TokenStream>, Vec<Ident>) {
         let slot = self.slot(hole, span, quote_spanned!(span=> function));
         let values = arguments.iter().map(|argument| self.expr(argument)).collect();
-        (slot, values, (0..arguments.len()).map(|index| format_ident!("__argument{index}")).collect())
+        (slot, values, (0..arguments.len()).map(|index| format_ident!("__argument{index}", span = span)).collect())
     }
 
     pub(super) fn method(
@@ -157,7 +191,7 @@ impl Shadow<'_> {
     }
 
     /// Gives every type each method that the body calls, and no type each twin. The runtime's `rust/rivals.rs` and
-    /// `rust/missing.rs` say why.
+    /// `rust/missing.rs` say why. Only with `&mut self` does rustc use our words for a receiver that has a lifetime.
     pub(super) fn guard(&self) -> Option<TokenStream> {
         let here = |name: &Ident| {
             let mut name = name.clone();
@@ -176,7 +210,7 @@ impl Shadow<'_> {
                     impl<T> TheOtherCandidateNeedsHipDevice for T {}
                 }
                 trait MarkedMethod {
-                    #(fn #twins(&self) {})*
+                    #(fn #twins(&mut self) {})*
                 }
                 impl<T: __rust::MethodOnDevice + ?::core::marker::Sized> MarkedMethod for T {}
             }

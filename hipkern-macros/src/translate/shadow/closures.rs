@@ -38,6 +38,7 @@ impl Shadow<'_> {
         let twin = twin_path(path.clone());
         let is_free = twin.path.segments.last().is_some_and(|last| last.ident == "needs_hip_device");
         if !is_free {
+            self.note_associated(&twin);
             return quote_spanned!(span=> #slot.name(|| #value, #twin));
         }
         if path.path.get_ident().is_some_and(|name| self.const_parameters.contains(&name)) {

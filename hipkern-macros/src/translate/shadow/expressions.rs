@@ -23,6 +23,11 @@ pub(super) fn placed(slot: &Ident, place: &TokenStream) -> TokenStream {
     quote_spanned!(slot.span()=> (*#slot.place(&#place)))
 }
 
+/// As [`first`]. Unlike a call, a branch passes on all that rustc expects of `value`, which can coerce its parts.
+fn branched(slot: &Ident, value: &TokenStream) -> TokenStream {
+    quote_spanned!(slot.span()=> (if false { #value } else { #slot.any() }))
+}
+
 impl Shadow<'_> {
     /// It is in parentheses wherever an operator could split it.
     pub(super) fn expr(&mut self, expr: &Expr) -> TokenStream {
@@ -145,17 +150,15 @@ impl Shadow<'_> {
         }
     }
 
-    /// Unlike a call, a branch passes on all that rustc expects of `value`, which can coerce its parts.
+    /// `value`, whose type fills `hole`.
     pub(super) fn typed(&mut self, hole: Hole, span: Span, value: &TokenStream) -> TokenStream {
-        let slot = self.type_slot(hole, span);
-        quote_spanned!(span=> (if false { #value } else { #slot.any() }))
+        branched(&self.type_slot(hole, span), value)
     }
 
     /// The same for a value that is made here, and so must be of a type that the device has.
     fn made(&mut self, hole: Hole, span: Span, value: &TokenStream) -> TokenStream {
         let method = Ident::new(if self.has_callables { "held" } else { "ty" }, span);
-        let slot = self.slot(hole, span, quote!(#method));
-        quote_spanned!(span=> (if false { #value } else { #slot.any() }))
+        branched(&self.slot(hole, span, quote!(#method)), value)
     }
 
     /// `method` is that of the runtime's `Slot` which says what kind of constant it must be.

@@ -7,12 +7,13 @@ mod calls;
 mod closures;
 mod control;
 mod expressions;
+mod patterns;
 mod slots;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use calls::{capitalised_twin, twin_name};
-use hipkern_source::tree::{At, Bound, Hole, Parts, Pattern, Syntax, Variable};
+use hipkern_source::tree::{At, Hole, Syntax, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use slots::Slot;
@@ -30,7 +31,8 @@ struct Shadow<'a> {
     result: &'a TokenStream,
     /// Those that the statement which is being printed has used so far.
     slots: Vec<Slot>,
-    groups: usize,
+    /// How many names it has made up.
+    names: usize,
     /// The names of the methods that the body calls.
     methods: BTreeSet<Ident>,
     /// Those of their twins, and of the twins of its associated functions, each with whether it can be guarded.
@@ -71,7 +73,7 @@ pub fn print(lowered: &Lowered, source: &Source, items: &[syn::Stmt]) -> (TokenS
         root,
         result,
         slots: Vec::new(),
-        groups: 0,
+        names: 0,
         methods: BTreeSet::new(),
         twins: BTreeMap::new(),
         const_parameters: source.generics().filter_map(const_name).collect(),
@@ -121,6 +123,11 @@ impl<'a> Shadow<'a> {
         self.lowered.spans[at as usize]
     }
 
+    fn new_name(&mut self, kind: &str) -> Ident {
+        self.names += 1;
+        format_ident!("__{kind}{}", self.names)
+    }
+
     /// A name that hygiene treats as it does that of the variable `name`. Its type says which variable that is.
     fn tag(&self, name: Syntax) -> Ident {
         let name: Ident = syn::parse2(self.syntax(name).clone()).expect("a variable's syntax is its name");
@@ -140,78 +147,6 @@ impl<'a> Shadow<'a> {
         ties.slots.extend(quote!(#slot.place(&#name);));
         if self.lowered.namesakes.contains(&declaration.name) {
             ties.tags.push((self.tag(declaration.syntax), quote!(__rust::Tag::<#variable>)));
-        }
-    }
-
-    fn binding(&mut self, pattern: &Pattern) -> (TokenStream, Ties) {
-        let mut ties = Ties::default();
-        (self.pattern(pattern, &mut ties), ties)
-    }
-
-    fn parts(&mut self, parts: &Parts, ties: &mut Ties) -> TokenStream {
-        let all = parts.all.iter().enumerate().map(|(index, part)| match part {
-            _ if parts.rest != Some(index as u32) => self.pattern(part, ties),
-            Pattern::Bind { variable, modifiers, .. } => {
-                let name = self.syntax(self.lowered.body.variables[*variable as usize].syntax);
-                let modifiers = self.syntax(*modifiers);
-                self.tie(*variable, ties);
-                quote!(#modifiers #name @ ..)
-            }
-            _ => quote!(..),
-        });
-        quote!(#(#all,)*)
-    }
-
-    fn pattern(&mut self, pattern: &Pattern, ties: &mut Ties) -> TokenStream {
-        match pattern {
-            Pattern::Any => quote!(_),
-            Pattern::Bind { variable, modifiers, rest } => {
-                let name = self.syntax(self.lowered.body.variables[*variable as usize].syntax);
-                let modifiers = self.syntax(*modifiers);
-                let rest = self.pattern(rest, ties);
-                // The type of a reference to a closure would not show that it is one.
-                let has_callables = self.has_callables;
-                self.has_callables &=
-                    modifiers.clone().into_iter().next().is_none_or(|first| first.to_string() != "ref");
-                self.tie(*variable, ties);
-                self.has_callables = has_callables;
-                // With `@`, a constant of this name is an error rather than a pattern.
-                quote!(#modifiers #name @ (#rest))
-            }
-            Pattern::Reference { is_mutable, inner } => {
-                let mutability = is_mutable.then(|| quote!(mut));
-                let inner = self.pattern(inner, ties);
-                quote!(&#mutability (#inner))
-            }
-            Pattern::Tuple { path, parts } => {
-                let path = path.as_ref().map(|path| self.syntax(path.syntax));
-                let parts = self.parts(parts, ties);
-                quote!(#path(#parts))
-            }
-            Pattern::Slice { parts } => {
-                let parts = self.parts(parts, ties);
-                quote!([#parts])
-            }
-            Pattern::Or { cases } => {
-                let cases = cases.iter().map(|case| self.pattern(case, ties));
-                quote!((#(#cases)|*))
-            }
-            Pattern::Struct { path, fields } => {
-                let path = self.syntax(path.syntax);
-                let members: Vec<_> = fields.iter().map(|((_, member), _)| self.syntax(*member)).collect();
-                let parts = fields.iter().map(|(_, part)| self.pattern(part, ties));
-                quote!(#path { #(#members: #parts,)* .. })
-            }
-            Pattern::Compare { syntax, bounds } => {
-                for (_, bound) in bounds {
-                    if let Bound::Constant { syntax, hole } = bound {
-                        let constant = self.constant(*syntax, *hole, "pattern");
-                        ties.slots.extend(quote!(#constant;));
-                    }
-                }
-                let pattern = self.syntax(*syntax);
-                quote!((#pattern))
-            }
         }
     }
 }

@@ -64,8 +64,7 @@ impl Shadow<'_> {
             });
             return all.collect();
         }
-        self.groups += 1;
-        let name = format_ident!("__group{}", self.groups);
+        let name = self.new_name("group");
         let (code, holes) = gather(&name, statements, tail);
         self.slots.push(Slot { name, finding: None, holes });
         code
@@ -79,8 +78,9 @@ pub(super) fn gather(group: &Ident, statements: Vec<Item>, tail: Item) -> (Token
     let mut found = Vec::new();
     let mut holes = Vec::new();
     let mut close = |Item { code, slots }: Item| {
-        let names = slots.iter().map(|slot| &slot.name);
-        let mut code = quote!(#(let #names = __rust::Slot::new();)* #code);
+        let declared =
+            slots.iter().map(|Slot { name, .. }| quote_spanned!(name.span()=> let #name = __rust::Slot::new();));
+        let mut code = quote!(#(#declared)* #code);
         let (own, groups): (Vec<&Slot>, Vec<&Slot>) = slots.iter().partition(|slot| slot.finding.is_some());
         for chunk in own.chunks(4 * BATCH) {
             let batch = format_ident!("{group}_{}", found.len());

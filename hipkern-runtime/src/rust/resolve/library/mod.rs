@@ -16,7 +16,7 @@ use super::{Resolver, Step, fold};
 use crate::abi::Ty;
 use crate::error::Result;
 use crate::rust::function::Callee;
-use crate::rust::ir::{At, Expr, types};
+use crate::rust::ir::{At, Expr, Operator, types};
 use crate::rust::rivals::Taking;
 
 /// A function that is written out where it is called.
@@ -36,6 +36,11 @@ struct Call {
 
 const fn expansion(write: fn(&mut Resolver, Call) -> Step<Expr>) -> Expansion {
     Expansion { write, result: Ty::Inferred, taking: Taking::Itself }
+}
+
+/// The language's own operator that has this number.
+pub(crate) fn operation<const NUMBER: usize>() -> Expansion {
+    expansion(|this, call| Ok(this.primitive(Operator::ALL[NUMBER].0, call.arguments, &this.here.clone())))
 }
 
 /// The template `name` of `hipkern/rust/iterators.h` with these arguments, unless one of them runs in sequence.
