@@ -13,6 +13,10 @@
 // Assembly that rounds a float to 16 bits. Without the move, CUDA 13.0 stores the result's value for its low byte.
 #define HIPKERN_TO_BITS(type) "{.reg .b16 rounded; cvt.rn." type ".f32 rounded, %1; mov.b16 %0, rounded;}"
 #else
+// Without this, g++ 12 makes `0.0 - x` a negation wherever `x` cannot be -0, which is wrong for +0.
+#if !defined(__clang__) && __GNUC__ >= 12 && !defined(__FAST_MATH__)
+#pragma GCC optimize("rounding-math")
+#endif
 #define HIPKERN_DEVICE
 #if defined(HIPKERN_CHECK) && defined(__clang__)
 // The checker then names the caller's line.

@@ -26,8 +26,6 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
         (Vendor::Amd, false) => &["-fno-strict-aliasing", "-ffp-contract=off"],
         (Vendor::Amd, true) => &["-fno-strict-aliasing", "-ffp-contract=fast", "-funsafe-math-optimizations"],
         (Vendor::Nvidia, false) => &["--fmad=false"],
-        // Without this, g++ 12 makes `0.0 - x` a negation wherever `x` cannot be -0, which is wrong for +0.
-        (Vendor::Cpu, false) if program.language == Language::BareHip => &["-frounding-math"],
         _ => &[],
     };
     // It spares NVRTC the declarations of textures and of the runtime, which are a quarter of its time.
