@@ -10,7 +10,7 @@ use hipkern::{ErrorKind, FaultKind, Result, Settings};
 use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![natural_kernels_are_proved, what_can_change_is_not_trusted]
+    device_tests![natural_kernels_are_proved, groups_are_read_at_any_alignment, what_can_change_is_not_trusted]
         .chain(tests![Hiprtc: a_proved_form_has_no_checks])
 }
 
@@ -116,6 +116,30 @@ fn natural_kernels_are_proved(stream: &Stream) -> Outcome {
         |i: usize| (0..host.len()).filter(|j| j.abs_diff(i) <= 3).fold(0, |sum: u32, j| sum.wrapping_add(host[j]));
     assert_eq!(sums.to_vec()?, Vec::from_iter((0..host.len()).map(|i| around(i) ^ host[i])));
     assert_eq!(was_proved("window"), has_verdicts);
+    Ok(())
+}
+
+#[hip_kernel]
+fn swizzle(x: &[u32], y: &mut [u32], n: usize) {
+    let i = gpu::index();
+    if i < n {
+        let [a, b, c, d] = [x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]];
+        (y[4 * i], y[4 * i + 1], y[4 * i + 2], y[4 * i + 3]) = (d, c, b, a);
+    }
+}
+
+/// Only the proved form may read and write 16 bytes at a time.
+fn groups_are_read_at_any_alignment(stream: &Stream) -> Outcome {
+    let has_verdicts = listen()?;
+    let n = 37;
+    let host = integers(3, 4 * n + 4);
+    let x = stream.upload(&host)?;
+    for (from, to) in [(0, 0), (1, 0), (0, 2), (3, 3), (4, 4)] {
+        let mut y = stream.upload(&vec![POISON; 4 * n + to])?;
+        swizzle(stream.over(n), &x.view(from..)?, &mut y.view_mut(to..)?, n)?;
+        assert_eq!(y.to_vec()?[to..], Vec::from_iter((0..4 * n).map(|i| host[from + (i ^ 3)])));
+        assert_eq!(was_proved("swizzle"), has_verdicts && from % 4 + to % 4 == 0);
+    }
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use super::arg::Arg;
 use crate::driver::{Geometry, RawFunction};
-use crate::rust::proof::{Input, Judge, Proof};
+use crate::rust::proof::{ALIGNMENT, Input, Judge, Proof};
 
 pub(super) struct Proved {
     pub raw: RawFunction,
@@ -35,6 +35,7 @@ impl Proved {
             }
             Input::Length(param) => args[param].len as i128,
             Input::Presence(param) => (args[param].address != 0).into(),
+            Input::Skew(param) => (args[param].address % ALIGNMENT).into(),
             Input::Grid(axis) => geometry.grid[axis].into(),
             Input::Block(axis) => geometry.block[axis].into(),
             Input::Wave => self.wave_size.into(),

@@ -25,6 +25,9 @@ template <class T> struct slice {
 
 template <class T> RS_FN slice<const T> read_only(slice<T> all) { return all; }
 
+// The launcher has made sure of it. The host's `ALIGNMENT` has the same number.
+template <class T> RS_FN slice<T> aligned(slice<T> all) { return {(T*)__builtin_assume_aligned(all.data, 16), all.length}; }
+
 // iterators.h has what a loop needs of these.
 template <class T> struct range { T start, end; };
 template <class T> struct range_inclusive { T start, end; bool done; };

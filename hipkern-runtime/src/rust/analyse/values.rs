@@ -89,12 +89,17 @@ impl Walk {
                 });
                 Some(Leaf { targets: deeper.collect(), ..whole })
             }
-            Kind::Element(_) | Kind::Part(_) => {
-                let sum = arithmetic(Operator::Add, self.address(&place.parts[0])?, &self.leaf(&place.parts[1]));
-                Some(Leaf { is_dense: sum.is_dense && matches!(place.kind, Kind::Part(_)), ..sum })
-            }
+            Kind::Element(_) | Kind::Part(_) => self.indexed(place).map(|(address, _)| address),
             _ => None,
         }
+    }
+
+    /// The address of an element or a part, and its index.
+    fn indexed(&mut self, place: &Expr) -> Option<(Leaf, Leaf)> {
+        let whole = self.address(&place.parts[0])?;
+        let index = self.leaf(&place.parts[1]);
+        let sum = arithmetic(Operator::Add, whole, &index);
+        Some((Leaf { is_dense: sum.is_dense && matches!(place.kind, Kind::Part(_)), ..sum }, index))
     }
 
     pub(super) fn sharing(&self, address: &Leaf) -> Sharing {
@@ -139,11 +144,12 @@ impl Walk {
 
     fn read(&mut self, place: &Expr) -> Fact {
         if matches!(place.root().kind, Kind::Variable(_) | Kind::Deref | Kind::Constant(_)) {
-            let address = self.address(place).unwrap_or_default();
+            let (address, index) = match place.kind {
+                Kind::Element(_) => self.indexed(place).unwrap_or_default(),
+                _ => (self.address(place).unwrap_or_default(), Leaf::default()),
+            };
             // A table of offsets is as good as a counter.
-            let is_listed = matches!(place.kind, Kind::Element(_))
-                && place.ty.scalar().is_some()
-                && self.leaf(&place.parts[1]).is_dense;
+            let is_listed = index.is_dense && place.ty.scalar().is_some();
             return self.load(&address).map(&|leaf| Leaf { is_dense: leaf.is_dense || is_listed, ..leaf });
         }
         let whole = self.value(&place.parts[0]);

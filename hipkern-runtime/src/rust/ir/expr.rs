@@ -52,6 +52,10 @@ impl Expr {
         Self::new(ty, Kind::Constant(words.into()), Vec::new())
     }
 
+    pub fn usize(value: usize) -> Self {
+        Self::number(Scalar::Usize, value as u128)
+    }
+
     pub fn number(of: Scalar, value: u128) -> Self {
         Self::constant(Ty::Scalar(of), [value])
     }

@@ -330,6 +330,24 @@ impl Function {
         self.foreign.is_some() || any(&self.body, &mut is_checked)
     }
 
+    /// Has `change` put in each statement's place, the innermost first, what it adds to the list that it is given.
+    pub fn rewrite(&mut self, change: &mut dyn FnMut(&mut Self, Statement, &mut Vec<Statement>)) {
+        let mut body = std::mem::take(&mut self.body);
+        self.rewrite_list(&mut body, change);
+        self.body = body;
+    }
+
+    fn rewrite_list(
+        &mut self,
+        list: &mut Vec<Statement>,
+        change: &mut dyn FnMut(&mut Self, Statement, &mut Vec<Statement>),
+    ) {
+        for mut statement in std::mem::take(list) {
+            statement.action.lists_mut().into_iter().for_each(|inner| self.rewrite_list(inner, change));
+            change(self, statement, list);
+        }
+    }
+
     pub fn label(&mut self) -> Label {
         self.labels += 1;
         self.labels

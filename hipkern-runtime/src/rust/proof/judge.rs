@@ -83,7 +83,7 @@ impl Judge {
 
         if desk.doubt.replace(doubt) != Some(doubt) {
             match doubt.map(|claim| &self.proof.claims[claim].at) {
-                Some(at) => log::debug!("`{name}` runs with all its checks: this launch might fail the one at {at}"),
+                Some(at) => log::debug!("`{name}` runs with all its checks: this launch is not proved for {at}"),
                 None => log::debug!("`{name}` runs in its proved form"),
             }
         }

@@ -12,6 +12,9 @@ pub(crate) use range::{Range, Width};
 
 use crate::error::Location;
 
+/// That of the widest access, in bytes. `rs::aligned` has the same number.
+pub(crate) const ALIGNMENT: u64 = 16;
+
 /// A number that is known at a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
@@ -21,6 +24,8 @@ pub(crate) enum Input {
     Length(usize),
     /// 1 if this argument is a `Some`.
     Presence(usize),
+    /// How far past a multiple of [`ALIGNMENT`] that slice starts.
+    Skew(usize),
     /// The blocks along an axis.
     Grid(usize),
     /// A block's threads along an axis.

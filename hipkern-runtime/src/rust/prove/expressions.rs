@@ -42,6 +42,9 @@ impl Prover<'_> {
                     let margin = self.bounds.margin(index, 1, &length, path);
                     self.claim(check, &[margin], path);
                 }
+                if let (Value::Slice(length), Some(index)) = (&all, &index) {
+                    self.note_element(length.clone(), ty, index);
+                }
                 self.bounds.element(&all, index.and_then(|index| index.constant()), path)
             }
             Kind::Part(check) => {

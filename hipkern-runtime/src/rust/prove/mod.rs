@@ -3,6 +3,7 @@
 //! It follows each integer as a [sum](sums) of the thread's position, the arguments and what is unknown. Tests and
 //! loops give [facts](bounds) about those. A check that has passed gives none, so no claim rests on another.
 
+mod alignment;
 mod arithmetic;
 mod bounds;
 mod builtins;
@@ -13,6 +14,8 @@ mod statements;
 mod steps;
 mod sums;
 mod value;
+
+use std::collections::HashSet;
 
 use bounds::Bounds;
 use builtins::Position;
@@ -30,6 +33,8 @@ struct Prover<'a> {
     bounds: Bounds,
     position: Position,
     claims: Vec<Claim>,
+    /// The lengths of the slices that are read or written in aligned groups.
+    grouped: HashSet<Int>,
     /// How many statements it has followed.
     seen: usize,
 }
@@ -44,11 +49,20 @@ pub(super) fn unit(unit: &mut Unit, params: &[Param], block: Option<[u32; 3]>) -
     let types = functions[kernel].params.iter().map(|param| &functions[kernel].variables[*param].ty);
     let arguments = types.map(|ty| argument(&mut bounds, ty, &mut rest)).collect();
     let changes = Changes::of(&functions);
-    let mut prover = Prover { functions: &mut functions, changes, bounds, position, claims: Vec::new(), seen: 0 };
+    let mut prover = Prover {
+        functions: &mut functions,
+        changes,
+        bounds,
+        position,
+        claims: Vec::new(),
+        grouped: HashSet::new(),
+        seen: 0,
+    };
     prover.call(kernel, arguments, 0);
     if prover.claims.is_empty() {
         return None;
     }
+    prover.align(kernel, params);
     let mut proof = Proof::new(&prover.bounds.steps.all, prover.claims);
     proof.is_complete = !functions.iter().any(Function::can_fail);
 

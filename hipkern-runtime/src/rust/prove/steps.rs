@@ -22,6 +22,7 @@ fn sample(input: Input, value: fn(i128) -> i128, length: fn(i128) -> i128, block
         Input::Value { param, offset, .. } => value((param + offset / 4).min(15) as i128),
         Input::Length(param) => length(param as i128),
         Input::Presence(_) => 1,
+        Input::Skew(_) => 0,
         Input::Grid(_) => blocks,
         Input::Block(_) => 2,
         Input::Wave => 32,

@@ -26,7 +26,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     /// That of the array or the slice at `place`.
     pub(super) fn length(&self, place: &Expr) -> Expr {
         if let Ty::Array(_, count) = place.ty {
-            return Expr::number(Scalar::Usize, count as u128);
+            return Expr::usize(count);
         }
         let len = builtin("slices", "len").giving(types::USIZE).role(Role::Measures);
         let all = Expr::new(types::reference(place.ty.clone(), false), Kind::Borrow, vec![place.clone()]);
@@ -124,8 +124,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         match &constant.ty {
             ty if ty.scalar().is_some() => return Ok(test(operator, place, constant)),
             Ty::Array(_, count) if place.ty == constant.ty => {
-                let element =
-                    |all: &Expr, index| fold::element(all.clone(), Expr::number(Scalar::Usize, index as u128), None);
+                let element = |all: &Expr, index| fold::element(all.clone(), Expr::usize(index), None);
                 pairs = (0..*count).map(|index| (element(&place, index), element(&constant, index))).collect();
             }
             ty => {
@@ -158,8 +157,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         write: &mut dyn FnMut(&mut Self, Expr) -> Step<()>,
     ) -> Step<()> {
         let index = self.function.temporary(types::USIZE);
-        let range =
-            Expr::new(Ty::Library("range", vec![types::USIZE]), Kind::Make, vec![Expr::number(Scalar::Usize, 0), end]);
+        let range = Expr::new(Ty::Library("range", vec![types::USIZE]), Kind::Make, vec![Expr::usize(0), end]);
         self.rounds(unroll, Some((index, range)), &mut |this, _| write(this, this.function.read(index)))
     }
 }

@@ -4,7 +4,7 @@ use hipkern_source::tree::{self, Bound, Parts, Pattern};
 
 use super::variants::Variant;
 use super::{Resolver, Step, fold};
-use crate::abi::{Scalar, Ty};
+use crate::abi::Ty;
 use crate::rust::builtin::builtin;
 use crate::rust::ir::{Action, Expr, Kind, Operator, Var, types};
 
@@ -142,7 +142,7 @@ impl Resolver<'_, '_> {
     }
 
     fn elements(&mut self, parts: &Parts, place: Expr, matched: &mut Matched) -> Step<()> {
-        let number = |value: usize| Expr::number(Scalar::Usize, value as u128);
+        let number = Expr::usize;
         let len = self.length(&place);
         let from_end = |count: usize| fold::scalar(Expr::operation(Operator::Sub, vec![len.clone(), number(count)]));
         let rest = parts.rest.map(|rest| rest as usize);

@@ -5,7 +5,7 @@ use hipkern_source::tree::{self, Piece, Style, Unroll};
 use super::comparisons::test;
 use super::variants::Variant;
 use super::{Resolver, Step, fold};
-use crate::abi::{Scalar, Ty};
+use crate::abi::Ty;
 use crate::rust::ir::{Action, Expr, Operator, Output, types};
 use crate::rust::traits::Names;
 
@@ -69,7 +69,7 @@ impl Resolver<'_, '_> {
             Ty::Array(..) | Ty::Slice(_) => {
                 self.text("[", printing)?;
                 self.count_to(self.length(&value), Unroll::By { count: 1 }, &mut |this, index| {
-                    let is_later = test(Operator::Ne, index.clone(), Expr::number(Scalar::Usize, 0));
+                    let is_later = test(Operator::Ne, index.clone(), Expr::usize(0));
                     this.when(is_later, &mut |this| this.text(", ", printing))?;
                     this.debug(fold::element(value.clone(), index, None), printing)
                 })?;

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::abi::{Scalar, Ty};
+use crate::abi::Ty;
 use crate::rust::builtin::{Role, builtin};
 use crate::rust::ir::{self, Action, Expr, Function, Kind, Label, Operator, Statement, Var, types};
 
@@ -21,27 +21,20 @@ struct Line {
 
 pub(super) fn check(function: &mut Function) {
     let lent = ir::lent(&function.body);
-    let mut body = std::mem::take(&mut function.body);
-    in_list(function, &mut body, &lent);
-    function.body = body;
-}
-
-fn in_list(function: &mut Function, list: &mut Vec<Statement>, lent: &HashSet<Var>) {
-    for mut statement in std::mem::take(list) {
-        statement.action.lists_mut().into_iter().for_each(|inner| in_list(function, inner, lent));
+    function.rewrite(&mut |function, mut statement, list| {
         if let Action::Loop { items: Some((counter, source)), body, .. } = &mut statement.action
             && is_monotonic(&source.ty)
             && !is_cut_short(body, &mut Vec::new())
         {
             let all = function.variable("all", source.ty.clone(), false);
-            let checks = Search::new(*counter, body, lent, function.read(all)).run(body);
+            let checks = Search::new(*counter, body, &lent, function.read(all)).run(body);
             if !checks.is_empty() {
                 list.push(Action::Let(all, Some(std::mem::replace(source, function.read(all)))).at(&statement.at));
                 list.extend(checks.into_iter().map(|check| Action::Evaluate(check).at(&statement.at)));
             }
         }
         list.push(statement);
-    }
+    });
 }
 
 /// Whether its items are integers that only rise, or only fall.
@@ -79,10 +72,6 @@ struct Search {
     checks: Vec<Expr>,
 }
 
-fn usize(value: u128) -> Expr {
-    Expr::number(Scalar::Usize, value)
-}
-
 fn size(expr: &Expr) -> usize {
     1 + expr.parts.iter().map(size).sum::<usize>()
 }
@@ -91,7 +80,7 @@ impl Search {
     fn new(counter: Var, body: &[Statement], lent: &HashSet<Var>, all: Expr) -> Self {
         let assigned = lent | &ir::assigned(body);
         let changing = &ir::declared(body) | &HashSet::from([counter]);
-        let lines = HashMap::from([(counter, Line { offset: usize(0), slope: Some(usize(1)) })]);
+        let lines = HashMap::from([(counter, Line { offset: Expr::usize(0), slope: Some(Expr::usize(1)) })]);
         Self { changing, assigned, lines, all, checks: Vec::new() }
     }
 
@@ -168,7 +157,7 @@ impl Search {
         let slope = match (operator, left.slope, right.slope) {
             (Operator::Add | Operator::Sub | Operator::Mul, None, None) => None,
             (Operator::Add | Operator::Sub, Some(left), None) => Some(left),
-            (Operator::Add | Operator::Sub, left, Some(right)) => Some(apply(left.unwrap_or(usize(0)), right)),
+            (Operator::Add | Operator::Sub, left, Some(right)) => Some(apply(left.unwrap_or(Expr::usize(0)), right)),
             (Operator::Mul, Some(slope), None) => Some(apply(slope, right.offset.clone())),
             (Operator::Mul, None, Some(slope)) => Some(apply(left.offset.clone(), slope)),
             _ => return None,

@@ -7,19 +7,12 @@ use crate::rust::builtin::builtin;
 use crate::rust::ir::{Action, At, Expr, Function, Kind, Statement, types};
 
 pub(super) fn set_apart(function: &mut Function) {
-    let mut body = std::mem::take(&mut function.body);
-    in_list(function, &mut body);
-    function.body = body;
-}
-
-fn in_list(function: &mut Function, list: &mut Vec<Statement>) {
-    for mut statement in std::mem::take(list) {
-        statement.action.lists_mut().into_iter().for_each(|inner| in_list(function, inner));
+    function.rewrite(&mut |function, mut statement, list| {
         if let Action::Loop { items: Some((_, source)), .. } = &mut statement.action {
             in_source(function, source, &statement.at, list);
         }
         list.push(statement);
-    }
+    });
 }
 
 fn in_source(function: &mut Function, source: &mut Expr, at: &At, ahead: &mut Vec<Statement>) {

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use super::ahead::is_cut_short;
 use super::lookahead::{self, Plan};
-use crate::abi::{Scalar, Ty};
+use crate::abi::Ty;
 use crate::rust::builtin::builtin;
 use crate::rust::ir::{
     self, Action, At, Callee, Expr, Function, Kind, Operator, Spread, Statement, Unit, Unroll, Var, types,
@@ -21,10 +21,8 @@ pub(super) fn check(unit: &mut Unit) {
     let mut is_solitary = Vec::new();
     for function in &mut unit.functions {
         let lent = ir::lent(&function.body);
-        let mut body = std::mem::take(&mut function.body);
-        in_list(function, &mut body, &lent, &is_solitary);
-        is_solitary.push(function.foreign.is_none() && !calls_others(&body, &is_solitary));
-        function.body = body;
+        function.rewrite(&mut |function, statement, list| add(function, statement, list, &lent, &is_solitary));
+        is_solitary.push(function.foreign.is_none() && !calls_others(&function.body, &is_solitary));
     }
 }
 
@@ -36,22 +34,26 @@ fn calls_others(list: &[Statement], is_solitary: &[bool]) -> bool {
     })
 }
 
-fn in_list(function: &mut Function, list: &mut Vec<Statement>, lent: &HashSet<Var>, is_solitary: &[bool]) {
-    for mut statement in std::mem::take(list) {
-        statement.action.lists_mut().into_iter().for_each(|inner| in_list(function, inner, lent, is_solitary));
-        if let Action::Loop { items: Some((item, source)), body, unroll: Unroll::Unstated, .. } = &statement.action
-            && types::is_countable(&source.ty)
-            && !ir::any(body, &mut |action| matches!(action, Action::Loop { .. }))
-            && !is_cut_short(body, &mut Vec::new())
-            && !calls_others(body, is_solitary)
-            && !needs_constant_rounds(body)
-            && let Some(plan) = lookahead::plan(function, (*item, &source.ty), body, lent)
-        {
-            let mut writer = Writer { function, at: &statement.at, item: *item };
-            list.extend(writer.strips(source, body, &plan));
-        } else {
-            list.push(statement);
-        }
+/// Adds `statement` to `list`, in strips if it is a loop that gathers.
+fn add(
+    function: &mut Function,
+    statement: Statement,
+    list: &mut Vec<Statement>,
+    lent: &HashSet<Var>,
+    is_solitary: &[bool],
+) {
+    if let Action::Loop { items: Some((item, source)), body, unroll: Unroll::Unstated, .. } = &statement.action
+        && types::is_countable(&source.ty)
+        && !ir::any(body, &mut |action| matches!(action, Action::Loop { .. }))
+        && !is_cut_short(body, &mut Vec::new())
+        && !calls_others(body, is_solitary)
+        && !needs_constant_rounds(body)
+        && let Some(plan) = lookahead::plan(function, (*item, &source.ty), body, lent)
+    {
+        let mut writer = Writer { function, at: &statement.at, item: *item };
+        list.extend(writer.strips(source, body, &plan));
+    } else {
+        list.push(statement);
     }
 }
 
@@ -61,10 +63,6 @@ fn needs_constant_rounds(body: &[Statement]) -> bool {
         matches!(expr.kind, Kind::Element(_)) && expr.variable().is_some() && expr.parts[1].bits().is_none()
     };
     ir::any(body, &mut |action| action.exprs().into_iter().any(|expr| expr.any(&mut is_own_element)))
-}
-
-fn usize(value: usize) -> Expr {
-    Expr::number(Scalar::Usize, value as u128)
 }
 
 struct Writer<'a> {
@@ -81,7 +79,7 @@ impl Writer<'_> {
         let all =
             self.declare("all", self.call("into_iter", types::iterator(&source.ty), vec![source.clone()]), &mut list);
         let count = self.declare("count", self.call("count", types::USIZE, vec![all.clone()]), &mut list);
-        let done = self.declare("done", usize(0), &mut list);
+        let done = self.declare("done", Expr::usize(0), &mut list);
         let strips = STRIPS.map(|rounds| self.strip(rounds, [&all, &count, &done], plan)).into();
         let is_on = self.call("has_strips", types::BOOL, Vec::new());
         list.push(Action::branch(is_on, strips, Vec::new()).at(self.at));
@@ -97,11 +95,11 @@ impl Writer<'_> {
         let at = self.at;
         let leave_unless = |test: Expr| Action::branch(test, Vec::new(), vec![Action::Break(label).at(at)]).at(at);
         let left = Expr::operation(Operator::Sub, vec![count.clone(), done.clone()]);
-        let mut body = vec![leave_unless(Expr::operation(Operator::Ge, vec![left, usize(rounds)]))];
+        let mut body = vec![leave_unless(Expr::operation(Operator::Ge, vec![left, Expr::usize(rounds)]))];
         body.push(Action::Let(plan.fits, Some(Expr::truth(true))).at(at));
         for (indices, length) in &plan.indices {
-            body.push(leave_unless(Expr::operation(Operator::Ne, vec![length.clone(), usize(0)])));
-            let zeros = Expr::new(self.function.read(*indices).ty, Kind::Repeat, vec![usize(0)]);
+            body.push(leave_unless(Expr::operation(Operator::Ne, vec![length.clone(), Expr::usize(0)])));
+            let zeros = Expr::new(self.function.read(*indices).ty, Kind::Repeat, vec![Expr::usize(0)]);
             body.push(Action::Let(*indices, Some(zeros)).at(at));
         }
         let item =
@@ -109,14 +107,15 @@ impl Writer<'_> {
         let [ahead, unchecked] = [&plan.ahead, &plan.unchecked].map(|list| {
             self.rounds(
                 plan.round,
-                [usize(0), usize(rounds)],
+                [Expr::usize(0), Expr::usize(rounds)],
                 Unroll::Wholly,
                 [std::slice::from_ref(&item), list].concat(),
             )
         });
         body.extend([ahead, leave_unless(self.function.read(plan.fits)), unchecked]);
         body.push(
-            Action::Assign(done.clone(), Expr::operation(Operator::Add, vec![done.clone(), usize(rounds)])).at(at),
+            Action::Assign(done.clone(), Expr::operation(Operator::Add, vec![done.clone(), Expr::usize(rounds)]))
+                .at(at),
         );
         Action::Loop { label, unroll: Unroll::By { count: 1 }, items: None, body, spread: Spread::Same }.at(at)
     }
