@@ -5,6 +5,7 @@ mod compile;
 mod doctor;
 mod inspect;
 mod output;
+mod self_test;
 mod source;
 mod table;
 
@@ -20,7 +21,10 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 #[command(name = "hipkern", version)]
 enum Command {
     /// Show the compilers, devices and cache, and run a test kernel on each device
-    Doctor,
+    Doctor(self_test::Arguments),
+    /// What `doctor --self-test` runs in each of its processes
+    #[command(hide = true)]
+    Check(self_test::Job),
     /// Compile a file for some archs. Without -o, only check it
     Compile(compile::Arguments),
     /// Show the registers, spills and memory of kernels, or their source, IR or ISA
@@ -38,7 +42,8 @@ fn main() -> ExitCode {
         settings.jit = true;
         settings.apply();
         match command {
-            Command::Doctor => doctor::run(),
+            Command::Doctor(arguments) => doctor::run(&arguments),
+            Command::Check(job) => job.run(),
             Command::Compile(arguments) => compile::run(&arguments),
             Command::Inspect(arguments) => inspect::run(&arguments),
             Command::Cache(command) => cache::run(&command),

@@ -8,8 +8,8 @@ use std::path::Path;
 
 use hipkern::{Device, ErrorKind, Module, Origin, Program, Settings, Vendor, inspect};
 
-use crate::Outcome;
 use crate::output::{self, Style, size};
+use crate::{Outcome, self_test};
 
 const SOURCE: &str = "__global__ void test(unsigned* x) {
     __shared__ unsigned all[64];
@@ -24,7 +24,7 @@ fn program() -> Program {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+pub enum Verdict {
     Fine,
     /// Not installed, which matters only to those who need it.
     Absent,
@@ -32,16 +32,16 @@ enum Verdict {
 }
 
 #[derive(Default)]
-struct Report {
+pub struct Report {
     problems: usize,
 }
 
 impl Report {
-    fn section(&self, title: &str) -> Result<(), String> {
+    pub fn section(&self, title: &str) -> Result<(), String> {
         output::line(Style::Bold.paint(title, &io::stdout()))
     }
 
-    fn say(&mut self, verdict: Verdict, subject: &str, text: impl ToString) -> Result<(), String> {
+    pub fn say(&mut self, verdict: Verdict, subject: &str, text: impl ToString) -> Result<(), String> {
         let (label, style) = match verdict {
             Verdict::Fine => ("ok    ", Style::Green),
             Verdict::Absent => ("absent", Style::Yellow),
@@ -53,7 +53,7 @@ impl Report {
     }
 }
 
-pub fn run() -> Outcome {
+pub fn run(arguments: &self_test::Arguments) -> Outcome {
     let (mut report, settings) = (Report::default(), Settings::current()?);
     output::line(format_args!("hipkern {}", env!("CARGO_PKG_VERSION")))?;
     // A cached result would say nothing of the compiler as it is now.
@@ -71,6 +71,7 @@ pub fn run() -> Outcome {
     settings.clone().apply();
     report.section("\nCache")?;
     cache(&mut report, &settings, working.first().copied())?;
+    self_test::run(&mut report, arguments)?;
 
     output::line(match (report.problems, ran) {
         (0, true) => "\nNo problems were found.".to_owned(),

@@ -4,6 +4,7 @@
 
 mod code;
 mod machine;
+mod self_test;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
 
@@ -72,5 +73,5 @@ fn run(command: &mut Command) -> Ran {
 }
 
 fn main() {
-    support::main(code::SCENARIOS, || code::tests().chain(machine::tests()).collect());
+    support::main(code::SCENARIOS, || code::tests().chain(machine::tests()).chain(self_test::tests()).collect());
 }
