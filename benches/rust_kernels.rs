@@ -168,7 +168,7 @@ fn stencil(stream: &Stream) -> Result<()> {
 }
 
 fn gathers(stream: &Stream) -> Result<()> {
-    for (rows, each) in [(1 << 20, 32), (1 << 14, 512)] {
+    for (rows, each) in [(1 << 20, 32), (1 << 18, 128), (1 << 16, 256), (1 << 14, 512)] {
         let mut rng = fastrand::Rng::new();
         let near = |k: usize, rng: &mut fastrand::Rng| ((k / each + rng.usize(..4096)) % rows) as u32;
         let columns = Vec::from_iter((0..rows * each).map(|k| near(k, &mut rng)));

@@ -8,7 +8,9 @@ use crate::slow::slow_copy;
 use crate::support::{Outcome, POISON, Trial, device_tests, fails};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![borrowed_memory].chain(device_tests![|id| !id.starts_with("cpu") => borrowed_streams])
+    device_tests![borrowed_memory]
+        .chain(device_tests![|id| !id.starts_with("cpu") => borrowed_streams])
+        .chain(device_tests![|id| cfg!(unix) && id.starts_with("amd") => no_error_is_left_behind])
 }
 
 fn borrowed_memory(stream: &Stream) -> Outcome {
@@ -48,5 +50,14 @@ fn borrowed_streams(stream: &Stream) -> Outcome {
     if let Some(context) = device.raw_context() {
         assert_eq!(unsafe { Device::from_raw_context(context)? }, *device);
     }
+    Ok(())
+}
+
+/// PyTorch asks for the thread's last error after each of its own launches.
+fn no_error_is_left_behind(stream: &Stream) -> Outcome {
+    let hip = unsafe { libloading::Library::new(hipkern::inspect::hip_runtime_file()?)? };
+    let last_error = unsafe { hip.get::<extern "C" fn() -> i32>("hipPeekAtLastError")? };
+    assert!(stream.device().pinned::<u8>(1 << 50).is_err());
+    assert_eq!(last_error(), 0);
     Ok(())
 }

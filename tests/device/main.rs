@@ -8,6 +8,7 @@
 
 mod core;
 mod endurance;
+mod exits;
 mod failures;
 mod faults;
 mod files;
@@ -33,6 +34,7 @@ mod waiting;
 fn main() {
     let scenarios = [
         &failures::SCENARIOS[..],
+        &exits::SCENARIOS,
         &faults::SCENARIOS,
         &forks::SCENARIOS,
         &endurance::SCENARIOS,
@@ -44,7 +46,7 @@ fn main() {
         let sources = files::tests().chain(variables::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
         let failing = failures::tests().chain(faults::tests()).chain(model::tests());
-        let processes = foreign::tests().chain(forks::tests()).chain(endurance::tests());
+        let processes = foreign::tests().chain(forks::tests()).chain(endurance::tests()).chain(exits::tests());
         let executing = strictness::tests().chain(waiting::tests());
         kernels.chain(executing).chain(sources).chain(ordering).chain(failing).chain(processes).collect()
     });

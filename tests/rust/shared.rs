@@ -9,10 +9,12 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![
         it_starts_as_zeros,
         each_call_of_a_helper_has_its_own,
+        all_that_the_device_has_can_be_used,
         a_cast_keeps_its_tail,
         a_rounded_number_has_its_bytes
     ]
     .chain(tests![Nothing: overlaps_are_refused])
+    .chain(tests![Nvrtc: resources_count_all_of_it])
 }
 
 #[hip_kernel]
@@ -173,5 +175,76 @@ fn a_rounded_number_has_its_bytes(stream: &Stream) -> Outcome {
     let mut out = stream.zeros(2)?;
     bytes_of(stream.grid(1), 3.15, &mut out)?;
     assert_eq!(out.to_vec()?, [f16::from_f32(3.15).to_bits() as u8, bf16::from_f32(3.15).to_bits() as u8]);
+    Ok(())
+}
+
+/// Fills two arrays and the dynamic memory with the numbers of `x`, and then reads all three backwards.
+#[hip_kernel(block = 128)]
+fn through_three<const WORDS: usize>(x: &mut [u32], zeros: &mut [u32]) {
+    let large = gpu::shared::<[u32; WORDS]>();
+    let small = gpu::shared::<[u32; 3]>();
+    let dynamic = gpu::dynamic_shared::<u32>();
+    let mut found = 0;
+    for i in (gpu::thread_rank()..x.len()).step_by(128) {
+        let place = if i < WORDS {
+            &mut large[i]
+        } else if i < WORDS + 3 {
+            &mut small[i - WORDS]
+        } else {
+            &mut dynamic[i - WORDS - 3]
+        };
+        found += u32::from(std::mem::replace(place, x[i]) == 0);
+    }
+    let found = gpu::block_sum(found);
+    gpu::barrier();
+    for i in (gpu::thread_rank()..x.len()).step_by(128) {
+        let at = x.len() - 1 - i;
+        x[i] = if at < WORDS {
+            large[at]
+        } else if at < WORDS + 3 {
+            small[at - WORDS]
+        } else {
+            dynamic[at - WORDS - 3]
+        };
+    }
+    if gpu::thread_rank() == 0 {
+        zeros[0] = found;
+    }
+}
+
+fn reverse_through<const WORDS: usize>(stream: &Stream) -> Outcome {
+    let limit = stream.device().limits().shared_bytes_per_block as usize;
+    let mut zeros = stream.upload(&[POISON])?;
+    for dynamic in [0, 5, (limit - 4 * WORDS - 2048) / 4] {
+        let host = integers(dynamic, WORDS + 3 + dynamic);
+        let mut x = stream.upload(&host)?;
+        let mut launch =
+            |stream: &Stream| through_three::<WORDS>(stream.grid(1).shared(4 * dynamic), &mut x, &mut zeros);
+        launch(stream)?;
+        let graph = stream.capture(launch)?;
+        assert!(x.to_vec()?.iter().eq(host.iter().rev()));
+        stream.replay(&graph)?;
+        assert!(x.to_vec()? == host);
+        assert_eq!(zeros.to_vec()?, [host.len() as u32]);
+    }
+    let too_much = through_three::<WORDS>(stream.grid(1).shared(limit - 4 * WORDS), &mut stream.zeros(1)?, &mut zeros);
+    if stream.device().vendor() != hipkern::Vendor::Cpu {
+        fails(too_much, ErrorKind::InvalidLaunch, &["of static shared memory", &format!("limit of {limit}")]);
+    }
+    Ok(())
+}
+
+/// NVIDIA's compiler alone allows 48 KiB.
+fn all_that_the_device_has_can_be_used(stream: &Stream) -> Outcome {
+    reverse_through::<{ 15 << 10 }>(stream)?;
+    match stream.device().limits().shared_bytes_per_block >= 227 << 10 {
+        true => reverse_through::<{ 220 << 8 }>(stream),
+        false => Ok(()),
+    }
+}
+
+fn resources_count_all_of_it() -> Outcome {
+    let bytes = through_three::kernel::<{ 16 << 10 }>().resources(&target("sm_90"))?.shared_bytes;
+    assert!((64 << 10..66 << 10).contains(&bytes), "{bytes}");
     Ok(())
 }

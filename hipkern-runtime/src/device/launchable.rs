@@ -43,6 +43,8 @@ pub(crate) struct Launchable {
     pub block: Option<[u32; 3]>,
     /// The axes along which it must not have several threads or blocks.
     pub single: Axes,
+    /// Those of its `gpu::shared` that lie behind the dynamic shared memory.
+    pub placed_bytes: u32,
     label: u32,
     has_sink: bool,
     /// Whether its launches use the module itself: its variables, its `assert`s or its life.
@@ -103,6 +105,7 @@ impl Launchable {
             raw,
             block: None,
             single: Axes::NONE,
+            placed_bytes: 0,
             limits: Vec::new(),
             label: device.0.labels.intern(label),
             has_sink,
@@ -144,6 +147,12 @@ impl Launchable {
         self.device().limits().shared_bytes_per_block.saturating_sub(self.raw.static_shared_bytes)
     }
 
+    /// What to ask the driver for, if a launch asks for so many `bytes` of dynamic shared memory.
+    #[inline]
+    pub fn with_placed(&self, bytes: u32) -> u32 {
+        if self.placed_bytes == 0 { bytes } else { bytes.next_multiple_of(16) + self.placed_bytes }
+    }
+
     /// NVIDIA gives a kernel more than 48 KiB only when asked.
     #[inline]
     fn allow_shared(&self, function: Handle, bytes: u32) -> Result<()> {
@@ -166,6 +175,7 @@ impl Launchable {
     /// How many such blocks one multiprocessor holds. They must be within its limits.
     pub fn blocks_per_multiprocessor(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
         self.device.ready()?;
+        let shared_bytes = self.with_placed(shared_bytes);
         self.allow_shared(self.raw.handle, shared_bytes)?;
         // SAFETY: the function's module is loaded.
         unsafe { self.device().driver().occupancy(self.raw.handle, threads, shared_bytes) }
@@ -233,7 +243,7 @@ impl Launchable {
         geometry: &Geometry,
         pointers: &[*const c_void],
     ) -> Result<()> {
-        self.allow_shared(function, geometry.shared_bytes)?;
+        self.allow_shared(function, geometry.all_shared_bytes)?;
         // SAFETY: the caller's duties.
         match unsafe { self.device().driver().launch(function, geometry, pointers, &self.sizes, stream.handle) } {
             Ok(()) => {
@@ -376,7 +386,7 @@ impl Launchable {
                 self.name
             );
         }
-        self.allow_shared(module.function, geometry.shared_bytes)?;
+        self.allow_shared(module.function, geometry.all_shared_bytes)?;
         let count = pointers.len() - usize::from(self.has_sink);
         let launch = RecordedLaunch {
             module: self.module.clone(),

@@ -68,7 +68,10 @@ pub(crate) struct RawFunction {
 pub(crate) struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// The dynamic shared memory that the launch asked for.
     pub shared_bytes: u32,
+    /// That and whatever the kernel keeps behind it.
+    pub all_shared_bytes: u32,
     pub cooperative: bool,
 }
 

@@ -83,11 +83,15 @@ impl Kernel {
     /// Its own among the resources of `code`, and then those of its proved form if it has one.
     fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Vec<Resources>> {
         let name = self.name();
+        let plan = &self.build(code.target())?.plan;
         let own =
             |entry: &Entry| match all.iter().find(|kernel| Some(kernel.symbol.as_str()) == code.symbol(&entry.id())) {
-                Some(found) => Ok(Resources { name: name.clone(), ..found.clone() }),
+                Some(found) => {
+                    let shared_bytes = found.shared_bytes + plan.findings.placed_bytes;
+                    Ok(Resources { name: name.clone(), shared_bytes, ..found.clone() })
+                }
                 None => Err(error!(InvalidCodeObject, "the code lacks `{name}`")),
             };
-        self.build(code.target())?.plan.program.entries.iter().map(own).collect()
+        plan.program.entries.iter().map(own).collect()
     }
 }

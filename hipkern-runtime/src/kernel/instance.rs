@@ -138,6 +138,7 @@ impl Kernel {
         let label = Label { name, sites: plan.sites.clone() };
         let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
         launchable.block = plan.block;
+        launchable.placed_bytes = plan.findings.placed_bytes;
         launchable.limit(plan.findings.limits.clone());
         if let (Some(proof), [_, proved]) = (&plan.findings.proof, &plan.program.entries[..])
             && let Some(symbol) = code.symbol(&proved.id())

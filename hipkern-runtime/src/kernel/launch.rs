@@ -115,7 +115,8 @@ impl Launch<'_> {
             let broken = function.limits.iter().find(|(axes, _)| axes.meets(several));
             return Err(cold(move || broken.map(|(_, why)| why.clone()).unwrap_or_default()));
         }
-        Ok(Some(Geometry { grid, block, shared_bytes, cooperative: self.cooperative }))
+        let all_shared_bytes = function.with_placed(shared_bytes);
+        Ok(Some(Geometry { grid, block, shared_bytes, all_shared_bytes, cooperative: self.cooperative }))
     }
 }
 
@@ -173,8 +174,9 @@ pub(super) fn check_block(function: &Launchable, block: [i64; 3]) -> Result<[u32
 /// HIP checks the dynamic amount alone, without the kernel's static one.
 #[inline]
 pub(super) fn check_shared(function: &Launchable, bytes: usize) -> Result<u32, String> {
-    let (fixed, most) = (function.raw.static_shared_bytes, function.device().limits().shared_bytes_per_block);
-    if bytes.saturating_add(fixed as usize) > most as usize {
+    let most = function.device().limits().shared_bytes_per_block;
+    if bytes > most as usize || function.with_placed(bytes as u32) + function.raw.static_shared_bytes > most {
+        let fixed = function.raw.static_shared_bytes + function.placed_bytes;
         return Err(cold(move || {
             format!(
                 "{bytes} bytes of dynamic and {fixed} of static shared memory are over the limit of {most} for a block"

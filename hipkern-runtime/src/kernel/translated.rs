@@ -9,13 +9,18 @@ use crate::program::{Entry, Language};
 use crate::rust::{self, function::Routine};
 use crate::target::{Target, Vendor};
 
+/// NVIDIA allows 48 KiB of static shared memory. The rest is for that of block functions and `hip!` helpers.
+const NVIDIA_STATIC_BYTES: usize = 40 << 10;
+
 /// Gives `plan`, whose program has the recipe's options, its text.
 pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &Routine, target: &Target) -> Result<()> {
     let program = &mut plan.program;
     let mut opening = Writer::new(&mut program.map, recipe.includes);
     opening.preamble(plan.values.preamble);
     let opening = opening.finish();
-    let (translation, findings) = rust::translate(body, params, plan.block, &mut program.map, &mut plan.readings)?;
+    let most_static_bytes = if target.vendor() == Vendor::Nvidia { NVIDIA_STATIC_BYTES } else { usize::MAX };
+    let (translation, findings) =
+        rust::translate(body, params, plan.block, most_static_bytes, &mut program.map, &mut plan.readings)?;
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
     }

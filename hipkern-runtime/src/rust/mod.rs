@@ -38,16 +38,19 @@ use crate::program::SourceMap;
 use crate::reading::Readings;
 
 /// The C++ of `kernel`. `map` learns where each line came from, and `readings` what the host worked out.
+///
+/// More shared memory than `most_static_bytes` becomes dynamic.
 pub(crate) fn translate(
     kernel: &Routine,
     params: &[Param],
     block: Option<[u32; 3]>,
+    most_static_bytes: usize,
     map: &mut SourceMap,
     readings: &mut Readings,
 ) -> Result<(Text, Findings)> {
     let mut unit = resolve::kernel(kernel, readings)?;
     let analysis = analyse::unit(&mut unit);
-    let mut findings = rewrite::unit(&mut unit, &analysis, block)?;
+    let mut findings = rewrite::unit(&mut unit, &analysis, block, most_static_bytes)?;
     findings.proof = prove::unit(&mut unit, params, block);
     rewrite::loops(&mut unit);
     Ok((print::unit(&unit, params, block, map), findings))

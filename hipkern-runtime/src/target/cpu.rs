@@ -1,7 +1,7 @@
 //! What the CPU device's compiler and its executor agree on.
 
-/// A block's shared memory, as on AMD GPUs.
-pub(crate) const SHARED_BYTES: u32 = 64 << 10;
+/// A block's shared memory: that of a gfx1250, which has the most of any GPU.
+pub(crate) const SHARED_BYTES: u32 = 320 << 10;
 
 /// The symbol of the area that all `extern __shared__` arrays start at.
 pub(crate) const DYNAMIC_SHARED: &str = "hipkern_dynamic_shared";

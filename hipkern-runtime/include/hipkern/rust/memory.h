@@ -27,8 +27,10 @@ template <usize Align> RS_FN u32 low_bits(const void* at) {
     return u32(usize(at));
 }
 
-// Each number has its own.
-template <class T, u32 Site> RS_FN T* shared() {
+// Added to the number of a storage that lies so many bytes ahead of the end of the dynamic memory.
+constexpr u32 placed = 1u << 30;
+
+template <class T, u32 Site> RS_FN T* static_shared() {
     struct alignas(alignof(T) > 16 ? alignof(T) : 16) storage { T value; };
     static RS_SHARED storage memory;
     // A compiler that saw that nothing is written would make the contents undefined, and with them
@@ -41,6 +43,18 @@ template <class T, u32 Site> RS_FN T* shared() {
     asm volatile("" : : "l"(&memory));
 #endif
     return &memory.value;
+}
+
+// Each number has its own.
+template <class T, u32 Site> RS_FN T* shared() {
+#if defined(HIPKERN_NVIDIA)
+    if constexpr (Site >= placed) {
+        u32 bytes;
+        asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+        return (T*)((uint4*)hipkern_dynamic_shared + (bytes - (Site - placed)) / 16);
+    } else
+#endif
+        return rs::static_shared<T, Site>();
 }
 
 template <class T, u32 Site> RS_FN T* shared_uninit() { return rs::shared<T, Site>(); }

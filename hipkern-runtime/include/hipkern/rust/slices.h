@@ -26,7 +26,14 @@ template <class T> struct slice {
 template <class T> RS_FN slice<const T> read_only(slice<T> all) { return all; }
 
 // The launcher has made sure of it. The host's `ALIGNMENT` has the same number.
-template <class T> RS_FN slice<T> aligned(slice<T> all) { return {(T*)__builtin_assume_aligned(all.data, 16), all.length}; }
+template <class T> RS_FN unit assume_aligned(slice<T> all) {
+#if defined(HIPKERN_CPU)
+    if (usize(all.data) & 15) __builtin_unreachable();
+#else
+    __builtin_assume((usize(all.data) & 15) == 0);
+#endif
+    return {};
+}
 
 // iterators.h has what a loop needs of these.
 template <class T> struct range { T start, end; };

@@ -2,6 +2,8 @@
 
 #[cfg(test)]
 mod abi_tests;
+#[cfg(unix)]
+mod exit;
 mod kept;
 mod open;
 mod table;
@@ -270,7 +272,8 @@ impl Driver for Gpu {
         _: &[usize],
         stream: Handle,
     ) -> Result<()> {
-        let &Geometry { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, cooperative } = geometry;
+        let &Geometry { grid: [gx, gy, gz], block: [bx, by, bz], all_shared_bytes: shared_bytes, cooperative, .. } =
+            geometry;
         let (args, extra) = (args.as_ptr(), std::ptr::null());
         // Under another context CUDA either launches on the stream's or refuses, so looking the
         // context up, can wait until it has refused.

@@ -183,6 +183,10 @@ impl Gpu {
         if switch("HIPKERN_POOL")?.unwrap_or(true) {
             gpu.pool = gpu.create_pool(index, pools != 0);
         }
+        #[cfg(unix)]
+        if amd {
+            super::exit::wait_for(table, index);
+        }
         Ok((gpu, properties))
     }
 }

@@ -64,6 +64,9 @@ table! {
     hip_version(*mut c_int) = "?hipRuntimeGetVersion", "";
     hip_get_device(*mut c_int) = "hipGetDevice", "";
     hip_set_device(c_int) = "hipSetDevice", "";
+    hip_wait_device() = "?hipDeviceSynchronize", "";
+    hip_peek_error() = "?hipPeekAtLastError", "";
+    hip_take_error() = "?hipGetLastError", "";
     hip_copy(u64, u64, usize, c_int, Handle) = "hipMemcpyAsync", "";
     hip_copy_peer(u64, c_int, u64, c_int, usize, Handle) = "hipMemcpyPeerAsync", "";
 
@@ -188,6 +191,7 @@ impl Table {
         let Some(code) = code else {
             return Error::new(ErrorKind::Unsupported, format!("this driver has no `{function}`; install a newer one"));
         };
+        self.forget(code);
         let mut name = std::ptr::null();
         // SAFETY: both give a static C string, or null for a code that they do not know.
         let name = unsafe {
@@ -199,6 +203,15 @@ impl Table {
         };
         let kind = if code == OUT_OF_MEMORY { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
         Error::new(kind, format!("{function} failed with {name} ({code})")).with_driver_code(code)
+    }
+
+    /// From version 7, HIP keeps a thread's last error until it is asked for, so another library would take ours for
+    /// its own. An error with another `code` is that library's, and stays.
+    fn forget(&self, code: c_int) {
+        if let (Some(peek), Some(take)) = (self.hip_peek_error.pointer, self.hip_take_error.pointer) {
+            // SAFETY: they take nothing, and touch only the thread's own state.
+            unsafe { _ = (peek() == code).then(|| take()) };
+        }
     }
 }
 

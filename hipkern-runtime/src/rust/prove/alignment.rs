@@ -32,11 +32,9 @@ impl Prover<'_> {
             let skew = steps.add(Step::Input(Input::Skew(index)));
             let margin = steps.with(Operation::Mul, skew, -1);
             self.claims.push(Claim { margin, reach: self.bounds.reach(0), at: (*function.at.0).clone() });
-            let slice = function.read(variable);
-            let aligned =
-                Expr::builtin(builtin("slices", "aligned").giving(slice.ty.clone()), &function.at, vec![slice.clone()]);
-            function.variables[variable].is_mutable = true;
-            function.body.insert(0, Action::Assign(slice, aligned).at(&function.at));
+            let assumption =
+                Expr::builtin(builtin("slices", "assume_aligned"), &function.at, vec![function.read(variable)]);
+            function.body.insert(0, Action::Evaluate(assumption).at(&function.at));
         }
     }
 }

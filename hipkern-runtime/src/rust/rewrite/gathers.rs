@@ -80,9 +80,11 @@ impl Writer<'_> {
             self.declare("all", self.call("into_iter", types::iterator(&source.ty), vec![source.clone()]), &mut list);
         let count = self.declare("count", self.call("count", types::USIZE, vec![all.clone()]), &mut list);
         let done = self.declare("done", Expr::usize(0), &mut list);
-        let strips = STRIPS.map(|rounds| self.strip(rounds, [&all, &count, &done], plan)).into();
-        let is_on = self.call("has_strips", types::BOOL, Vec::new());
-        list.push(Action::branch(is_on, strips, Vec::new()).at(self.at));
+        for rounds in STRIPS {
+            let is_on = self.call("has_strips", types::BOOL, vec![Expr::usize(rounds)]);
+            let strip = self.strip(rounds, [&all, &count, &done], plan);
+            list.push(Action::branch(is_on, vec![strip], Vec::new()).at(self.at));
+        }
         let position = self.function.variable("position", types::USIZE, false);
         let item = self.item_at(&all, self.function.read(position));
         list.push(self.rounds(position, [done, count], Unroll::Unstated, [&[item], body].concat()));

@@ -26,11 +26,19 @@ pub(crate) struct Findings {
     pub limits: Vec<(Axes, String)>,
     /// What a launch must show to run its proved form, if it has one.
     pub proof: Option<Proof>,
+    /// The bytes of its `gpu::shared` that a launch must add to the dynamic shared memory.
+    pub placed_bytes: u32,
 }
 
-pub(super) fn unit(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>) -> Result<Findings> {
-    let mut findings = Findings { atomics: Vec::new(), limits: repeats(analysis), proof: None };
+pub(super) fn unit(
+    unit: &mut Unit,
+    analysis: &Analysis,
+    block: Option<[u32; 3]>,
+    most_static_bytes: usize,
+) -> Result<Findings> {
+    let mut findings = Findings { limits: repeats(analysis), ..Findings::default() };
     shared::refuse_overlaps(analysis)?;
+    findings.placed_bytes = shared::place(unit, most_static_bytes)?;
     updates::make_atomic(unit, analysis, block, &mut findings);
     lanes::name_teams(unit);
     let mut opening = barriers::check(unit);

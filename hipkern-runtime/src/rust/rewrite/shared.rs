@@ -1,5 +1,8 @@
-//! Shared memory starts as zeros, and no two live references to it overlap.
+//! Shared memory starts as zeros, has room, and no two live references to it overlap.
 
+use std::collections::BTreeMap;
+
+use crate::abi::Ty;
 use crate::error::Result;
 use crate::rust::analyse::{Analysis, Claim, Holder};
 use crate::rust::builtin::{Builtin, Role, builtin};
@@ -54,4 +57,46 @@ pub(super) fn clear(unit: &Unit) -> Vec<Builtin> {
     unit.functions.iter().for_each(|function| _ = ir::any(&function.body, &mut note));
     calls.dedup();
     calls
+}
+
+/// Added to the number of a storage that lies so many bytes ahead of the end of the dynamic memory, as in `memory.h`.
+const PLACED: usize = 1 << 30;
+/// That of the dynamic memory. `Launchable` has the same number.
+const PLACED_ALIGNMENT: usize = 16;
+
+/// Moves every storage behind the dynamic memory, if together they are over `most` bytes. Gives the bytes moved.
+pub(super) fn place(unit: &mut Unit, most: usize) -> Result<u32> {
+    let mut sizes = BTreeMap::new();
+    each_storage(unit, &mut |storage, ty| {
+        let (size, alignment) = ty.layout();
+        sizes.extend(
+            (alignment <= PLACED_ALIGNMENT).then(|| (*storage, size.max(1).next_multiple_of(PLACED_ALIGNMENT))),
+        );
+    });
+    let total = sizes.values().fold(0, |total: usize, size| total.saturating_add(*size));
+    if total <= most {
+        return Ok(0);
+    } else if total >= PLACED {
+        let at = &unit.functions[unit.kernels[0]].at;
+        return Err(at.refuse(&format!("no device has {total} bytes of shared memory; put the data in a buffer")));
+    }
+    each_storage(unit, &mut |storage, _| {
+        if sizes.contains_key(storage) {
+            *storage = PLACED + sizes.range(..=*storage).map(|(_, size)| size).sum::<usize>();
+        }
+    });
+    Ok(total as u32)
+}
+
+/// Visits the number and the type of the storage of each call of `gpu::shared`.
+fn each_storage(unit: &mut Unit, visit: &mut dyn FnMut(&mut usize, &Ty)) {
+    for function in &mut unit.functions {
+        ir::visit(&mut function.body, &mut |statement| {
+            if let Action::Call { callee: Callee::Builtin(own), .. } = &mut statement.action
+                && let (Role::Shared { is_dynamic: false, .. }, Some(storage)) = (own.role, &mut own.storage)
+            {
+                visit(storage, &own.types[0]);
+            }
+        });
+    }
 }
