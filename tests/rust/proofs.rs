@@ -12,6 +12,7 @@ use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, targ
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![natural_kernels_are_proved, groups_are_read_at_any_alignment, what_can_change_is_not_trusted]
         .chain(tests![Hiprtc: a_proved_form_has_no_checks])
+        .chain(tests![Nvrtc: a_proved_form_reads_groups_at_once])
 }
 
 thread_local!(static VERDICTS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
@@ -216,5 +217,12 @@ fn a_proved_form_has_no_checks() -> Outcome {
         let (checked, proved) = text.split_once("_proved:").unwrap();
         assert!(checked.contains("atomic_swap") && !proved.contains("atomic_swap"), "{kernel:?}");
     }
+    Ok(())
+}
+
+fn a_proved_form_reads_groups_at_once() -> Outcome {
+    let text = swizzle::kernel().emit(&target("sm_90"), Emit::Isa)?;
+    let (checked, proved) = text.split_once(".entry swizzle_kernel_proved").unwrap();
+    assert!(!checked.contains("ld.global.v4") && proved.contains("ld.global.v4") && proved.contains("st.global.v4"));
     Ok(())
 }

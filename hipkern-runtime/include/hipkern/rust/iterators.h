@@ -41,14 +41,14 @@ template <class I> RS_FN auto item_at(const I& it, usize n) {
 }
 template <class I> RS_FN I rest(I it) { return rs::advance(it), it; }
 
-// For rewrite/gathers.rs. AMD's compiler runs such a loop of C++ a round at a time, in fewer registers. A long strip hides
-// latency where threads are few. Where they fill a GPU, it pushes their data out of the cache, at up to 2.4 times the cost.
+// For rewrite/gathers.rs. AMD's compiler runs such a loop of C++ a round at a time, in fewer registers. A strip that reads
+// many lines hides latency where threads are few. Where they fill a GPU it empties the cache, at up to 2.4 times the cost.
 #if defined(HIPKERN_AMD)
-RS_FN bool has_strips(usize) { return false; }
+RS_FN bool has_strips(bool) { return false; }
 #else
-RS_FN bool has_strips(usize rounds) {
+RS_FN bool has_strips(bool reads_many_lines) {
     const u64 blocks = u64(gridDim.x) * gridDim.y * gridDim.z;
-    return rounds <= 4 || blocks * (blockDim.x * blockDim.y * blockDim.z) <= 1 << 16;
+    return !reads_many_lines || blocks * (blockDim.x * blockDim.y * blockDim.z) <= 1 << 16;
 }
 #endif
 

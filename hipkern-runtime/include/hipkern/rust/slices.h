@@ -25,15 +25,12 @@ template <class T> struct slice {
 
 template <class T> RS_FN slice<const T> read_only(slice<T> all) { return all; }
 
-// The launcher has made sure of it. The host's `ALIGNMENT` has the same number.
-template <class T> RS_FN unit assume_aligned(slice<T> all) {
+// The launcher has made sure of it, with the same number. NVRTC would forget what a function assumes.
 #if defined(HIPKERN_CPU)
-    if (usize(all.data) & 15) __builtin_unreachable();
+#define RS_ASSUME_ALIGNED(all) (usize(all.data) & 15 ? __builtin_unreachable() : void())
 #else
-    __builtin_assume((usize(all.data) & 15) == 0);
+#define RS_ASSUME_ALIGNED(all) __builtin_assume((usize(all.data) & 15) == 0)
 #endif
-    return {};
-}
 
 // iterators.h has what a loop needs of these.
 template <class T> struct range { T start, end; };

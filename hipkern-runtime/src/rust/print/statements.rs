@@ -41,6 +41,9 @@ impl Writer<'_, '_> {
             Action::Update { place, new, .. } => self.update(place, new),
             Action::AtomicUpdate { place, new } => self.atomic_update(place, new),
             Action::Rewrites { .. } => return,
+            Action::Evaluate(Expr { kind: Kind::Builtin(own, _), parts, .. }) if own.name == "assume_aligned" => {
+                format!("RS_ASSUME_ALIGNED({});", self.expr(&parts[0]))
+            }
             Action::Evaluate(expr) => format!("(void){};", self.expr(expr)),
             Action::Call { result, callee, arguments, .. } => self.call_statement(*result, callee, arguments, at),
             Action::If { test, then, otherwise, .. } => return self.branch(test, then, otherwise, at),

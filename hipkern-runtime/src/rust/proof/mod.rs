@@ -12,7 +12,7 @@ pub(crate) use range::{Range, Width};
 
 use crate::error::Location;
 
-/// That of the widest access, in bytes. `rs::assume_aligned` has the same number.
+/// That of the widest access, in bytes. `RS_ASSUME_ALIGNED` has the same number.
 pub(crate) const ALIGNMENT: u64 = 16;
 
 /// A number that is known at a launch.

@@ -81,7 +81,7 @@ impl Writer<'_> {
         let count = self.declare("count", self.call("count", types::USIZE, vec![all.clone()]), &mut list);
         let done = self.declare("done", Expr::usize(0), &mut list);
         for rounds in STRIPS {
-            let is_on = self.call("has_strips", types::BOOL, vec![Expr::usize(rounds)]);
+            let is_on = self.call("has_strips", types::BOOL, vec![Expr::truth(plan.is_strided && rounds > 4)]);
             let strip = self.strip(rounds, [&all, &count, &done], plan);
             list.push(Action::branch(is_on, vec![strip], Vec::new()).at(self.at));
         }

@@ -19,6 +19,8 @@ pub(super) struct Plan {
     /// Each with the length of its slice. A round that notes no index has 0, so that must fit too.
     pub indices: Vec<(Var, Expr)>,
     pub fits: Var,
+    /// Whether the rounds read their indices far apart, and so never from the same line of a cache.
+    pub is_strided: bool,
 }
 
 /// That of a loop whose `item` comes from a `source`, if some index in its `body` is read from memory.
@@ -50,7 +52,10 @@ pub(super) fn plan(
         Search { function, writes, unknown, declared, loaded, round, fits, indices: Vec::new(), has_gather: false };
     let mut unchecked = body.to_vec();
     match search.list(&mut unchecked).filter(|_| search.has_gather) {
-        Some(ahead) => Some(Plan { round, ahead, unchecked, indices: search.indices, fits }),
+        Some(ahead) => {
+            let is_strided = matches!(source, Ty::Library("strided", _)) || search.scales(item, &ahead);
+            Some(Plan { round, ahead, unchecked, indices: search.indices, fits, is_strided })
+        }
         None => {
             function.variables.truncate(variables);
             None
@@ -105,6 +110,25 @@ impl Search<'_> {
             ahead.push(own.at(at));
         }
         Some(ahead)
+    }
+
+    /// Whether `list` multiplies the loop's `item`, or what it has made of that without reading memory.
+    fn scales(&self, item: Var, list: &[Statement]) -> bool {
+        let mut counters = HashSet::from([item]);
+        ir::any(list, &mut |action| {
+            let counts = |expr: &Expr| {
+                !self.is_loaded(expr)
+                    && expr.any(&mut |part| matches!(part.kind, Kind::Variable(own) if counters.contains(&own)))
+            };
+            let mut is_product = |expr: &Expr| matches!(expr.kind, Kind::Operation(Operator::Mul, _)) && counts(expr);
+            let has_product = action.exprs().into_iter().any(|expr| expr.any(&mut is_product));
+            if let Action::Let(variable, Some(value)) = action
+                && counts(value)
+            {
+                counters.insert(*variable);
+            }
+            has_product
+        })
     }
 
     /// Whether it has the same value ahead of earlier rounds, and cannot fail.
