@@ -70,7 +70,12 @@ template <class T, u32 Site> RS_FN slice<T> dynamic_shared_uninit(site at) { ret
 template <class T> RS_FN unit clear(T* all, u32 count) {
     for (u32 first = 0; first < count; first += rs::block_threads()) {
         const u32 index = first + u32(rs::thread_rank());
+#if defined(HIPKERN_AMD)
+        // To zero the last one twice takes fewer instructions than a branch.
+        all[index < count ? index : count - 1] = {};
+#else
         if (index < count) all[index] = {};
+#endif
     }
     return {};
 }

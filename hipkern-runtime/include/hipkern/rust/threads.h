@@ -41,7 +41,12 @@ RS_FN u32 below(u32 value, u32 limit) {
 #endif
 }
 #define RS_OWN(axis) below(RS_THREAD(axis), RS_SIZE(axis))
+#if defined(HIPKERN_AMD)
+// No launch has 2^32 threads along an axis.
+#define RS_GLOBAL(axis) usize(u32(RS_BLOCK(axis)) * RS_SIZE(axis) + RS_OWN(axis))
+#else
 #define RS_GLOBAL(axis) (usize(u32(RS_BLOCK(axis))) * RS_SIZE(axis) + RS_OWN(axis))
+#endif
 
 RS_FN dim3 thread_idx() { return {RS_OWN(x), RS_OWN(y), RS_OWN(z)}; }
 RS_FN dim3 block_idx() { return {u32(RS_BLOCK(x)), u32(RS_BLOCK(y)), u32(RS_BLOCK(z))}; }
