@@ -8,6 +8,7 @@
 
 mod core;
 mod endurance;
+mod exits;
 mod failures;
 mod faults;
 mod files;
@@ -34,6 +35,7 @@ mod waiting;
 fn main() {
     let scenarios = [
         &failures::SCENARIOS[..],
+        &exits::SCENARIOS,
         &faults::SCENARIOS,
         #[cfg(unix)]
         &forks::SCENARIOS,
@@ -47,7 +49,7 @@ fn main() {
         let sources = files::tests().chain(variables::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
         let failing = failures::tests().chain(faults::tests()).chain(model::tests());
-        let processes = foreign::tests().chain(endurance::tests());
+        let processes = foreign::tests().chain(endurance::tests()).chain(exits::tests());
         #[cfg(unix)]
         let processes = processes.chain(forks::tests());
         let executing = strictness::tests().chain(waiting::tests());

@@ -10,8 +10,9 @@ use hipkern::{ErrorKind, FaultKind, Result, Settings};
 use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![natural_kernels_are_proved, what_can_change_is_not_trusted]
+    device_tests![natural_kernels_are_proved, groups_are_read_at_any_alignment, what_can_change_is_not_trusted]
         .chain(tests![Hiprtc: a_proved_form_has_no_checks])
+        .chain(tests![Nvrtc: a_proved_form_reads_groups_at_once])
 }
 
 thread_local!(static VERDICTS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
@@ -119,6 +120,30 @@ fn natural_kernels_are_proved(stream: &Stream) -> Outcome {
     Ok(())
 }
 
+#[hip_kernel]
+fn swizzle(x: &[u32], y: &mut [u32], n: usize) {
+    let i = gpu::index();
+    if i < n {
+        let [a, b, c, d] = [x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]];
+        (y[4 * i], y[4 * i + 1], y[4 * i + 2], y[4 * i + 3]) = (d, c, b, a);
+    }
+}
+
+/// Only the proved form may read and write 16 bytes at a time.
+fn groups_are_read_at_any_alignment(stream: &Stream) -> Outcome {
+    let has_verdicts = listen()?;
+    let n = 37;
+    let host = integers(3, 4 * n + 4);
+    let x = stream.upload(&host)?;
+    for (from, to) in [(0, 0), (1, 0), (0, 2), (3, 3), (4, 4)] {
+        let mut y = stream.upload(&vec![POISON; 4 * n + to])?;
+        swizzle(stream.over(n), &x.view(from..)?, &mut y.view_mut(to..)?, n)?;
+        assert_eq!(y.to_vec()?[to..], Vec::from_iter((0..4 * n).map(|i| host[from + (i ^ 3)])));
+        assert_eq!(was_proved("swizzle"), has_verdicts && from % 4 + to % 4 == 0);
+    }
+    Ok(())
+}
+
 #[hip_device]
 fn grow(count: &mut usize) {
     *count += 4;
@@ -192,5 +217,12 @@ fn a_proved_form_has_no_checks() -> Outcome {
         let (checked, proved) = text.split_once("_proved:").unwrap();
         assert!(checked.contains("atomic_swap") && !proved.contains("atomic_swap"), "{kernel:?}");
     }
+    Ok(())
+}
+
+fn a_proved_form_reads_groups_at_once() -> Outcome {
+    let text = swizzle::kernel().emit(&target("sm_90"), Emit::Isa)?;
+    let (checked, proved) = text.split_once(".entry swizzle_kernel_proved").unwrap();
+    assert!(!checked.contains("ld.global.v4") && proved.contains("ld.global.v4") && proved.contains("st.global.v4"));
     Ok(())
 }

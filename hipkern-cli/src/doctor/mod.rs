@@ -9,10 +9,10 @@ use std::path::Path;
 
 use choice::Choice;
 use hipkern::{Device, ErrorKind, Module, Origin, Program, Settings, Vendor, inspect};
-use report::{Report, Verdict};
+pub use report::{Report, Verdict};
 
-use crate::Outcome;
 use crate::output::size;
+use crate::{Outcome, self_test};
 
 /// Whether the CPU can run kernels on this system.
 const HAS_CPU: bool = cfg!(target_os = "linux");
@@ -30,10 +30,13 @@ fn program() -> Program {
 }
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Arguments {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    self_test: self_test::Arguments,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -54,6 +57,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     settings.clone().apply();
     report.section("Cache")?;
     cache(&mut report, &settings, working.first().copied())?;
+    self_test::run(&mut report, &arguments.self_test)?;
 
     let summary = match (report.problems, ran) {
         (0, true) => "No problems were found.".to_owned(),

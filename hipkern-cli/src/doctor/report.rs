@@ -11,7 +11,7 @@ use crate::output::{self, Style};
 const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub enum Verdict {
     Fine,
     /// Not installed, which matters only to those who need it.
     Absent,
@@ -19,7 +19,7 @@ pub(super) enum Verdict {
 }
 
 #[derive(Default)]
-pub(super) struct Report {
+pub struct Report {
     pub problems: usize,
     section: String,
     /// The checks so far, if they are kept for JSON and not printed.
@@ -47,7 +47,7 @@ impl Report {
     }
 
     /// Also says where the subject was taken from.
-    pub fn say_with(
+    pub(super) fn say_with(
         &mut self,
         verdict: Verdict,
         subject: &str,

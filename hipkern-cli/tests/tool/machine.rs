@@ -15,7 +15,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 }
 
 /// Sets the permissions on Unix, and does nothing on Windows.
-fn set_mode(_path: &Path, _mode: u32) -> std::io::Result<()> {
+pub fn set_mode(_path: &Path, _mode: u32) -> std::io::Result<()> {
     #[cfg(unix)]
     std::fs::set_permissions(_path, std::os::unix::fs::PermissionsExt::from_mode(_mode))?;
     Ok(())

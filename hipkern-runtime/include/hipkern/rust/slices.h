@@ -25,6 +25,13 @@ template <class T> struct slice {
 
 template <class T> RS_FN slice<const T> read_only(slice<T> all) { return all; }
 
+// The launcher has made sure of it, with the same number. NVRTC would forget what a function assumes.
+#if defined(HIPKERN_CPU)
+#define RS_ASSUME_ALIGNED(all) (usize(all.data) & 15 ? __builtin_unreachable() : void())
+#else
+#define RS_ASSUME_ALIGNED(all) __builtin_assume((usize(all.data) & 15) == 0)
+#endif
+
 // iterators.h has what a loop needs of these.
 template <class T> struct range { T start, end; };
 template <class T> struct range_inclusive { T start, end; bool done; };
