@@ -13,7 +13,7 @@ use crate::{Outcome, source};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A source file, a code object, or an executable with embedded kernels
+    /// A source file, a code object, or an executable or a library with embedded kernels
     file: PathBuf,
     /// The archs to compile for or to show [default: this machine's GPUs, or all that a binary has]
     #[arg(long, value_delimiter = ',')]
@@ -34,7 +34,9 @@ type Named = (Option<String>, CodeObject);
 pub fn run(arguments: &Arguments) -> Outcome {
     let bytes = source::read(&arguments.file)?;
     let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-    let is_binary = bytes.starts_with(b"\x7fELF") || (!is_utf16 && bytes.iter().take(1024).any(|byte| *byte == 0));
+    let is_ptx = arguments.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ptx"));
+    let is_binary =
+        is_ptx || bytes.starts_with(b"\x7fELF") || (!is_utf16 && bytes.iter().take(1024).any(|byte| *byte == 0));
     let (found, all) = if is_binary { (in_binary(arguments, &bytes)?, true) } else { in_source(arguments)? };
 
     if let Some(kind) = arguments.emit {
@@ -51,8 +53,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
 
     let mut kernels = Vec::new();
-    // An executable may have code for the CPU too, which records no resources.
-    for (name, code) in found.iter().filter(|(_, code)| !is_binary || code.target().vendor() != Vendor::Cpu) {
+    // A binary may have PTX or code for the CPU too, which record no resources.
+    let has_resources = |code: &CodeObject| !code.is_ptx() && code.target().vendor() != Vendor::Cpu;
+    for (name, code) in found.iter().filter(|(_, code)| !is_binary || has_resources(code)) {
         let mut resources = code.resources()?;
         // An inline kernel is embedded under its Rust name, and a file under its path.
         if let (Some(name), [only]) = (name.as_ref().filter(|name| !name.contains(['.', '/'])), &mut resources[..]) {
@@ -65,6 +68,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
         output::line(format_args!("{:#}", json!({ "kernels": kernels.iter().map(to_json).collect::<Vec<_>>() })))?;
     } else if !kernels.is_empty() {
         print_table(&kernels)?;
+    } else if found.iter().any(|(_, code)| code.is_ptx()) {
+        output::aside("There is only PTX, which has no registers until it is compiled. `--emit isa` prints it.");
     } else if all {
         output::aside("There is no kernel for a GPU. A template needs an instance: `template __global__ void f<4>();`");
     }
@@ -90,7 +95,7 @@ fn in_binary(arguments: &Arguments, bytes: &[u8]) -> Result<Vec<Named>, String> 
         return Err(format!("{file} is compiled already; remove the options for source files"));
     }
     let mut found = inspect::code_in(bytes).map_err(|why| format!("cannot inspect {file}: {why}"))?;
-    let suits = |code: &CodeObject, arch: &Target| code.target().runs_on(arch) || arch.runs_on(code.target());
+    let suits = |code: &CodeObject, arch: &Target| code.runs_on(arch) || arch.runs_on(code.target());
     if let Some(absent) = arguments.arch.iter().find(|arch| !found.iter().any(|found| suits(&found.code, arch))) {
         let has: std::collections::BTreeSet<_> = found.iter().map(|found| found.code.target().to_string()).collect();
         return Err(format!("{file} has no code for {absent}, only for {}", Vec::from_iter(has).join(", ")));

@@ -4,7 +4,11 @@
 
 mod bad_input;
 mod cache;
+mod containers;
 mod diagnostics;
+mod families;
+#[path = "../device/fat_binary.rs"]
+mod fat_binary;
 mod headers;
 #[path = "../device/kernels.rs"]
 mod kernels;
@@ -33,7 +37,8 @@ fn main() {
         || {
             let errors = diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests());
             let stored = cache::tests().chain(headers::tests());
-            errors.chain(targets::tests()).chain(objects::tests()).chain(stored).chain(workers::tests()).collect()
+            let code = targets::tests().chain(families::tests()).chain(objects::tests()).chain(containers::tests());
+            errors.chain(code).chain(stored).chain(workers::tests()).collect()
         },
     );
 }

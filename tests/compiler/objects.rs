@@ -7,50 +7,22 @@ use crate::kernel;
 use crate::support::{Outcome, Trial, fails, rng, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Hiprtc: bundles, assembly_that_names_no_target, the_header_names_the_processor, foreign_files, fuzz_amd]
-        .chain(tests![Nvrtc: fuzz_nvidia, a_specific_target_serves_its_gpu])
+    let names =
+        tests![Hiprtc: assembly_that_names_no_target, the_header_names_the_processor, a_processor_that_nothing_names];
+    names.chain(tests![Hiprtc: metadata_of_a_later_rocm, foreign_files, fuzz_amd]).chain(tests![Nvrtc: fuzz_nvidia])
 }
 
-fn code(arch: &str) -> Vec<u8> {
+pub fn code(arch: &str) -> Vec<u8> {
     kernel("x[0] = n;").compile(&target(arch)).unwrap().bytes().to_vec()
 }
 
-/// As `hipcc --genco` writes it: a table, an empty entry for the host, and images at 4096 bytes.
-fn bundle(archs: &[&str]) -> Vec<u8> {
-    let mut entries = vec![("host-x86_64-unknown-linux-gnu".to_owned(), Vec::new())];
-    entries.extend(archs.iter().map(|arch| (format!("hipv4-amdgcn-amd-amdhsa--{arch}"), code(arch))));
-    let (mut table, mut images) =
-        ([&b"__CLANG_OFFLOAD_BUNDLE__"[..], &entries.len().to_le_bytes()].concat(), Vec::new());
-    for (id, image) in entries {
-        table.extend(
-            [4096 + images.len(), image.len(), id.len()]
-                .iter()
-                .flat_map(|number| number.to_le_bytes())
-                .chain(id.bytes()),
-        );
-        images.resize(images.len().next_multiple_of(8), 0);
-        images.extend(image);
-    }
-    table.resize(4096, 0);
-    [table, images].concat()
-}
-
-fn bundles() -> Outcome {
-    let bytes = bundle(&["gfx90a:xnack+", "gfx90a:xnack-", "gfx1030"]);
-    for (device, arch) in [("gfx90a:sramecc+:xnack-", "gfx90a:xnack-"), ("gfx1030", "gfx1030")] {
-        assert!(CodeObject::from_bytes(&bytes, &target(device))?.bytes() == code(arch));
-    }
-    fails(
-        CodeObject::from_bytes(&bytes, &target("gfx908")),
-        InvalidCodeObject,
-        &["gfx90a:xnack+, gfx90a:xnack-, gfx1030", "gfx908"],
-    );
-    Ok(())
+fn store() -> CodeObject {
+    let program = hipkern::Program::assembly("store.s", include_str!("../kernels/store.s"));
+    program.define("OFFSET", 0).define("ACCUMULATORS", 1).compile(&target("gfx90a")).unwrap()
 }
 
 fn assembly_that_names_no_target() -> Outcome {
-    let program = hipkern::Program::assembly("store.s", include_str!("../kernels/store.s"));
-    let code = program.define("OFFSET", 0).define("ACCUMULATORS", 1).compile(&target("gfx90a"))?;
+    let code = store();
     assert_eq!(code.resources()?[0].name, "store");
     let read = CodeObject::from_bytes(code.bytes(), &target("gfx90a:xnack-"))?;
     assert_eq!((read.target(), &*read.resources()?[0].name), (&target("gfx90a"), "store"));
@@ -80,6 +52,7 @@ fn the_header_names_the_processor() -> Outcome {
         "gfx1201",
         "gfx1250",
         "gfx1251",
+        "gfx9-4-generic:xnack-",
     ];
     for arch in archs.into_iter().filter(|arch| crate::support::knows(arch)) {
         let mut bytes = code(arch);
@@ -91,16 +64,33 @@ fn the_header_names_the_processor() -> Outcome {
     Ok(())
 }
 
-#[hipkern::hip_kernel(block = 128, archs("sm_90a"))]
-unsafe fn warp_group() {
-    hipkern::hip!(r#"asm volatile("wgmma.fence.sync.aligned;");"#)
+/// `store.s` for gfx90a, with the text `from` in its metadata changed to one of the same length.
+fn edited(from: &str, to: &str) -> Vec<u8> {
+    let mut bytes = store().bytes().to_vec();
+    let at = bytes.windows(from.len()).position(|part| part == from.as_bytes()).unwrap();
+    bytes[at..at + from.len()].copy_from_slice(to.as_bytes());
+    bytes
 }
 
-fn a_specific_target_serves_its_gpu() -> Outcome {
-    for arch in ["sm_90", "sm_90a"] {
-        assert!(warp_group::kernel().compile(&target(arch))?.target().runs_on(&target("sm_90")));
-    }
-    assert!(!["sm_89", "sm_100"].iter().any(|arch| warp_group::kernel().supports(&target(arch))));
+fn metadata_of_a_later_rocm() -> Outcome {
+    let read = |bytes: &[u8]| CodeObject::from_bytes(bytes, &target("gfx90a"))?.resources();
+    assert_eq!(read(&edited("amdhsa.version", "amdhsa.unknown"))?, store().resources()?);
+    assert_eq!(read(&edited("global_buffer", "future_handle"))?[0].arguments[0].pointer, None);
+    assert_eq!(read(&edited(".sgpr_count", ".something_"))?[0].sgprs, None);
+
+    let bytes = edited(".vgpr_count", ".something_");
+    CodeObject::from_bytes(&bytes, &target("gfx90a"))?;
+    let error = fails(read(&bytes), InvalidCodeObject, &["`.vgpr_count`", "a later hipkern"]);
+    assert!(!error.to_string().contains("damaged"));
+    Ok(())
+}
+
+fn a_processor_that_nothing_names() -> Outcome {
+    let mut bytes = store().bytes().to_vec();
+    bytes[48] = 0xfe;
+    let used = &CodeObject::from_bytes(&bytes, &target("gfx1490"))?.resources()?[0];
+    assert_eq!((&used.target, &*used.name, used.waves), (&target("gfx1490"), "store", None));
+    fails(CodeObject::from_bytes(&bytes, &target("gfx90a")), InvalidCodeObject, &["hipkern does not know"]);
     Ok(())
 }
 
@@ -117,28 +107,35 @@ fn foreign_files() -> Outcome {
     Ok(())
 }
 
+/// Copies of `whole` with a few bytes changed.
+pub fn mutations(whole: &[u8], count: usize) -> impl Iterator<Item = Vec<u8>> {
+    let mut rng = rng(whole.len());
+    (0..count).map(move |_| {
+        let mut bytes = whole.to_vec();
+        let length = bytes.len();
+        for _ in 0..rng.usize(1..6) {
+            // The tables are at both ends.
+            let at = [rng.usize(..length.min(200)), length - 1 - rng.usize(..length.min(900)), rng.usize(..length)]
+                [rng.usize(..3)];
+            let run = at..length.min(at + [1, 1, 8][rng.usize(..3)]);
+            bytes[run].fill([0, 0xff, rng.u8(..)][rng.usize(..3)]);
+        }
+        bytes
+    })
+}
+
 /// Every truncation is refused. Changed bytes may pass, but must not panic, hang or exhaust memory.
-fn fuzz(whole: &[u8], arch: &str) {
-    let (target, mut rng, mut refused) = (target(arch), rng(whole.len()), 0);
+pub fn fuzz(whole: &[u8], arch: &str) {
+    let target = target(arch);
     for length in 0..whole.len() {
         fails(CodeObject::from_bytes(&whole[..length], &target), InvalidCodeObject, &[]);
     }
-    for _ in 0..5000 {
-        let mut bytes = whole.to_vec();
-        for _ in 0..rng.usize(1..6) {
-            // The tables are at both ends.
-            let at = [rng.usize(..200), bytes.len() - 1 - rng.usize(..900), rng.usize(..bytes.len())][rng.usize(..3)];
-            let run = at..bytes.len().min(at + [1, 1, 8][rng.usize(..3)]);
-            bytes[run].fill([0, 0xff, rng.u8(..)][rng.usize(..3)]);
-        }
-        refused += usize::from(CodeObject::from_bytes(&bytes, &target).is_err());
-    }
+    let refused = mutations(whole, 5000).filter(|bytes| CodeObject::from_bytes(bytes, &target).is_err()).count();
     assert!((500..4900).contains(&refused), "{refused}");
 }
 
 fn fuzz_amd() -> Outcome {
     fuzz(&code("gfx90a"), "gfx90a");
-    fuzz(&bundle(&["gfx90a"]), "gfx90a");
     Ok(())
 }
 

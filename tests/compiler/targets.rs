@@ -6,13 +6,14 @@ use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{CodeObject, ErrorKind, Origin, Program};
 
+use crate::families::wants;
 use crate::support::{Child, Outcome, Scenario, Trial, compiler_tests, fails, knows, says, target, tests, trial_if};
 use crate::{fresh, kernel, kernels};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    let archs = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201", "sm_80", "sm_90"];
+    let archs = ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250", "sm_80", "sm_90"];
     let core =
-        archs.map(|arch| trial_if(knows(arch), format!("targets::core_kernels [{arch}]"), move || core_kernels(arch)));
+        archs.map(|arch| trial_if(wants(arch), format!("targets::core_kernels [{arch}]"), move || core_kernels(arch)));
     let rocwmma =
         trial_if(std::env::var_os("ROCWMMA_INCLUDE_PATH").is_some() && knows("gfx1100"), "targets::rocwmma", rocwmma);
     let amd = tests![Hiprtc: unknown_archs, options_change_the_code, sdk_folders];
@@ -50,6 +51,7 @@ fn core_kernels(arch: &str) -> Outcome {
 fn unknown_archs() -> Outcome {
     fails(kernel("").compile(&target("gfx9999")), ErrorKind::NoCompiler, &["does not know gfx9999", "gfx90a"]);
     fails(kernel("").compile(&target("gfx1030:xnack-")), ErrorKind::InvalidInput, &["plain `gfx1030`"]);
+    fails(kernel("").compile(&target("gfx90a:xnak-")), ErrorKind::InvalidInput, &["plain `gfx90a`"]);
     fails(kernel("").wave(32).compile(&target("gfx90a")), ErrorKind::Unsupported, &["32 lanes", "has 64"]);
     assert_eq!(kernel("").compile(&target(" GFX90A : xnack-"))?.target().to_string(), "gfx90a:xnack-");
     Ok(())

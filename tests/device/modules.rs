@@ -1,9 +1,14 @@
 //! Source made at run time, assembly and prebuilt code.
 
+#[path = "fat_binary.rs"]
+mod fat_binary;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use fat_binary::{Codec, fat_binary};
 use hipkern::ErrorKind::{InvalidCodeObject, InvalidInput, InvalidLaunch, SignatureMismatch, WrongDevice};
+use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{CodeObject, Module, Origin, Program, Vendor};
 
@@ -14,6 +19,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![generated_source, dropped_while_running, wrong_requests]
         .chain(device_tests![|id| !id.starts_with("cpu") => prebuilt_code])
         .chain(device_tests![|id| id.starts_with("amd") => assembly])
+        .chain(device_tests![|id| id.starts_with("nvidia") => ptx_and_fat_binaries, variables_and_asserts_in_ptx, ptx_that_the_driver_refuses])
 }
 
 type Add = (*const u32, *mut u32, u32);
@@ -71,10 +77,12 @@ fn wrong_requests(stream: &Stream) -> Outcome {
     Ok(())
 }
 
-fn prebuilt_code(stream: &Stream) -> Outcome {
-    let (device, program) = (stream.device(), Program::new("add.hip", ADD));
-    let bytes = program.compile(&target(device.target().processor()))?.bytes().to_vec();
-    let module = unsafe { Module::from_code(device, &CodeObject::from_bytes(&bytes, device.target())?)? };
+fn load(stream: &Stream, bytes: &[u8]) -> hipkern::Result<Module> {
+    unsafe { Module::from_code(stream.device(), &CodeObject::from_bytes(bytes, stream.device().target())?) }
+}
+
+/// Launches the code of [`ADD`], and asks it for what it lacks.
+fn try_add(stream: &Stream, module: &Module) -> Outcome {
     let mut y = stream.upload(&[POISON; 2])?;
     unsafe { module.function::<Add>("add")?.launch(stream.grid(1).block(2), (&stream.upload(&[1, 2])?, &mut y, 5))? };
     assert_eq!(y.to_vec()?, [6, 7]);
@@ -90,9 +98,57 @@ fn prebuilt_code(stream: &Stream) -> Outcome {
         &["parameter 3 is `u64`", "4 bytes"],
     );
     fails(module.function::<Add>("sub"), InvalidInput, &["it has: add"]);
+    Ok(())
+}
+
+fn prebuilt_code(stream: &Stream) -> Outcome {
+    let device = stream.device();
+    let program = Program::new("add.hip", ADD);
+    try_add(stream, &load(stream, program.compile(&target(device.target().processor()))?.bytes())?)?;
     let foreign = program.compile(&target(if device.vendor() == Vendor::Amd { "gfx908" } else { "sm_75" }))?;
     fails(unsafe { Module::from_code(device, &foreign) }, InvalidCodeObject, &[foreign.target().processor()]);
     Ok(())
+}
+
+/// PTX for the oldest GPU that every NVRTC knows.
+fn old_ptx(source: &str) -> hipkern::Result<String> {
+    Program::new("old.hip", source).compile(&target("sm_75"))?.emit(Emit::Isa)
+}
+
+fn ptx_and_fat_binaries(stream: &Stream) -> Outcome {
+    let own = stream.device().target();
+    let cubin = Program::new("add.hip", ADD).compile(own)?;
+    let ptx = old_ptx(ADD)?;
+    try_add(stream, &load(stream, ptx.as_bytes())?)?;
+    let entries = [("sm_75", ptx.as_bytes()), (own.processor(), cubin.bytes())];
+    for codec in Codec::ALL {
+        for (entries, is_ptx) in [(&entries[..], false), (&entries[..1], true)] {
+            let module = load(stream, &fat_binary(entries, codec))?;
+            assert_eq!(module.code().is_ptx(), is_ptx, "{codec:?}");
+            try_add(stream, &module)?;
+        }
+    }
+    Ok(())
+}
+
+fn variables_and_asserts_in_ptx(stream: &Stream) -> Outcome {
+    let source = r#"__constant__ unsigned steps[2]; namespace ns { __device__ unsigned total = 100; }
+        extern "C" __global__ void bump(unsigned i) { assert(i < 2); ns::total += steps[i]; }"#;
+    let module = load(stream, old_ptx(source)?.as_bytes())?;
+    let bump = module.function::<(u32,)>("bump")?;
+    let total = module.global::<u32>("ns::total")?;
+    module.global::<u32>("steps")?.write(stream, &[3, 20])?;
+    unsafe { bump.launch(stream.grid(1).block(1), (1,))? };
+    assert_eq!(total.read(stream)?, [120]);
+    unsafe { bump.launch(stream.grid(1).block(1), (2,))? };
+    fails(stream.synchronize(), hipkern::ErrorKind::Fault, &["`bump`"]);
+    Ok(())
+}
+
+fn ptx_that_the_driver_refuses(stream: &Stream) -> Outcome {
+    let wrong = old_ptx(ADD)?.replace("ret;", "no.such.step;");
+    fails(load(stream, wrong.as_bytes()), hipkern::ErrorKind::Driver, &["`ptxas`"]);
+    try_add(stream, &load(stream, old_ptx(ADD)?.as_bytes())?)
 }
 
 fn assembly(stream: &Stream) -> Outcome {

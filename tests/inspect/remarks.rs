@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hipkern::{Program, Settings};
 
-use crate::support::{Child, Outcome, Scenario, Trial, target, trial_if};
+use crate::support::{Child, Outcome, Scenario, Trial, is_required, knows, target, trial_if};
 
 pub const SCENARIOS: &[Scenario] = &[("remarks", compare)];
 
@@ -19,7 +19,15 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 }
 
 /// Naming a register in `asm` makes a kernel use every one up to it.
-fn source(agprs: bool) -> String {
+fn source(arch: &str) -> String {
+    let agprs = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx9-4-generic"].contains(&arch);
+    // What only some have room for: the bytes of LDS, and the last VGPR.
+    let large: &[(u32, u32)] = match arch {
+        "gfx950" => &[(80 << 10, 0), (160 << 10, 0)],
+        "gfx1250" | "gfx1251" => &[(100 << 10, 0), (320 << 10, 0), (1, 256), (1, 340), (1, 511)],
+        _ => &[],
+    };
+    let large = large.iter().map(|(bytes, last)| (256, *bytes, format!("\"v{last}\"")));
     let vgprs = [3, 24, 33, 47, 64, 72, 96, 97, 121, 168, 200, 255].map(|last| (256, 1, format!("\"v{last}\"")));
     let sgprs = [70, 78, 90, 99].map(|last| (256, 1, format!("\"s{last}\"")));
     let lds = [(64, 2000), (256, 9000), (256, 33000), (1024, 40000), (128, 65536), (192, 1), (704, 1), (96, 1)];
@@ -31,15 +39,29 @@ fn source(agprs: bool) -> String {
                  __shared__ volatile char tile[{bytes}]; tile[i] = 1; asm volatile(\"\" ::: {registers}); }}\n"
         )
     };
-    vgprs.into_iter().chain(sgprs).chain(lds).chain(agprs).enumerate().map(kernel).collect()
+    vgprs.into_iter().chain(sgprs).chain(lds).chain(agprs).chain(large).enumerate().map(kernel).collect()
 }
 
 /// Prints what limits each kernel.
 fn compare() -> Outcome {
     let plain = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1102", "gfx1201"];
     let others = [("gfx1100", "-mwavefrontsize64"), ("gfx1030", "-mcumode")];
-    for (arch, flag) in plain.map(|arch| (arch, "-O3")).into_iter().chain(others) {
-        let program = Program::new("remarks.hip", source(["gfx908", "gfx90a", "gfx942"].contains(&arch)));
+    // ROCm 7 knows all of these.
+    let recent = [
+        "gfx950",
+        "gfx1150",
+        "gfx1151",
+        "gfx1152",
+        "gfx1153",
+        "gfx1250",
+        "gfx1251",
+        "gfx9-4-generic",
+        "gfx11-generic",
+        "gfx12-generic",
+    ];
+    let recent = recent.into_iter().filter(|_| is_required("rocm7") || knows("gfx1250"));
+    for (arch, flag) in plain.into_iter().chain(recent).map(|arch| (arch, "-O3")).chain(others) {
+        let program = Program::new("remarks.hip", source(arch));
         let program = program.flag("-Rpass-analysis=kernel-resource-usage").flag(flag);
         hipkern::inspect::clear_cache()?;
         let code = program.compile(&target(arch))?;

@@ -1,6 +1,7 @@
 //! Builds real crates with `Precompile`. They share a target folder, so they run one at a time.
 
 mod embedding;
+mod families;
 mod project;
 #[path = "../support/mod.rs"]
 mod support;
@@ -9,7 +10,7 @@ use std::fs;
 use std::sync::{Mutex, PoisonError};
 
 use project::{Project, run};
-use support::{Need, Outcome, says, trial_if};
+use support::{Need, Outcome, is_required, knows, says, trial_if};
 
 type Test = fn(&Project) -> Outcome;
 
@@ -28,13 +29,18 @@ fn main() {
         ("an_optimised_static_library", embedding::an_optimised_static_library),
     ];
     support::main(&[], || {
-        let trial = |(name, test): (_, Test)| {
-            trial_if(Need::Hiprtc.is_met() && Need::Cxx.is_met(), name, move || {
+        let trial = |has_compiler: bool, (name, test): (_, Test)| {
+            trial_if(has_compiler && Need::Cxx.is_met(), name, move || {
                 let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
                 test(&Project::new())
             })
         };
-        tests.map(trial).into()
+        let has_families = is_required("rocm7") || knows("gfx11-generic");
+        let family = trial(
+            has_families,
+            ("families::each_member_gets_the_right_code", families::each_member_gets_the_right_code),
+        );
+        tests.into_iter().map(|test| trial(Need::Hiprtc.is_met(), test)).chain([family]).collect()
     });
 }
 

@@ -30,6 +30,10 @@ pub(super) fn parse(lists: &[String]) -> Result<(Vec<Target>, Option<Error>)> {
             _ => drop(targets.insert(name.parse()?)),
         }
     }
+    if let Some(family) = targets.iter().find(|target| target.is_generic() && target.member_names().is_empty()) {
+        let known = Target::generic_names().join(", ");
+        bail!(InvalidInput, "hipkern does not know which GPUs run {family}; name them, or one of {known}");
+    }
     if targets.iter().any(|target| target.vendor() == Vendor::Cpu)
         && std::env::var_os("HOST") != std::env::var_os("TARGET")
     {

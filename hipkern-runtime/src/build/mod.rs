@@ -4,21 +4,21 @@ mod archs;
 mod embedding;
 mod jobs;
 mod report;
+mod work;
 
 use std::collections::BTreeMap;
 
 use jobs::Jobs;
 use report::Report;
+use work::{Done, Work};
 
+use crate::compile::compiler;
 use crate::compile::embedded::{self, Record};
 use crate::compile::toolchain::Toolchain;
-use crate::compile::{compile_batch, compiler, describe, in_parallel};
 use crate::error::{ErrorKind, Result, bail, error};
-use crate::kernel::family;
-use crate::kernel::kernels;
+use crate::kernel::{Kernel, kernels};
 use crate::locate::env_path;
 use crate::object::CodeObject;
-use crate::program::Program;
 use crate::settings::{Settings, variable};
 use crate::target::{Target, Vendor};
 
@@ -52,6 +52,9 @@ impl Precompile {
 
     /// Adds archs, such as `gfx942` or `sm_90`. `native` stands for this machine's GPUs.
     ///
+    /// A family such as `gfx11-generic` gets one code object for all its members. A kernel that differs between them is
+    /// compiled for each.
+    ///
     /// The environment variable `HIPKERN_ARCHS`, a list with commas, replaces them all.
     pub fn archs(mut self, archs: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.archs.extend(archs.into_iter().map(Into::into));
@@ -84,7 +87,8 @@ impl Precompile {
             bail!(InvalidInput, "OUT_DIR is not set; call `Precompile` from build.rs")
         };
         let targets = self.usable_targets(report)?;
-        let work = programs(&targets, self.required, report)?;
+        let kernels = kernels();
+        self.check_some(&kernels, report)?;
 
         let mut settings = Settings::current()?;
         // The cache is also what spares the kernels that did not change.
@@ -92,24 +96,16 @@ impl Precompile {
             settings.cache_dir = Some(out_dir.join("hipkern-cache"));
         }
         let jobs = Jobs::new(&mut settings)?;
-        let mut results: Vec<_> = work.iter().map(|_| None).collect();
-        let compile = |(_, target, program): &(String, Target, Program)| {
-            jobs.run(|| {
-                let batch = compile_batch(program, target, &settings)?;
-                let declared = batch.code.iter().flat_map(|code| describe::all_with(code, &settings)).collect();
-                Ok::<_, crate::Error>((batch, declared))
-            })
-        };
-        in_parallel(&work, jobs.most, compile, |index, result| results[index] = Some(result));
-
-        let (mut records, mut unknown) = (Vec::new(), BTreeMap::new());
-        for ((source_id, target, program), result) in work.into_iter().zip(results.into_iter().flatten()) {
+        let mut records = Vec::new();
+        let mut unknown = BTreeMap::new();
+        for Done { work, result, serves } in work::compile(&kernels, &targets, &jobs, &settings)? {
+            let Work { source_id, target, program } = work;
             match result {
                 Ok((batch, declared)) => {
                     batch.errors.values().for_each(|error| report.error(error, Some(&target)));
                     if let Some(code) = batch.code {
                         report.compiled(&code);
-                        check_budgets(&source_id, &code, report)?;
+                        serves.iter().try_for_each(|target| check_budgets(&source_id, &code, target, report))?;
                         let headers = embedding::watch_headers(&program, &code, &out_dir, report)?;
                         records.push(Record::new(&program.name, source_id, &code, declared, headers));
                     }
@@ -122,10 +118,21 @@ impl Precompile {
             self.cannot(report, &[target], &error);
         }
 
-        if let Some(error) = (!records.is_empty()).then(|| embedding::missing_macro(&kernels(), report)).flatten() {
+        if let Some(error) = (!records.is_empty()).then(|| embedding::missing_macro(&kernels, report)).flatten() {
             self.cannot(report, &[], &error);
         }
         embedding::write(&out_dir, &embedded::archive(records), report)
+    }
+
+    /// Reports it if there are no `kernels`.
+    fn check_some(&self, kernels: &[Kernel], report: &mut Report) -> Result<()> {
+        if kernels.is_empty() {
+            let advice = "Include their module in build.rs, as in `mod src { pub mod kernels; }`, or link their crate with \
+                          `use their_crate as _;`. A generic kernel needs `instances(..)`";
+            let none = error!(InvalidInput, "no kernels were found to precompile. {advice}");
+            if self.required { return Err(none) } else { report.warn(none.to_string()) }
+        }
+        Ok(())
     }
 
     /// The targets that there is a compiler for.
@@ -165,9 +172,8 @@ impl Precompile {
     }
 }
 
-/// Reports the kernels in `code` that are over their budgets.
-fn check_budgets(source_id: &str, code: &CodeObject, report: &mut Report) -> Result<()> {
-    let target = code.target();
+/// Reports the kernels in `code` that are over their budgets for `target`.
+fn check_budgets(source_id: &str, code: &CodeObject, target: &Target, report: &mut Report) -> Result<()> {
     for kernel in kernels().iter().filter(|kernel| kernel.has_budget(target)) {
         let plan = &kernel.build(target)?.plan;
         if plan.source_id == source_id
@@ -178,31 +184,4 @@ fn check_budgets(source_id: &str, code: &CodeObject, report: &mut Report) -> Res
         }
     }
     Ok(())
-}
-
-/// Each program to compile, with its source id at run time and its target.
-fn programs(targets: &[Target], required: bool, report: &mut Report) -> Result<Vec<(String, Target, Program)>> {
-    let kernels = kernels();
-    if kernels.is_empty() {
-        let advice = "Include their module in build.rs, as in `mod src { pub mod kernels; }`, or link their crate with \
-                      `use their_crate as _;`. A generic kernel needs `instances(..)`";
-        let none = error!(InvalidInput, "no kernels were found to precompile. {advice}");
-        if required { return Err(none) } else { report.warn(none.to_string()) }
-    }
-    let mut programs = BTreeMap::<_, Program>::new();
-    for target in targets {
-        for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
-            let plan = &kernel.build(target)?.plan;
-            let program =
-                programs.entry((plan.source_id.clone(), target.clone())).or_insert_with(|| plan.program.clone());
-            program.entries.extend(plan.program.entries.iter().cloned());
-        }
-    }
-    let finish = |((source_id, target), mut program): ((String, Target), Program)| {
-        program.entries = family::sorted(program.entries);
-        let portable = compiler::of(target.vendor()).portable_flag(&program.options);
-        program.options.flags.extend(portable.map(String::from));
-        (source_id, target, program)
-    };
-    Ok(programs.into_iter().map(finish).collect())
 }

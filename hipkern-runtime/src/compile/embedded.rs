@@ -112,11 +112,13 @@ impl Default for Index {
 }
 
 /// The embedded code of the program with `source_id` that has `entry` and runs on `device`.
+///
+/// Code for the processor itself goes before code for its family.
 pub(crate) fn find(source_id: &str, entry: &Entry, device: &Target) -> Option<&'static CodeObject> {
     let all = Index::get().by_source_id.get(source_id)?.iter();
     let found = all.filter(|code| code.target.runs_on(device) && code.symbol(&entry.id()).is_some());
     // Every kernel of a file must choose the same one, whatever the order of the archives.
-    found.max_by_key(|code| (code.symbols.len(), &code.target, &code.symbols))
+    found.max_by_key(|code| (!code.target.is_generic(), code.symbols.len(), &code.target, &code.symbols))
 }
 
 /// A header that differs now from what embedded `code` was compiled from. One that this machine lacks does not.

@@ -20,7 +20,7 @@ impl CodeObject {
     ///
     /// # Errors
     ///
-    /// If the code is damaged, or is for the CPU.
+    /// If the code is damaged, is PTX, or is for the CPU.
     pub fn resources(&self) -> Result<Vec<Resources>> {
         self.resources_with(&*Settings::shared()?)
     }
@@ -56,6 +56,7 @@ impl CodeObject {
                 self.resources_with(settings).map(|all| all.iter().map(|kernel| format!("{kernel}\n")).collect())
             }
             (Emit::Isa, _) if compiler::of(self.target.vendor()).disassembles() => self.disassemble(settings),
+            (Emit::Isa, _) if self.is_ptx() => Ok(String::from_utf8_lossy(&self.bytes).into_owned()),
             (_, None) => Err(error!(Unsupported, "the code came without its source; inspect that instead")),
             (_, Some(program)) => self.of_source(program, kind, settings),
         };

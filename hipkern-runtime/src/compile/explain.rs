@@ -190,6 +190,14 @@ fn unknown_target(target: &Target, known: &[String]) -> Error {
     if known.contains(&wanted) {
         return error!(InvalidInput, "{wanted} does not have those features; write plain `{wanted}`");
     }
+    if let members @ [_, ..] = target.member_names() {
+        return error!(
+            NoCompiler,
+            "this compiler cannot make code for the family {wanted}; install a newer ROCm, or name the members that you need: {}",
+            members.join(", ")
+        );
+    }
+    known.retain(|name| name.ends_with("-generic") == target.is_generic());
     let shared = |name: &str| name.bytes().zip(wanted.bytes()).take_while(|(a, b)| a == b).count();
     known.reverse();
     known.sort_by_key(|name| std::cmp::Reverse(shared(name)));

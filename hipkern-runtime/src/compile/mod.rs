@@ -11,6 +11,7 @@ mod dump;
 pub(crate) mod embedded;
 mod emit;
 mod explain;
+pub(crate) mod generic;
 mod hints;
 mod inputs;
 mod job;
@@ -36,7 +37,7 @@ pub(crate) use dump::dump;
 use job::Outcome;
 use toolchain::Toolchain;
 
-use crate::error::{Error, Result, bail};
+use crate::error::{Diagnostic, Error, Result, Severity, bail};
 use crate::object::{CodeObject, Dependency, Origin};
 use crate::program::{Entry, Language, MAIN, Program, line_directive};
 use crate::runtime::Part;
@@ -207,13 +208,19 @@ pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -
         Ok((compiled, cached)) => {
             let origin = if *cached { Origin::Cache } else { Origin::Compiled };
             ::log::debug!("`{}` for {target}: {origin:?}", program.name);
-            let code = CodeObject {
+            let mut code = CodeObject {
                 warnings: explain::warnings(program, &compiled.log, &compiled.text),
                 dependencies: compiled.dependencies.clone(),
                 has_unknown_dependencies: !compiled.is_complete,
                 program: Some(Arc::new(program.clone())),
                 ..CodeObject::new(&compiled.code.0, target.clone(), origin, compiled.symbols.clone())
             };
+            if let Some(test) = generic::processor_test(&code) {
+                let text = format!(
+                    "the source uses `{test}`, and code for {target} does not know which processor it runs on; compile it for each one"
+                );
+                code.warnings.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::error(text, None) });
+            }
             dump(&code, settings)?;
             Ok(code)
         }

@@ -13,8 +13,8 @@ use super::queue::Queue;
 use super::variables::{Scope, Variables};
 use super::{Device, Stream};
 use crate::driver::{Handle, Pattern, RawFunction};
-use crate::error::{Result, bail, error};
-use crate::object::{CodeObject, elf};
+use crate::error::{Error, Result, bail, error};
+use crate::object::CodeObject;
 use crate::program::SourceMap;
 use crate::sync::{GrowingMap, lock};
 
@@ -74,7 +74,7 @@ impl Loaded {
         sharing: Sharing,
     ) -> Result<Arc<Self>> {
         device.ready()?;
-        if !code.target().runs_on(device.target()) {
+        if !code.runs_on(device.target()) {
             bail!(
                 InvalidCodeObject,
                 "the code is for {}, and does not run on {device}; compile it for that",
@@ -94,7 +94,7 @@ impl Loaded {
         let loaded = Self {
             device,
             // Asking the driver for a name that is absent makes HIP log an error.
-            has_asserts: elf::has_symbol(code.bytes(), MODULE_SINK),
+            has_asserts: code.has_variable(MODULE_SINK),
             code,
             wave_size,
             map: Arc::new(map.clone()),
@@ -104,8 +104,22 @@ impl Loaded {
             turn: AtomicUsize::new(0),
             variables,
         };
-        loaded.load_image(0)?;
+        loaded.load_image(0).map_err(|error| loaded.explain(error))?;
         Ok(Arc::new(loaded))
+    }
+
+    /// Adds the likely cause to the driver's refusal of the code.
+    fn explain(&self, refusal: Error) -> Error {
+        let target = self.code.target();
+        if target.is_generic() {
+            refusal.reword(|why| format!("{why}. Code for the family {target} needs a runtime of ROCm 6.4 or later"))
+        } else if self.code.is_ptx() {
+            refusal.reword(|why| {
+                format!("{why}. The PTX may be newer than the driver, or wrong; `ptxas` shows its errors")
+            })
+        } else {
+            refusal
+        }
     }
 
     fn load_image(&self, index: usize) -> Result<&Image> {

@@ -2,7 +2,7 @@
 
 use crate::compile::embedded;
 use crate::error::{Result, bail};
-use crate::object::{CodeObject, Origin, bundle, elf};
+use crate::object::{CodeObject, container};
 
 /// Code that [`code_in`] found.
 #[derive(Clone, Debug)]
@@ -14,38 +14,36 @@ pub struct Found {
     pub code: CodeObject,
 }
 
-/// All GPU code in a code object, a cubin or an offload bundle, or all that `build.rs` or hipcc
+/// All GPU code in a code object, a cubin, PTX, an offload bundle or a fat binary, or all that `build.rs`, hipcc or nvcc
 /// embedded in an executable or a library.
+///
+/// Code that cannot be used, such as what is yet to be linked, is left out with a warning in the log.
 ///
 /// # Errors
 ///
-/// If there is none, or it is damaged.
+/// If there is none, or it is damaged, or it unpacks to more than 4 GiB.
 pub fn code_in(bytes: &[u8]) -> Result<Vec<Found>> {
-    let prebuilt = |bytes| -> Result<Vec<Found>> {
-        let one = |image| Ok(CodeObject::new(image, elf::target_of(image)?, Origin::Prebuilt, Vec::new()));
-        bundle::images(bytes)?.into_iter().map(|image| one(image).map(|code| Found { name: None, code })).collect()
-    };
-    let is_gpu_code = bytes.starts_with(b"\x7fELF") && matches!(bytes.get(18..20), Some([224 | 190, 0]));
-    if is_gpu_code || bytes.starts_with(BUNDLE) || bytes.starts_with(b"CCOB") {
-        return prebuilt(bytes);
-    }
     let mut found = Vec::new();
-    // A magic also stands in the code that reads it, with nothing valid behind it.
-    for at in (0..bytes.len()).filter(|&at| bytes[at] == embedded::MAGIC[0] || bytes[at] == BUNDLE[0]) {
-        let rest = &bytes[at..];
-        if rest.starts_with(BUNDLE) {
-            found.extend(prebuilt(rest).unwrap_or_default());
+    let mut refusals = Vec::new();
+    for image in container::all(bytes)? {
+        match image {
+            Ok(code) => found.push(Found { name: None, code }),
+            Err(why) => refusals.push(why),
         }
-        found
-            .extend(embedded::read(rest).into_iter().flatten().map(|(name, _, code)| Found { name: Some(name), code }));
     }
-    if found.is_empty() {
-        bail!(
+    // The magic also stands in the code that reads it, with nothing valid behind it.
+    for at in (0..bytes.len()).filter(|&at| bytes[at] == embedded::MAGIC[0]) {
+        let records = embedded::read(&bytes[at..]).into_iter().flatten();
+        found.extend(records.map(|(name, _, code)| Found { name: Some(name), code }));
+    }
+    match refusals.first() {
+        Some(first) if found.is_empty() => return Err(first.clone()),
+        Some(first) => log::warn!("{} of the code objects are left out. The first: {first}", refusals.len()),
+        None if found.is_empty() => bail!(
             InvalidCodeObject,
             "it is no code object, and has no embedded kernels; `Precompile` in build.rs embeds them"
-        );
+        ),
+        None => {}
     }
     Ok(found)
 }
-
-const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";

@@ -152,11 +152,12 @@ impl Module {
 
 /// Compares `params` with what the code records of the kernel `name`.
 fn check_layout(code: &CodeObject, name: &str, params: &[Param]) -> Result<()> {
-    let kernels = code.recorded_resources()?;
-    let Some(real) = kernels.iter().find(|kernel| kernel.symbol == name).map(|kernel| &kernel.arguments) else {
-        let names: Vec<_> = kernels.iter().map(|kernel| kernel.symbol.as_str()).take(20).collect();
+    let kernels = code.signatures()?;
+    let Some((_, real)) = kernels.iter().find(|(symbol, _)| symbol == name) else {
+        let names: Vec<_> = kernels.iter().map(|(symbol, _)| symbol.as_str()).take(20).collect();
         bail!(InvalidInput, "the code has no kernel `{name}`; it has: {}", names.join(", "));
     };
+    let real = real.as_ref().map_err(Clone::clone)?;
     let fits = |param: &Param, real: &Argument| {
         let slot = param.slots(Convention::Bare)[0];
         let pointer = slot == Slot::Address || matches!(param.ty.in_hip(), Ty::Address(_));

@@ -19,11 +19,15 @@ const IS_KERNEL: u8 = 0x10;
 /// From sm_90 on, a kernel's section of shared memory starts with the system's part.
 const SYSTEM_SHARED_BYTES: u32 = 1024;
 
-/// `bytes` start with a whole ELF header.
-pub(super) fn target(bytes: &[u8]) -> Result<Target> {
-    // The architecture is a byte of `e_flags`. Version 8 of the ABI moved it up by one.
-    let number = bytes[48 + usize::from(bytes[8] >= 8)];
-    format!("sm_{number}").parse().map_err(damaged)
+pub(super) fn target(file: &File) -> Result<Target> {
+    const IS_SPECIFIC: u8 = 0x09;
+    // The architecture is a byte of `e_flags`, and a bit stands for the `a` of `sm_90a`. Version 8 of the ABI swapped them.
+    let header = file.data();
+    let (number, flags) = if header[8] >= 8 { (header[49], header[48]) } else { (header[48], header[49]) };
+    // From CUDA 13 on, an attribute has the place of that bit.
+    let says_specific = |(tag, words): &(u8, Vec<u32>)| *tag == IS_SPECIFIC && words[..] == [1];
+    let is_specific = flags & 8 != 0 || attributes(file, ".nv.compat").iter().flatten().any(says_specific);
+    format!("sm_{number}{}", if is_specific { "a" } else { "" }).parse().map_err(damaged)
 }
 
 pub(super) fn kernels(file: &File, target: &Target) -> Option<Vec<Resources>> {
@@ -79,7 +83,7 @@ pub(super) fn kernels(file: &File, target: &Target) -> Option<Vec<Resources>> {
     kernels.map(|symbol| one((symbol.index().0, symbol.name().ok()?))).collect()
 }
 
-/// The tag and the words of each attribute of a section that has a value.
+/// The tag and the words of each attribute of a section. A small value is one word.
 fn attributes(file: &File, section: &str) -> Option<Vec<(u8, Vec<u32>)>> {
     const WITH_VALUE: u8 = 4;
     let mut rest = file.section_by_name(section).map_or(Some(&[][..]), |section| section.data().ok())?;
@@ -88,6 +92,8 @@ fn attributes(file: &File, section: &str) -> Option<Vec<(u8, Vec<u32>)>> {
         if format == WITH_VALUE {
             let (words, _) = rest.split_off(..usize::from(u16::from_le_bytes([low, high])))?.as_chunks();
             found.push((tag, words.iter().map(|word| u32::from_le_bytes(*word)).collect()));
+        } else {
+            found.push((tag, vec![u16::from_le_bytes([low, high]).into()]));
         }
     }
     Some(found)

@@ -1,6 +1,6 @@
 //! What all three kinds of code have in common: they are 64-bit ELF files.
 
-use object::read::elf::ElfFile64;
+use object::read::elf::{ElfFile64, ElfSymbol64};
 use object::{
     Endianness, Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable, RelocationTarget, SymbolKind,
 };
@@ -10,13 +10,17 @@ use crate::error::{Result, bail};
 use crate::target::Target;
 
 pub(crate) type File<'a> = ElfFile64<'a, Endianness>;
+pub(super) type Symbol<'a> = ElfSymbol64<'a, 'a, Endianness>;
 
 /// Parses an ELF file, and checks that its tables point inside it.
 ///
 /// Drivers are given no length, and trust those tables.
 pub(crate) fn parse(bytes: &[u8]) -> Result<File<'_>> {
     if !bytes.starts_with(b"\x7fELF") {
-        bail!(InvalidCodeObject, "this is not a code object; make one with `hipcc --genco` or `nvcc -cubin`");
+        bail!(
+            InvalidCodeObject,
+            "this is not a code object; make one with `hipcc --genco`, or `nvcc` with `-cubin`, `-fatbin` or `-ptx`"
+        );
     }
     let file = File::parse(bytes).map_err(damaged)?;
     file.sections().try_for_each(|section| section.name_bytes().and(section.data()).map(drop)).map_err(damaged)?;
@@ -26,16 +30,16 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<File<'_>> {
     Ok(file)
 }
 
-/// The GPU that `bytes` were compiled for.
-pub(crate) fn target_of(bytes: &[u8]) -> Result<Target> {
+/// The GPU that `bytes` were compiled for. `presumed` serves where they do not say it in a way that hipkern knows.
+pub(super) fn target_of(bytes: &[u8], presumed: Option<&Target>) -> Result<Target> {
     const AMDGPU: u16 = 224;
     const CUDA: u16 = 190;
     let file = parse(bytes)?;
     let (kind, machine) = (u16::from_le_bytes([bytes[16], bytes[17]]), u16::from_le_bytes([bytes[18], bytes[19]]));
     match machine {
         AMDGPU | CUDA if kind == 1 => bail!(InvalidCodeObject, "the code is relocatable; link it first"),
-        AMDGPU => amd::target(&file, &amd::metadata(&file)?),
-        CUDA => cubin::target(bytes),
+        AMDGPU => amd::target(&file, presumed),
+        CUDA => cubin::target(&file),
         _ => bail!(InvalidCodeObject, "this ELF file is not GPU code; make a code object with `hipcc --genco`"),
     }
 }

@@ -1,17 +1,21 @@
 //! Compiled code, and what can be read from it.
 
 mod amd;
-pub(crate) mod bundle;
+mod bundle;
+pub(crate) mod container;
 mod cubin;
 pub(crate) mod elf;
+mod fatbin;
 mod processors;
+mod ptx;
 pub(crate) mod resources;
+mod unpack;
 mod variables;
 
 use std::fmt;
 use std::sync::Arc;
 
-use resources::Resources;
+use resources::{Argument, Resources};
 pub(crate) use variables::Variable;
 
 use crate::abi::Declared;
@@ -20,7 +24,7 @@ use crate::program::Program;
 use crate::target::{Target, Vendor};
 use crate::wire::Wire;
 
-/// Machine code for one target: an AMD code object, a cubin, or a shared library for the CPU.
+/// Code for one target: an AMD code object, a cubin or PTX, or a shared library for the CPU.
 #[derive(Clone)]
 pub struct CodeObject {
     pub(crate) bytes: Arc<[u8]>,
@@ -37,6 +41,9 @@ pub struct CodeObject {
     /// What it was compiled from, if that is known.
     pub(crate) program: Option<Arc<Program>>,
 }
+
+/// The symbol of each kernel, and its parameters if they can be read.
+pub(crate) type Signatures = Vec<(String, Result<Vec<Argument>>)>;
 
 /// A place on disk that a compile looked at.
 #[derive(Clone)]
@@ -88,31 +95,32 @@ impl CodeObject {
         }
     }
 
-    /// Takes the code for `target` from an AMD code object, a hipcc offload bundle or a cubin.
+    /// Takes the code for `target` from an AMD code object, a hipcc offload bundle, a cubin, PTX or a CUDA fat binary.
+    ///
+    /// Bundles and fat binaries may be compressed. Of their code, that for the processor itself goes before that for its
+    /// family or an earlier GPU, and a cubin before PTX.
     ///
     /// # Errors
     ///
-    /// If the bytes are truncated or of another format, or hold no code that runs on `target`.
+    /// If the bytes are truncated or of another format, unpack to more than 4 GiB, or hold no code that runs on `target`.
     pub fn from_bytes(bytes: &[u8], target: &Target) -> Result<Self> {
-        let mut others = Vec::new();
-        for image in bundle::images(bytes)? {
-            let found = elf::target_of(image)?;
-            if found.runs_on(target) {
-                return Ok(Self::new(image, found, Origin::Prebuilt, Vec::new()));
-            }
-            others.push(found.to_string());
-        }
-        let others = if others.is_empty() { "no GPU".into() } else { others.join(", ") };
-        bail!(
-            InvalidCodeObject,
-            "the code is for {others}, and does not run on {target}; compile it for {}",
-            target.processor()
-        )
+        container::best(bytes, target)
     }
 
-    /// The ELF file.
+    /// The ELF file, or the text of PTX.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// Whether it is PTX, which the driver compiles when it is loaded.
+    pub fn is_ptx(&self) -> bool {
+        self.target.vendor() == Vendor::Nvidia && ptx::text_of(&self.bytes).is_some()
+    }
+
+    /// Whether it runs on a device whose target is `device`: as [`Target::runs_on`] says, but PTX also runs on all later
+    /// GPUs, unless its target ends in `a` or `f`.
+    pub fn runs_on(&self, device: &Target) -> bool {
+        serves(&self.target, self.is_ptx(), device)
     }
 
     /// What it was compiled for.
@@ -137,18 +145,30 @@ impl CodeObject {
 
     /// What the code itself records of each kernel, by name. No compiler is needed.
     pub(crate) fn recorded_resources(&self) -> Result<Vec<Resources>> {
+        if self.is_ptx() {
+            bail!(Unsupported, "PTX has no registers until it is compiled; inspect a cubin");
+        }
         let file = elf::parse(&self.bytes)?;
-        let found = match self.target.vendor() {
-            Vendor::Amd => {
-                let metadata = amd::metadata(&file)?;
-                amd::kernels(&file, &metadata, &amd::target(&file, &metadata).unwrap_or_else(|_| self.target.clone()))
+        let mut found = match self.target.vendor() {
+            Vendor::Amd => amd::kernels(&file, &amd::target(&file, None).unwrap_or_else(|_| self.target.clone()))?,
+            Vendor::Nvidia => {
+                cubin::kernels(&file, &self.target).ok_or_else(|| damaged("its kernels' attributes cannot be read"))?
             }
-            Vendor::Nvidia => cubin::kernels(&file, &self.target),
             Vendor::Cpu => bail!(Unsupported, "code for the CPU records no resources; inspect it for a GPU's arch"),
         };
-        let mut found = found.ok_or_else(|| damaged("its kernels' metadata cannot be read"))?;
         found.sort_by(|a, b| (&a.name, &a.symbol).cmp(&(&b.name, &b.symbol)));
         Ok(found)
+    }
+
+    /// What the code itself records of its kernels' parameters.
+    pub(crate) fn signatures(&self) -> Result<Signatures> {
+        match self.target.vendor() {
+            Vendor::Amd => amd::signatures(&elf::parse(&self.bytes)?),
+            _ if self.is_ptx() => Ok(ptx::parse(&self.bytes)?.kernels),
+            _ => {
+                Ok(self.recorded_resources()?.into_iter().map(|kernel| (kernel.symbol, Ok(kernel.arguments))).collect())
+            }
+        }
     }
 
     /// The compiler that made it, in its own words.
@@ -159,6 +179,14 @@ impl CodeObject {
             texts.find(|text| text.windows(sign.len()).any(|part| part == sign))
         };
         signs.into_iter().find_map(find).map(|text| String::from_utf8_lossy(text).trim().to_owned())
+    }
+}
+
+/// Whether code for `target` runs on `device`.
+fn serves(target: &Target, is_ptx: bool, device: &Target) -> bool {
+    match (target.capability(), device.capability()) {
+        (Some((ours, "")), Some((theirs, _))) if is_ptx => ours <= theirs,
+        _ => target.runs_on(device),
     }
 }
 

@@ -3,7 +3,7 @@
 use hipkern_source::is_identifier;
 use object::{Object, ObjectSection, ObjectSymbol, SectionIndex, SymbolKind};
 
-use super::{CodeObject, elf};
+use super::{CodeObject, elf, ptx};
 use crate::target::Vendor;
 
 /// Each loaded copy of the code has its own.
@@ -33,8 +33,35 @@ const NOT_THE_USERS: [&str; 11] = [
     "_ZT",
 ];
 
+impl Variable {
+    pub(super) fn new(symbol: &str, bytes: usize, is_constant: bool, has_addresses: bool) -> Self {
+        Self { symbol: symbol.to_owned(), name: cpp_name(symbol), bytes, is_constant, has_addresses }
+    }
+}
+
+fn is_users(symbol: &str) -> bool {
+    // The constants of a Rust body are in the namespace `rs::user`.
+    !NOT_THE_USERS.iter().any(|start| symbol.starts_with(start)) && !symbol.contains("2rs4user")
+}
+
 impl CodeObject {
+    /// Whether it defines `symbol`, which may be one of hipkern's.
+    pub(crate) fn has_variable(&self, symbol: &str) -> bool {
+        match self.is_ptx() {
+            true => self.ptx_variables().any(|variable| variable.symbol == symbol),
+            false => elf::has_symbol(&self.bytes, symbol),
+        }
+    }
+
+    fn ptx_variables(&self) -> impl Iterator<Item = Variable> {
+        ptx::parse(&self.bytes).into_iter().flat_map(|ptx| ptx.variables)
+    }
+
+    /// The user's variables.
     pub(crate) fn variables(&self) -> Vec<Variable> {
+        if self.is_ptx() {
+            return self.ptx_variables().filter(|variable| is_users(&variable.symbol)).collect();
+        }
         let Ok(file) = elf::parse(&self.bytes) else { return Vec::new() };
         let mut found: Vec<Variable> = Vec::new();
         let data = file.symbols().chain(file.dynamic_symbols()).filter(|symbol| symbol.kind() == SymbolKind::Data);
@@ -50,19 +77,14 @@ impl CodeObject {
                 ".rodata" if symbol.is_global() && !name.ends_with(".kd") => true,
                 _ => continue,
             };
-            // The constants of a Rust body are in the namespace `rs::user`.
-            let is_ours = NOT_THE_USERS.iter().any(|start| name.starts_with(start)) || name.contains("2rs4user");
-            if is_ours || found.iter().any(|other| other.symbol == name) {
+            if !is_users(name) || found.iter().any(|other| other.symbol == name) {
                 continue;
             }
             let is_visible = symbol.is_global() || self.target.vendor() != Vendor::Amd;
-            found.push(Variable {
-                symbol: name.to_owned(),
-                name: cpp_name(name).filter(|_| is_visible),
-                bytes: symbol.size() as usize,
-                is_constant,
-                has_addresses: is_relocated(&file, section.index(), symbol.address()..symbol.address() + symbol.size()),
-            });
+            let has_addresses =
+                is_relocated(&file, section.index(), symbol.address()..symbol.address().saturating_add(symbol.size()));
+            let variable = Variable::new(name, symbol.size() as usize, is_constant, has_addresses);
+            found.push(Variable { name: variable.name.filter(|_| is_visible), ..variable });
         }
         found
     }

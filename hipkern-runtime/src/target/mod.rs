@@ -1,8 +1,10 @@
 //! What code is compiled for.
 
 pub(crate) mod cpu;
+mod families;
 mod parse;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// Who makes a device, and so which driver and compiler serve it.
@@ -27,8 +29,8 @@ impl fmt::Display for Vendor {
     }
 }
 
-/// An architecture to compile for: `gfx1100`, `gfx942:sramecc+:xnack-`, `sm_90`, `cpu` or
-/// `cpu:wave64`.
+/// An architecture to compile for: `gfx1100`, `gfx942:sramecc+:xnack-`, the family `gfx11-generic`,
+/// `sm_90`, `cpu` or `cpu:wave64`.
 ///
 /// Parsing checks the form and forgives letter case and spaces. Whether the processor exists is
 /// up to the compiler, so a GPU newer than this library works.
@@ -36,9 +38,8 @@ impl fmt::Display for Vendor {
 pub struct Target {
     vendor: Vendor,
     processor: String,
-    /// `None` stands for either setting.
-    sramecc: Option<bool>,
-    xnack: Option<bool>,
+    /// AMD's, such as `xnack`. One that is absent may have either setting.
+    features: BTreeMap<String, bool>,
     wave_size: u32,
 }
 
@@ -48,7 +49,7 @@ impl Target {
     }
 
     fn plain(vendor: Vendor, processor: &str, wave_size: u32) -> Self {
-        Self { vendor, processor: processor.to_owned(), sramecc: None, xnack: None, wave_size }
+        Self { vendor, processor: processor.to_owned(), features: BTreeMap::new(), wave_size }
     }
 
     /// Who makes it.
@@ -68,17 +69,17 @@ impl Target {
 
     /// Whether code compiled for this target runs on a device whose target is `device`.
     ///
-    /// On AMD the processor must be the same, and so must each feature that this target sets.
+    /// On AMD the processor must be the same or in this family, and each feature that this target sets must agree.
     /// On NVIDIA, code also runs on later minor versions, unless its name ends in `a`.
     pub fn runs_on(&self, device: &Target) -> bool {
         if let (Some((mine, suffix)), Some((theirs, _))) = (self.capability(), device.capability()) {
-            return mine == theirs || (suffix != "a" && mine / 10 == theirs / 10 && mine < theirs);
+            // sm_101 is the old name of sm_110, and so a family of its own.
+            let family = |version| if version == 101 { 11 } else { version / 10 };
+            return mine == theirs || (suffix != "a" && family(mine) == family(theirs) && mine < theirs);
         }
-        let agrees = |mine: Option<bool>, theirs| mine.is_none() || mine == theirs;
-        self.processor == device.processor
+        (self.processor == device.processor || self.member_names().contains(&device.processor()))
             && self.wave_size == device.wave_size
-            && agrees(self.sramecc, device.sramecc)
-            && agrees(self.xnack, device.xnack)
+            && self.features.iter().all(|(name, on)| device.features.get(name) == Some(on))
     }
 
     /// The 90 and the `a` of `sm_90a`.
@@ -92,6 +93,7 @@ impl Target {
     pub(crate) fn supports_wave(&self, lanes: u32) -> bool {
         match self.vendor {
             Vendor::Cpu => true,
+            Vendor::Amd if self.is_generic() => self.members().all(|member| member.supports_wave(lanes)),
             Vendor::Amd if !self.processor.starts_with("gfx125") => lanes >= self.wave_size,
             _ => lanes == self.wave_size,
         }
@@ -99,12 +101,17 @@ impl Target {
 
     /// Whether `pattern` is the vendor's name, or the processor's with `*` for any text, as in a `variant`.
     ///
-    /// A name such as `sm_90a` or `sm_100f` matches the GPUs that run its code.
+    /// A name such as `sm_90a` or `sm_100f` matches the GPUs that run its code. A family, such as
+    /// `gfx11-generic` or `sm_100f`, is not matched by what only some of its members run.
     pub fn matches(&self, pattern: &str) -> bool {
+        if !self.member_names().is_empty() {
+            return self.members().all(|member| member.matches(pattern));
+        }
+        let is_family = self.processor.ends_with('f');
         let without_suffix = self.capability().map(|(version, _)| format!("sm_{version}"));
         pattern == self.vendor.to_string()
             || [&self.processor].into_iter().chain(&without_suffix).any(|name| glob(pattern, name))
-            || Self::specific(pattern).is_some_and(|own| own.runs_on(self))
+            || Self::specific(pattern).is_some_and(|own| own.runs_on(self) && !(is_family && pattern.ends_with('a')))
     }
 
     /// The target that `pattern` names, if that has instructions which later GPUs lack.
@@ -126,10 +133,8 @@ fn glob(pattern: &str, name: &str) -> bool {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut id = self.processor.clone();
-        for (name, setting) in [("sramecc", self.sramecc), ("xnack", self.xnack)] {
-            if let Some(on) = setting {
-                id += &format!(":{name}{}", if on { '+' } else { '-' });
-            }
+        for (name, on) in &self.features {
+            id += &format!(":{name}{}", if *on { '+' } else { '-' });
         }
         if self.vendor == Vendor::Cpu && self.wave_size == 64 {
             id += ":wave64";
@@ -160,11 +165,23 @@ mod tests {
             ("gfx942:xnack+", "gfx942:sramecc+:xnack-", false),
             ("gfx942:xnack-", "gfx942", false),
             ("gfx1100", "gfx1101", false),
+            ("gfx11-generic", "gfx1151", true),
+            ("gfx11-generic", "gfx1170", false),
+            ("gfx1100", "gfx11-generic", false),
+            ("gfx9-generic", "gfx90a", false),
+            ("gfx12-generic", "gfx1250", false),
+            ("gfx9-4-generic", "gfx950:sramecc+:xnack-", true),
+            ("gfx9-4-generic:xnack+", "gfx950:sramecc+:xnack-", false),
+            ("gfx1490", "gfx1490:future+", true),
             ("sm_80", "sm_86", true),
             ("sm_86", "sm_80", false),
             ("sm_80", "sm_90", false),
             ("sm_90a", "sm_90", true),
             ("sm_100a", "sm_103", false),
+            ("sm_100f", "sm_103", true),
+            ("sm_100f", "sm_101", false),
+            ("sm_103f", "sm_100", false),
+            ("sm_120f", "sm_121", true),
             ("cpu", "cpu:wave64", false),
         ] {
             assert_eq!(target(code).runs_on(&target(device)), runs, "{code} on {device}");
@@ -182,5 +199,23 @@ mod tests {
         assert_eq!([matching("sm_90"), matching("sm_90a")], [[true, true, false, false]; 2]);
         assert_eq!(matching("sm_100"), [false, false, true, true]);
         assert_eq!(matching("sm_103"), [false, false, false, true]);
+        assert_eq!(matching("sm_100f"), [false, false, false, true]);
+
+        let matching =
+            |id| ["gfx11*", "gfx110*", "gfx1100", "gfx12*", "amd"].map(|pattern| target(id).matches(pattern));
+        assert_eq!(matching("gfx11-generic"), [true, false, false, false, true]);
+    }
+
+    #[test]
+    fn wave_sizes() {
+        for (ids, default, both) in [
+            (&["gfx942", "gfx950", "gfx9-generic", "gfx9-4-generic"][..], 64, false),
+            (&["gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx11-generic", "gfx12-generic", "gfx1490"], 32, true),
+            (&["gfx1250", "gfx1250-strict", "gfx1251", "gfx12-5-generic"], 32, false),
+        ] {
+            for one in ids.iter().map(|id| target(id)) {
+                assert_eq!((one.wave_size(), one.supports_wave(32) && one.supports_wave(64)), (default, both), "{one}");
+            }
+        }
     }
 }

@@ -2,18 +2,8 @@
 
 use std::str::FromStr;
 
-use super::{Target, Vendor};
+use super::{Target, Vendor, families};
 use crate::error::{Error, Result, bail};
-
-/// The members of AMD's generic targets, which hipRTC cannot compile for.
-const FAMILIES: [(&str, &str); 6] = [
-    ("gfx9", "gfx900, gfx902, gfx904, gfx906, gfx909, gfx90c"),
-    ("gfx9-4", "gfx942, gfx950"),
-    ("gfx10-1", "gfx1010, gfx1011, gfx1012, gfx1013"),
-    ("gfx10-3", "gfx1030, gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036"),
-    ("gfx11", "gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153"),
-    ("gfx12", "gfx1200, gfx1201"),
-];
 
 impl FromStr for Target {
     type Err = Error;
@@ -24,9 +14,12 @@ impl FromStr for Target {
         let after_triple = id.split_once("-amd-amdhsa-").and_then(|(_, rest)| rest.split_once('-'));
         let mut parts = after_triple.map_or(&*id, |(_, rest)| rest).split(':');
         let processor = parts.next().unwrap_or_default();
-        let family = processor.trim_end_matches("-generic");
-        if let Some((_, members)) = FAMILIES.iter().find(|(name, _)| *name == family) {
-            bail!(InvalidInput, "`{text}` is a family of processors; name one of them: {members}");
+        if let members @ [_, ..] = families::members_of(processor) {
+            bail!(
+                InvalidInput,
+                "`{text}` is a family of processors; write {processor}-generic, or name one of them: {}",
+                members.join(", ")
+            );
         }
         let Some(mut target) = from_processor(processor) else {
             bail!(
@@ -36,15 +29,16 @@ impl FromStr for Target {
             );
         };
         for feature in parts {
-            let on = feature.ends_with('+');
-            match (target.vendor, feature) {
-                (Vendor::Amd, "xnack+" | "xnack-") if target.xnack.is_none() => target.xnack = Some(on),
-                (Vendor::Amd, "sramecc+" | "sramecc-") if target.sramecc.is_none() => target.sramecc = Some(on),
-                (Vendor::Cpu, "wave32") => target.wave_size = 32,
-                (Vendor::Cpu, "wave64") => target.wave_size = 64,
-                (vendor, _) => {
+            // Which features there are is up to the compiler too.
+            let is_new = |name: &&str| is_word(name) && !target.features.contains_key(*name);
+            let name = feature.strip_suffix(['+', '-']).filter(is_new);
+            match (target.vendor, feature, name) {
+                (Vendor::Amd, _, Some(name)) => drop(target.features.insert(name.to_owned(), feature.ends_with('+'))),
+                (Vendor::Cpu, "wave32", _) => target.wave_size = 32,
+                (Vendor::Cpu, "wave64", _) => target.wave_size = 64,
+                (vendor, ..) => {
                     let known = match vendor {
-                        Vendor::Amd => "`sramecc` and `xnack`, each once and followed by `+` or `-`",
+                        Vendor::Amd => "features such as `sramecc` and `xnack`, each once and followed by `+` or `-`",
                         Vendor::Nvidia => "none",
                         Vendor::Cpu => "`wave32` or `wave64`",
                     };
@@ -56,9 +50,20 @@ impl FromStr for Target {
     }
 }
 
+fn is_word(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_lowercase()) && text.chars().all(|c| c.is_ascii_alphanumeric())
+}
+
 fn from_processor(name: &str) -> Option<Target> {
+    if let Some(family) = name.strip_prefix("gfx").and_then(|rest| rest.strip_suffix("-generic")) {
+        let is_number = |part: &str| matches!(part.len(), 1 | 2) && part.chars().all(|c| c.is_ascii_digit());
+        let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
+        let lanes = if major.len() == 1 { 64 } else { 32 };
+        return (is_number(major) && is_number(minor)).then(|| Target::plain(Vendor::Amd, name, lanes));
+    }
     if let Some(version) = name.strip_prefix("gfx") {
-        let version = version.trim_end_matches("-strict");
+        // A word may follow, as in `gfx1250-strict`.
+        let version = version.split_once('-').filter(|(_, word)| is_word(word)).map_or(version, |(version, _)| version);
         let valid = matches!(version.len(), 3 | 4) && version.chars().all(|c| c.is_ascii_hexdigit());
         return valid.then(|| Target::plain(Vendor::Amd, name, if version.len() == 3 { 64 } else { 32 }));
     }
@@ -82,7 +87,7 @@ fn case_spaces_and_feature_order_are_forgiven() {
 #[test]
 fn every_spelling_of_a_triple_is_read() {
     for triple in ["amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa-unknown-", "amdgpu9.42-amd-amdhsa-unknown-"] {
-        for id in ["gfx942:sramecc+:xnack-", "gfx1250-strict", "gfx1310"] {
+        for id in ["gfx942:sramecc+:xnack-", "gfx1250-strict", "gfx1490:future+:xnack-", "gfx9-4-generic:xnack+"] {
             assert_eq!(format!("{triple}{id}").parse::<Target>().unwrap().to_string(), id);
         }
     }
@@ -91,7 +96,8 @@ fn every_spelling_of_a_triple_is_read() {
 #[test]
 fn bad_names_say_what_to_write() {
     for (text, hint) in [
-        ("gfx11-generic", "gfx1100, gfx1101"),
+        ("gfx11", "gfx11-generic, or name one of them: gfx1100, gfx1101"),
+        ("gfx1100-generic", "gfx942"),
         ("gfx90a:xnack", "`+` or `-`"),
         ("gfx90a:xnack+:xnack-", "each once"),
         ("gfx90a,gfx942", "one name"),

@@ -66,10 +66,10 @@ impl Comgr {
             // SAFETY: the types are amd_comgr.h's, and on success `name` is a static C string.
             unsafe {
                 call!(self, "get_isa_name", index => usize, &mut name => *mut Text).ok()?;
-                Some(CStr::from_ptr(name).to_string_lossy().trim_start_matches(TRIPLE).to_owned())
+                Some(CStr::from_ptr(name).to_string_lossy().into_owned())
             }
         };
-        (0..).map_while(name).filter(|name| !name.contains("generic")).collect()
+        (0..).map_while(name).filter_map(|id| Some(id.parse::<Target>().ok()?.processor().to_owned())).collect()
     }
 
     pub fn assemble(&self, target: &Target, assembly: &Assembly) -> Result<Outcome, String> {

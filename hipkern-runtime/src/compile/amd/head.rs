@@ -5,7 +5,7 @@
 
 use once_cell::sync::OnceCell;
 
-use super::HEADER;
+use super::{HEADER, generic};
 use crate::compile::cache::Cache;
 use crate::compile::compiler::Request;
 use crate::compile::inputs::LIBRARY;
@@ -59,7 +59,8 @@ pub(super) fn compile_quickly(request: &Request, program: &Program, head: &str, 
 fn can_skip_header(request: &Request) -> Result<bool> {
     let probe = || {
         let arch = format!("--offload-arch={}", request.target);
-        let arguments = [&arch, NO_HEADER, "-nogpuinc", "-nogpulib"].map(String::from).into();
+        let arguments = [&arch, NO_HEADER, "-nogpuinc", "-nogpulib"].into_iter();
+        let arguments = arguments.chain(generic::version_flag(request.target)).map(String::from).collect();
         match request
             .run(Task::Compile(Unit { source: "int x;".into(), arguments, ..Unit::default() }))
             .map_err(Some)?

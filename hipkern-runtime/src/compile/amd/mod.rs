@@ -2,6 +2,7 @@
 
 mod comgr;
 mod disassemble;
+mod generic;
 mod head;
 pub(super) mod listing;
 
@@ -76,6 +77,7 @@ impl Compiler for Amd {
             options.fast_math.then_some("-ffast-math"),
             options.fast_atomics.then_some("-munsafe-fp-atomics"),
             wave_flag(options, target),
+            generic::version_flag(target),
         ];
         arguments.extend(fixed.into_iter().chain(chosen.into_iter().flatten()).map(String::from));
         arguments
@@ -114,7 +116,7 @@ impl Compiler for Amd {
             };
             arguments.push(format!("-Wa,-defsym,{name}={number}"));
         }
-        arguments.extend(wave_flag(options, target).map(String::from));
+        arguments.extend(wave_flag(options, target).into_iter().chain(generic::version_flag(target)).map(String::from));
         arguments.extend(options.flags.iter().cloned());
         Ok(Task::Assemble(Assembly { source: format!("{text}\n"), arguments }))
     }
@@ -134,15 +136,16 @@ impl Compiler for Amd {
             return Ok(Outcome::UnknownTarget(comgr.processors()));
         }
         match &job.task {
-            Task::Compile(unit) => compile(&Rtc { library: hiprtc, prefix: "hiprtc" }, unit, scratch),
+            Task::Compile(unit) => compile(&Rtc { library: hiprtc, prefix: "hiprtc" }, &job.target, unit, scratch),
             Task::Assemble(assembly) => comgr.assemble(&job.target, assembly),
             Task::Disassemble(code) => disassemble::run(comgr.library, &job.target, &code.0),
         }
     }
 }
 
-fn compile(rtc: &Rtc, unit: &Unit, scratch: &Scratch) -> Result<Outcome, String> {
-    let mut arguments = [unit.arguments.clone(), scratch.lay_out(unit)?].concat();
+fn compile(rtc: &Rtc, target: &Target, unit: &Unit, scratch: &Scratch) -> Result<Outcome, String> {
+    let mut arguments =
+        [unit.arguments.clone(), generic::library_arguments(rtc, target)?, scratch.lay_out(unit)?].concat();
     let mut for_clang = match unit.product {
         Product::Code => scratch.front_end_listing_arguments().into(),
         Product::Header => vec!["-emit-pch".to_owned(), "-fmodules-embed-all-files".to_owned()],

@@ -48,26 +48,45 @@ pub(crate) struct Hardware {
 impl Hardware {
     /// `paired` says that a block may use two compute units, which only RDNA has.
     pub fn amd(processor: &str, wave_size: u32, paired: bool) -> Option<Self> {
-        let model = processor.strip_prefix("gfx")?;
+        // A family counts as its smallest member.
+        let model = match processor.strip_prefix("gfx")? {
+            "9-generic" => "900",
+            "9-4-generic" => "942",
+            "10-1-generic" => "1010",
+            "10-3-generic" => "1030",
+            "11-generic" | "11-7-generic" => "1103",
+            "12-generic" => "1200",
+            "12-5-generic" | "1250-strict" => "1250",
+            model => model,
+        };
         let (generation, variant) = model.split_at_checked(model.len().checked_sub(2)?)?;
         let (waves, vgprs, granule) = match (generation, variant) {
             ("9", "0a" | "40" | "41" | "42" | "50") => (8, 512, 8),
             ("8" | "9", _) => (10, 256, 4),
             ("10", "10" | "11" | "12" | "13") => (20, 1024, 8),
             ("11", "00" | "01" | "51") | ("12", "00" | "01") => (16, 1536, 24),
-            ("10", _) | ("11", "02" | "03" | "50" | "52" | "53") => (16, 1024, 16),
+            ("11", "02" | "03" | "50" | "52" | "53" | "54" | "70" | "71" | "72") => (16, 1024, 16),
+            ("10", _) | ("12", "50" | "51") => (16, 1024, 16),
             _ => return None,
         };
-        let rdna = generation.len() == 2;
-        let (halves, units) = (1 + u32::from(rdna && wave_size == 64), 1 + u32::from(rdna && paired));
+        let scarce_sgprs = generation.len() == 1;
+        // The units of gfx125x have four SIMDs, and do not pair.
+        let rdna = !scarce_sgprs && !model.starts_with("125");
+        let halves = 1 + u32::from(rdna && wave_size == 64);
+        let units = 1 + u32::from(rdna && paired);
         let simds = if rdna { 2 * units } else { 4 };
+        let kibibytes = match model {
+            "950" => 160,
+            "1250" | "1251" => 320,
+            _ => 64 * units,
+        };
         Some(Self {
             simds,
             waves,
             vgprs: vgprs / halves,
             granule: granule / halves,
-            scarce_sgprs: !rdna,
-            lds: if model == "950" { 160 << 10 } else { units << 16 },
+            scarce_sgprs,
+            lds: kibibytes << 10,
             lds_overhead: 0,
             blocks: [simds * waves, 16 * units],
         })
