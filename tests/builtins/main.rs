@@ -77,10 +77,14 @@ fn tables() -> Vec<Trial> {
             }));
         }
     }
-    for (need, id) in [(Need::Hiprtc, "gfx1030"), (Need::Nvrtc, "sm_80")] {
+    // These take too long for every run.
+    let recent = ["gfx950", "gfx1151", "gfx1250", "gfx9-4-generic", "gfx11-generic"].map(|id| (Need::Hiprtc, id));
+    let recent = recent.into_iter().filter(|_| support::is_required("rocm7"));
+    for (need, id) in [(Need::Hiprtc, "gfx1030"), (Need::Nvrtc, "sm_80")].into_iter().chain(recent) {
         for &(name, fill) in TABLES {
             trials.push(support::trial(need, format!("{name} compiles [{id}]"), move || {
-                Ok(filled(fill, 32).program().compile(&support::target(id)).map(drop)?)
+                let target = support::target(id);
+                Ok(filled(fill, target.wave_size()).program().compile(&target).map(drop)?)
             }));
         }
     }

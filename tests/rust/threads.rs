@@ -21,11 +21,17 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         hip_helpers,
         matrix_product,
     ];
-    on_devices.chain(compiler_tests![every_kernel_compiles_without_a_warning])
+    let recent = ["gfx1250", "gfx11-generic"].map(|id| {
+        let name = format!("threads::every_kernel_compiles_without_a_warning [{id}]");
+        crate::support::trial_if(crate::support::is_required("rocm7"), name, move || {
+            every_kernel_compiles_without_a_warning(&crate::support::target(id))
+        })
+    });
+    on_devices.chain(compiler_tests![every_kernel_compiles_without_a_warning]).chain(recent)
 }
 
 fn every_kernel_compiles_without_a_warning(target: &Target) -> Outcome {
-    for kernel in hipkern::kernels().into_iter().filter(|kernel| kernel.name() != "apply") {
+    for kernel in hipkern::kernels().into_iter().filter(|kernel| kernel.name() != "apply" && kernel.supports(target)) {
         assert_eq!(kernel.compile(target)?.warnings(), [], "{kernel:?}");
     }
     Ok(())

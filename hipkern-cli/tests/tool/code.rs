@@ -148,7 +148,11 @@ fn cubins() -> Outcome {
     let place = place();
     place.ok(&format!("compile k.hip --arch sm_90 {OPTIONS} -o k.cubin"));
     says(&place.ok("inspect k.cubin"), &["ops::tiled<3000>  sm_90", " 3000 "]);
-    says(&place.ok(&format!("inspect k.hip --arch sm_90 {OPTIONS} --emit isa")), &[".target sm_90"]);
+    let ptx = place.ok(&format!("inspect k.hip --arch sm_90 {OPTIONS} --emit isa"));
+    says(&ptx, &[".target sm_90"]);
+    fs::write(place.path("k.ptx"), &ptx)?;
+    assert_eq!(place.ok("inspect k.ptx --arch sm_120 --emit isa"), ptx);
+    says(&place.run("inspect k.ptx").2, &["only PTX"]);
     Ok(())
 }
 

@@ -38,8 +38,8 @@ impl Work {
 }
 
 impl Done {
-    fn lacks_compiler(&self) -> bool {
-        self.result.as_ref().is_err_and(|error| error.kind() == ErrorKind::NoCompiler)
+    fn failed_with(&self, kind: ErrorKind) -> bool {
+        self.result.as_ref().is_err_and(|error| error.kind() == kind)
     }
 
     /// Whether it is code for a family that is right for each member.
@@ -61,7 +61,8 @@ pub(super) fn compile(kernels: &[Kernel], targets: &[Target], jobs: &Jobs, setti
 
     let mut kept = Vec::new();
     for mut done in run(named, jobs, settings) {
-        if done.work.target.is_generic() && done.lacks_compiler() {
+        let is_hopeless = done.failed_with(ErrorKind::NoCompiler) || done.failed_with(ErrorKind::Timeout);
+        if done.work.target.is_generic() && is_hopeless {
             of_members.retain(|member| !done.work.target.runs_on(&member.target));
         } else if done.work.target.is_generic() {
             if !done.suits_family() {
@@ -74,7 +75,7 @@ pub(super) fn compile(kernels: &[Kernel], targets: &[Target], jobs: &Jobs, setti
     }
     // A family may have members that are newer than the compiler. That is worth a word only if all of them are.
     let (unknown, known): (Vec<_>, Vec<_>) =
-        run(of_members, jobs, settings).into_iter().partition(Done::lacks_compiler);
+        run(of_members, jobs, settings).into_iter().partition(|done| done.failed_with(ErrorKind::NoCompiler));
     kept.extend(if known.is_empty() { unknown } else { known });
     Ok(kept)
 }

@@ -175,8 +175,11 @@ impl CodeObject {
     pub fn compiler(&self) -> Option<String> {
         let signs: [&[u8]; 3] = [b"clang version ", b"Cuda compilation tools", b"GCC: "];
         let find = |sign: &[u8]| {
-            let mut texts = self.bytes.split(|byte| !(b' '..=b'~').contains(byte));
-            texts.find(|text| text.windows(sign.len()).any(|part| part == sign))
+            let after_sign = |text: &[u8]| Some(text.windows(sign.len()).position(|part| part == sign)? + sign.len());
+            let texts = self.bytes.split(|byte| !(b' '..=b'~').contains(byte));
+            // The device library may name an earlier version, which made that.
+            let signed = texts.filter_map(|text| Some((&text[after_sign(text)?..], text)));
+            signed.max().map(|(_, text)| text)
         };
         signs.into_iter().find_map(find).map(|text| String::from_utf8_lossy(text).trim().to_owned())
     }

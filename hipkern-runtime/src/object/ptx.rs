@@ -67,6 +67,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Ptx> {
                 pending.clear();
             }
             _ if is_value => has_addresses |= token.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$'),
+            // One may stand between a kernel's parameters and its body.
+            ".pragma" => drop(tokens.find(|token| *token == ";")),
             ".target" => target = tokens.next().and_then(|name| name.parse::<Target>().ok()),
             ".address_size" if tokens.next() != Some("64") => {
                 bail!(InvalidCodeObject, "the PTX does not have addresses of 64 bits; make it with `nvcc -m64`")
@@ -170,7 +172,7 @@ fn declarations_are_read_whatever_their_layout() {
         .visible .entry first(.param .u8 a, .param .align 16 .b8 b[24], .param .u64 .ptr.global.align 1 c) .maxntid 64
         { .global .u32 inner; { ret; } }
         .func helper() { ret; }
-        .entry second { ret; }
+        .entry second .pragma "nounroll"; { ret; }
         .section .debug_str { .b8 0 }"#;
     let ptx = parse(text_of(text.as_bytes()).unwrap()).unwrap();
     assert_eq!(ptx.target.to_string(), "sm_90a");

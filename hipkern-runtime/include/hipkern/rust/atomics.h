@@ -28,8 +28,19 @@ template <class T> RS_FN bool is_private(T* at) {
 #endif
 }
 
+// clang 24 deprecates HIP's own builtins, and old versions have no others.
+#if defined(HIPKERN_AMD) && __clang_major__ >= 23
+#define RS_BUILTIN(name, ...) __scoped_atomic_##name(__VA_ARGS__, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+#define RS_LOAD(at) RS_BUILTIN(load_n, at)
+#define RS_COMPARE_SWAP(at, found, wanted) RS_BUILTIN(compare_exchange_n, at, found, wanted, false, __ATOMIC_RELAXED)
+#elif defined(HIPKERN_AMD)
+#define RS_BUILTIN(name, ...) __hip_atomic_##name(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)
+#define RS_LOAD(at) RS_BUILTIN(load, at)
+#define RS_COMPARE_SWAP(at, found, wanted) RS_BUILTIN(compare_exchange_strong, at, found, wanted, __ATOMIC_RELAXED)
+#endif
+
 #if defined(HIPKERN_AMD)
-#define RS_FETCH(name, cuda, at, value) __hip_atomic_##name(at, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)
+#define RS_FETCH(name, cuda, at, value) RS_BUILTIN(name, at, value)
 #elif defined(HIPKERN_NVIDIA)
 #define RS_FETCH(name, cuda, at, value) cuda(at, value)
 #else
@@ -39,7 +50,7 @@ template <class T> RS_FN bool is_private(T* at) {
 template <class T> RS_FN T atomic_load(T* at) {
     typedef unsigned_of<T> Bits;
 #if defined(HIPKERN_AMD)
-    return rs::transmute<T>(__hip_atomic_load((Bits*)at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT));
+    return rs::transmute<T>(RS_LOAD((Bits*)at));
 #elif defined(HIPKERN_NVIDIA)
     return rs::transmute<T>(Bits(*(volatile Bits*)at));
 #else
@@ -58,7 +69,7 @@ template <class T> RS_FN T atomic_compare_swap(T* at, T expected, T value) {
         return old;
     }
 #if defined(HIPKERN_AMD)
-    __hip_atomic_compare_exchange_strong((Bits*)at, &found, wanted, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    RS_COMPARE_SWAP((Bits*)at, &found, wanted);
 #elif defined(HIPKERN_NVIDIA)
     found = atomicCAS((Bits*)at, found, wanted);
 #else
@@ -90,7 +101,7 @@ RS_BITWISE(atomic_and, fetch_and, atomicAnd, old & value)
 RS_BITWISE(atomic_or, fetch_or, atomicOr, old | value)
 RS_BITWISE(atomic_xor, fetch_xor, atomicXor, old ^ value)
 RS_BITWISE(atomic_integer_add, fetch_add, atomicAdd, rs::wrapping_add(old, value))
-#if defined(HIPKERN_CPU)
+#if defined(HIPKERN_CPU) || (defined(HIPKERN_AMD) && __clang_major__ >= 23)
 RS_BITWISE(atomic_swap, exchange_n, , value)
 #else
 RS_BITWISE(atomic_swap, exchange, atomicExch, value)
