@@ -22,7 +22,9 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         ("gfx12-generic", 12),
     ];
     let generic = generic.map(|(arch, generation)| {
-        trial_if(wants(arch), format!("families::generic_code [{arch}]"), move || generic_code(arch, generation))
+        // Each takes a header of its own, so ROCm 6.3 tries only one.
+        let is_wanted = wants(if arch == "gfx11-generic" { arch } else { "gfx9-4-generic" });
+        trial_if(is_wanted, format!("families::generic_code [{arch}]"), move || generic_code(arch, generation))
     });
     let others = [
         trial_if(

@@ -27,17 +27,16 @@ pub fn each_member_gets_the_right_code(project: &Project) -> Outcome {
     project.write("app/src/main.rs", MAIN);
     project.write("app/kernels/which.h", "#ifdef __gfx1151__\n#define WHICH 1\n#else\n#define WHICH 0\n#endif\n");
     project.edit("app/build.rs", ".run()", ".required().run()");
-    let other = if knows("gfx950") { "gfx950" } else { "gfx942" };
     let build = |archs: &str, succeeds| run(project.cargo("build").env("HIPKERN_ARCHS", archs), succeeds);
-    let log = build(&format!("gfx11-generic,gfx1101,{other}"), true);
+    let log = build("gfx11-generic,gfx1101,gfx950", true);
     assert!(!log.contains("__gfx1151__"), "{log}");
 
-    let found = run(project.program("app").args(["gfx1100", "gfx1101", "gfx1151", "gfx1201", other]), true);
+    let found = run(project.program("app").args(["gfx1100", "gfx1101", "gfx1151", "gfx1201", "gfx950"]), true);
     for (kernel, arch, code) in [
         ("alike", "gfx1100", "gfx11-generic"),
         ("alike", "gfx1151", "gfx11-generic"),
         ("alike", "gfx1101", "gfx1101"),
-        ("alike", other, other),
+        ("alike", "gfx950", "gfx950"),
         ("varied", "gfx1100", "gfx1100"),
         ("varied", "gfx1151", "gfx11-generic"),
         ("asking", "gfx1100", "gfx1100"),

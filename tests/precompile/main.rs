@@ -35,7 +35,7 @@ fn main() {
                 test(&Project::new())
             })
         };
-        let has_families = is_required("rocm7") || knows("gfx11-generic");
+        let has_families = is_required("rocm7") || knows("gfx950");
         let family = trial(
             has_families,
             ("families::each_member_gets_the_right_code", families::each_member_gets_the_right_code),
