@@ -78,6 +78,8 @@ fn metadata_of_a_later_rocm() -> Outcome {
     assert_eq!(read(&edited("global_buffer", "future_handle"))?[0].arguments[0].pointer, None);
     assert_eq!(read(&edited(".sgpr_count", ".something_"))?[0].sgprs, None);
 
+    fails(read(&edited("amdhsa.kernels", "amdhsa.unknown")), InvalidCodeObject, &["`amdhsa.kernels`"]);
+
     let bytes = edited(".vgpr_count", ".something_");
     CodeObject::from_bytes(&bytes, &target("gfx90a"))?;
     let error = fails(read(&bytes), InvalidCodeObject, &["`.vgpr_count`", "a later hipkern"]);

@@ -49,25 +49,27 @@ pub(super) fn target(file: &File, presumed: Option<&Target>) -> Result<Target> {
 }
 
 /// Each kernel's map.
-fn described(metadata: &[Value]) -> impl Iterator<Item = &Value> {
-    metadata.iter().filter_map(|map| map["amdhsa.kernels"].as_array()).flatten()
+fn described(metadata: &[Value]) -> Result<impl Iterator<Item = &Value>> {
+    let mut lists = metadata.iter().filter_map(|map| map["amdhsa.kernels"].as_array()).peekable();
+    lists.peek().ok_or_else(|| unreadable("amdhsa.kernels"))?;
+    Ok(lists.flatten())
 }
 
 pub(super) fn kernels(file: &File, target: &Target) -> Result<Vec<Resources>> {
     let descriptors = file.dynamic_symbols().filter_map(|symbol| Some((symbol.name().ok()?, symbol))).collect();
-    described(&metadata(file)?).map(|kernel| one(file, &descriptors, kernel, target)).collect()
+    described(&metadata(file)?)?.map(|kernel| one(file, &descriptors, kernel, target)).collect()
 }
 
 /// It reads no more than a launch needs, so that a key which has changed does not stand in the way of one.
 pub(super) fn signatures(file: &File) -> Result<Signatures> {
     let signature = |kernel: &Value| Some((kernel[".name"].as_str()?.to_owned(), arguments(kernel)));
-    Ok(described(&metadata(file)?).filter_map(signature).collect())
+    Ok(described(&metadata(file)?)?.filter_map(signature).collect())
 }
 
 fn unreadable(key: &str) -> Error {
     error!(
         InvalidCodeObject,
-        "the metadata of a kernel has no `{key}` in a form that hipkern knows; add it, or use a later hipkern"
+        "the code object's metadata has no `{key}` in a form that hipkern knows; add it, or use a later hipkern"
     )
 }
 
