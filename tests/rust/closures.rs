@@ -1,6 +1,11 @@
 //! Closures, and functions as values, against rustc.
 
-#![allow(clippy::redundant_closure_call, clippy::needless_borrows_for_generic_args, reason = "under test")]
+#![allow(
+    clippy::redundant_closure_call,
+    clippy::needless_borrows_for_generic_args,
+    clippy::unnecessary_fold,
+    reason = "under test"
+)]
 
 use std::ops::{Add, Mul, Neg};
 
