@@ -54,7 +54,7 @@ impl Compiler for Amd {
         let hiprtc = search.find(&["hiprtc", "amdhip64"]).filter(|path| !lacks_hiprtc(path));
         let hiprtc = hiprtc.or(search.find(&["hiprtc"])).ok_or_else(|| missing("hiprtc"))?;
         let comgr = beside(&hiprtc, "amd_comgr").or(search.find(&["amd_comgr"])).ok_or_else(|| missing("amd_comgr"))?;
-        let roots = [env_path("ROCM_PATH"), env_path("HIP_PATH"), install_root(&hiprtc), Some("/opt/rocm".into())];
+        let roots = [install_root(&hiprtc), env_path("ROCM_PATH"), env_path("HIP_PATH"), Some("/opt/rocm".into())];
         let mut sdk_dirs = env_paths("ROCWMMA_INCLUDE_PATH");
         sdk_dirs.extend(roots.into_iter().flatten().map(|root| root.join("include")));
         Ok(Install {
