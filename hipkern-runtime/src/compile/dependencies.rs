@@ -88,6 +88,13 @@ impl Dependencies {
         Ok(())
     }
 
+    /// Adds what a later look has found. What was seen first of a file stands.
+    pub fn extend(&mut self, later: Self) {
+        later.states.into_iter().for_each(|(path, state)| _ = self.states.entry(path).or_insert(state));
+        self.needs_compilers_list |= later.needs_compilers_list;
+        self.is_incomplete |= later.is_incomplete;
+    }
+
     pub fn into_list(self) -> Vec<Dependency> {
         self.states.into_iter().map(|(path, state)| Dependency { path, state }).collect()
     }

@@ -6,7 +6,7 @@ use super::amd::listing;
 use super::compiler::{self, Request};
 use super::job::{Outcome, Product, Task, Unit};
 use super::toolchain::Toolchain;
-use super::{explain, inputs};
+use super::{cut, explain, inputs};
 use crate::emit::Emit;
 use crate::error::{Result, bail, error};
 use crate::object::CodeObject;
@@ -82,17 +82,22 @@ impl CodeObject {
             _ => {}
         }
         let request = self.request(settings)?;
-        let mut unit = inputs::gather(program, &self.target, request.toolchain)?.unit;
+        let unit_of = |program: &Program| inputs::gather(program, &self.target, request.toolchain).map(|all| all.unit);
         if kind == Emit::Source {
+            let mut unit = unit_of(program)?;
             for (name, text) in &program.headers {
                 _ = write!(unit.source, "\n// ---- {name} ----\n{text}");
             }
             return Ok(unit.source);
         }
 
-        let source = unit.source.clone();
         let product = if kind == Emit::Ir { Product::Ir } else { Product::Listing };
-        match request.run(Task::Compile(Unit { product, ..unit }))? {
+        let (outcome, source) = cut::if_refused(program, request.toolchain, |program| {
+            let unit = unit_of(program)?;
+            let source = unit.source.clone();
+            Ok((request.run(Task::Compile(Unit { product, ..unit }))?, source))
+        })?;
+        match outcome {
             Outcome::Done(output) if kind != Emit::Ir || output.bytes.0.starts_with(b"; ModuleID") => Ok(output.text()),
             outcome if kind != Emit::Ir || matches!(outcome, Outcome::UnknownTarget(_)) => {
                 Err(explain::failure(program, &self.target, &outcome, &source).error)

@@ -8,7 +8,7 @@ use super::job::Outcome;
 use super::log::{self, Message, Place};
 use super::{Failure, compiler, hints, mismatch};
 use crate::abi::LAYOUT_DIFFERS;
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Severity, error};
+use crate::error::{COUNTS_AS_EMPTY, Diagnostic, Error, ErrorKind, Location, Severity, error};
 use crate::program::{Entry, EntryKind, GENERATED, MAIN, Program, line_directive};
 use crate::target::Target;
 
@@ -110,8 +110,9 @@ fn diagnosed(kind: ErrorKind, diagnostic: Diagnostic) -> Error {
 }
 
 fn rejection(program: &Program, log: &str, unit: &str) -> Failure {
-    let mut errors = log::parse(log);
-    errors.retain(|message| message.severity == Severity::Error);
+    let (errors, mut lacking): (Vec<_>, Vec<_>) =
+        log::parse(log).into_iter().partition(|message| message.severity == Severity::Error);
+    lacking.retain(|warning| warning.text.contains(COUNTS_AS_EMPTY));
     if errors.is_empty() {
         return error!(Compile, "the compiler says:\n{log}").into();
     }
@@ -146,16 +147,13 @@ fn rejection(program: &Program, log: &str, unit: &str) -> Failure {
         let diagnostics = entries.iter().flat_map(|(_, error)| error.diagnostics()).cloned().collect();
         return Failure { error: entries[0].1.clone().with_diagnostics(diagnostics), entries };
     }
-    let advice = match hints::host_code(&sources.texts) {
-        Some(sign) => format!(
-            "the source has host code (`{sign}`), and only device code can be compiled here. \
-             Move the kernels to a file of their own, or put the host code under `#ifndef HIPKERN_WAVE_SIZE`"
-        ),
-        None if others.iter().any(|error| crate::error::missing_header(&error.text).is_some()) => String::from(
+    others.splice(..0, lacking.iter().take(MOST_NOTES));
+    let advice = match others.iter().any(|error| crate::error::missing_header(&error.text).is_some()) {
+        true => {
             "a header was not found. Give its folder with `include_dirs`; an SDK's own headers need that SDK \
-             at ROCM_PATH or CUDA_HOME",
-        ),
-        None => String::new(),
+             at ROCM_PATH or CUDA_HOME"
+        }
+        false => "",
     };
     Error::new(ErrorKind::Compile, advice).with_diagnostics(sources.diagnostics(others)).into()
 }

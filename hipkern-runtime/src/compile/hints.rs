@@ -2,14 +2,6 @@
 
 use hipkern_source::without_comments;
 
-/// The first sign that `texts` are not device code alone.
-pub(super) fn host_code(texts: &[String]) -> Option<&'static str> {
-    const SIGNS: &str = "<<<,int main(,hipLaunchKernelGGL,hipMalloc,cudaMalloc,hipStream_t,cudaStream_t,std::cout,\
-                         <iostream>,<fstream>,<sstream>,<vector>,<string>,<map>,<memory>,<chrono>,<thread>,<random>";
-    let code: String = texts.iter().map(|text| without_comments(text)).collect();
-    SIGNS.split(',').find(|sign| code.contains(sign))
-}
-
 /// The invented file, the line and the column of a `{` that its own file never closes.
 ///
 /// Each of `texts` is files that start with a `#line 1` directive.

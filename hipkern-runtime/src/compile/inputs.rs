@@ -34,7 +34,7 @@ pub(super) struct Inputs {
 
 /// A folder in which includes are looked up.
 #[derive(Clone)]
-enum Folder {
+pub(super) enum Folder {
     Program(String),
     /// One of the user's, on disk.
     User(PathBuf),
@@ -122,18 +122,23 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
     Ok(Inputs { head, unit, dependencies: walk.dependencies, folders })
 }
 
+/// Those that the compiler searches, in order.
+pub(super) fn folders(program: &Program, toolchain: &Toolchain) -> Vec<Folder> {
+    let install = &toolchain.install;
+    let mut folders = vec![Folder::Program(String::new())];
+    folders.extend(program.header_dirs.iter().cloned().map(Folder::Program));
+    folders.extend(program.options.include_dirs.iter().cloned().map(Folder::User));
+    folders.push(Folder::Library(String::new()));
+    folders.extend(install.sdk_dirs.iter().cloned().map(Folder::Sdk));
+    folders.extend(install.variable_dirs.iter().chain(&install.system_dirs).cloned().map(Folder::System));
+    folders
+}
+
 impl<'a> Walk<'a> {
     fn new(program: &'a Program, toolchain: &Toolchain, prefer_sdk: Option<&'a [PathBuf]>) -> Self {
-        let install = &toolchain.install;
-        let mut folders = vec![Folder::Program(String::new())];
-        folders.extend(program.header_dirs.iter().cloned().map(Folder::Program));
-        folders.extend(program.options.include_dirs.iter().cloned().map(Folder::User));
-        folders.push(Folder::Library(String::new()));
-        folders.extend(install.sdk_dirs.iter().cloned().map(Folder::Sdk));
-        folders.extend(install.variable_dirs.iter().chain(&install.system_dirs).cloned().map(Folder::System));
         Self {
             program,
-            folders,
+            folders: folders(program, toolchain),
             prefer_sdk,
             files: BTreeMap::new(),
             dependencies: Dependencies::new(),

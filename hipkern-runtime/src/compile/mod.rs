@@ -6,6 +6,7 @@ mod cache;
 mod claim;
 pub(crate) mod compiler;
 mod cpu;
+mod cut;
 mod dependencies;
 pub(crate) mod describe;
 mod dump;
@@ -241,9 +242,15 @@ fn run_compiler(program: &Program, request: &Request) -> Result<Compiled, Refusa
         dependencies.is_incomplete = dependencies::assembles_files(&program.text);
         (outcome, line_directive(MAIN) + &program.text, dependencies, Vec::new())
     } else {
-        let inputs = inputs::gather(program, request.target, request.toolchain)?;
-        let text = inputs.unit.source[inputs.head.len()..].to_owned();
-        (compiler.compile(request, program, &inputs.head, inputs.unit)?, text, inputs.dependencies, inputs.folders)
+        // The files that the first try reads decide the second too.
+        let mut dependencies = Dependencies::new();
+        let (outcome, (text, folders)) = cut::if_refused(program, request.toolchain, |program| {
+            let inputs = inputs::gather(program, request.target, request.toolchain)?;
+            let text = inputs.unit.source[inputs.head.len()..].to_owned();
+            dependencies.extend(inputs.dependencies);
+            Ok((compiler.compile(request, program, &inputs.head, inputs.unit)?, (text, inputs.folders)))
+        })?;
+        (outcome, text, dependencies, folders)
     };
     let Outcome::Done(output) = outcome else { return Err(Refusal::Compiler(outcome, text)) };
     dependencies.add_compilers_list(output.read.as_deref(), &folders)?;

@@ -172,9 +172,12 @@ impl Error {
     }
 }
 
-/// The header that a message of clang's, GCC's or NVRTC's says there is none of.
+/// How the warning ends that takes the place of a missing header, in a file with host code.
+pub(crate) const COUNTS_AS_EMPTY: &str = "so it counts as empty";
+
+/// The header that such a warning, or a message of clang's, GCC's or NVRTC's says there is none of.
 pub(crate) fn missing_header(message: &str) -> Option<&str> {
-    let clang = || message.strip_prefix('\'')?.split_once("' file not found").map(|(name, _)| name);
+    let clang = || message.split_once("' file not found")?.0.split_once('\'').map(|(_, name)| name);
     let nvrtc = || message.split_once(" open source file \"")?.1.split_once('"').map(|(name, _)| name);
     clang().or_else(|| message.strip_suffix(": No such file or directory")).or_else(nvrtc)
 }
