@@ -13,7 +13,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         in_a_header,
         after_a_line_directive,
         without_a_line,
-        host_code,
+        missing_headers,
         a_missing_brace,
         warnings_survive_the_cache
     ]
@@ -89,14 +89,11 @@ fn without_a_line(target: &Target) -> Outcome {
     Ok(())
 }
 
-fn host_code(target: &Target) -> Outcome {
-    let source = "__global__ void k() {}\nint main() { float* x; hipMalloc(&x, 4); k<<<1, 1>>>(); }";
-    fails(Program::new("app.hip", source).compile(target), Compile, &["has host code", "a file of their own"]);
-    fails(Program::new("k", "#include <iostream>").compile(target), Compile, &["has host code (`<iostream>`)"]);
+fn missing_headers(target: &Target) -> Outcome {
     let error = fails(Program::new("k", "#include <no/such.h>").compile(target), Compile, &["`include_dirs`"]);
     assert_eq!(error.missing_header(), Some("no/such.h"));
     let error = kernel("nope; // k<<<1, 1>>>()").compile(target).unwrap_err();
-    assert!(!error.to_string().contains("host code") && error.missing_header().is_none());
+    assert!(error.missing_header().is_none());
     Ok(())
 }
 

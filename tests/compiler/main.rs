@@ -10,6 +10,7 @@ mod families;
 #[path = "../device/fat_binary.rs"]
 mod fat_binary;
 mod headers;
+mod host_code;
 #[path = "../device/kernels.rs"]
 mod kernels;
 mod objects;
@@ -37,7 +38,8 @@ fn main() {
         &[&cache::SCENARIOS[..], &headers::SCENARIOS, &paths::SCENARIOS, &workers::SCENARIOS, &targets::SCENARIOS]
             .concat(),
         || {
-            let errors = diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests());
+            let errors =
+                diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests()).chain(host_code::tests());
             let stored = cache::tests().chain(headers::tests()).chain(paths::tests());
             let code = targets::tests().chain(families::tests()).chain(objects::tests()).chain(containers::tests());
             errors.chain(code).chain(stored).chain(workers::tests()).collect()

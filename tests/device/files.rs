@@ -13,6 +13,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         a_headers_struct,
         variables,
         saved_on_windows,
+        beside_host_code,
         a_wrong_signature_fails_alone
     ]
 }
@@ -188,5 +189,18 @@ fn a_wrong_signature_fails_alone(stream: &Stream) -> Outcome {
     ];
     fails(unsafe { swapped(stream.over(1), &mut y, &stream.zeros(1)?, 1) }, SignatureMismatch, &words);
     assert_eq!(y.to_vec()?, [-1]);
+    Ok(())
+}
+
+#[hip_kernel(file = "tests/kernels/app/app.cu", name = "demo::shift<{T}>")]
+unsafe fn shift<T: DeviceType>(x: &mut [T], n: i32);
+
+fn beside_host_code(stream: &Stream) -> Outcome {
+    for len in SIZES {
+        let host = integers(len, len);
+        let mut x = stream.upload(&host)?;
+        unsafe { shift(stream.over(len), &mut x, len as i32)? };
+        assert_eq!(x.to_vec()?, Vec::from_iter(host.iter().map(|x| x.wrapping_mul(3).wrapping_add(7 + 20 + 500))));
+    }
     Ok(())
 }

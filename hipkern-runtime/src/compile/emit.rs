@@ -92,15 +92,11 @@ impl CodeObject {
         }
 
         let product = if kind == Emit::Ir { Product::Ir } else { Product::Listing };
-        let (outcome, source) = cut::if_refused(program, request.toolchain, |program| {
-            let unit = unit_of(program)?;
-            let source = unit.source.clone();
-            Ok((request.run(Task::Compile(Unit { product, ..unit }))?, source))
-        })?;
-        match outcome {
+        let compile = |program: &Program| request.run(Task::Compile(Unit { product, ..unit_of(program)? }));
+        match cut::if_refused(program, request.toolchain, compile)? {
             Outcome::Done(output) if kind != Emit::Ir || output.bytes.0.starts_with(b"; ModuleID") => Ok(output.text()),
             outcome if kind != Emit::Ir || matches!(outcome, Outcome::UnknownTarget(_)) => {
-                Err(explain::failure(program, &self.target, &outcome, &source).error)
+                Err(explain::failure(program, &self.target, &outcome, &unit_of(program)?.source).error)
             }
             // This source has compiled before, so a compiler that fails at IR alone does not have it.
             _ => Err(request.toolchain.compiler.lacks_ir()),

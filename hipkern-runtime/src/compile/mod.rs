@@ -242,15 +242,18 @@ fn run_compiler(program: &Program, request: &Request) -> Result<Compiled, Refusa
         dependencies.is_incomplete = dependencies::assembles_files(&program.text);
         (outcome, line_directive(MAIN) + &program.text, dependencies, Vec::new())
     } else {
-        // The files that the first try reads decide the second too.
+        // Messages quote the text of the first try, and the files that it reads decide the second too.
+        let mut text = None;
         let mut dependencies = Dependencies::new();
-        let (outcome, (text, folders)) = cut::if_refused(program, request.toolchain, |program| {
+        let mut folders = Vec::new();
+        let outcome = cut::if_refused(program, request.toolchain, |program| {
             let inputs = inputs::gather(program, request.target, request.toolchain)?;
-            let text = inputs.unit.source[inputs.head.len()..].to_owned();
+            text.get_or_insert_with(|| inputs.unit.source[inputs.head.len()..].to_owned());
             dependencies.extend(inputs.dependencies);
-            Ok((compiler.compile(request, program, &inputs.head, inputs.unit)?, (text, inputs.folders)))
+            folders = inputs.folders;
+            compiler.compile(request, program, &inputs.head, inputs.unit)
         })?;
-        (outcome, text, dependencies, folders)
+        (outcome, text.unwrap_or_default(), dependencies, folders)
     };
     let Outcome::Done(output) = outcome else { return Err(Refusal::Compiler(outcome, text)) };
     dependencies.add_compilers_list(output.read.as_deref(), &folders)?;

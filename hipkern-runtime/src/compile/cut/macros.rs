@@ -15,12 +15,14 @@ pub(super) enum Role {
     Space,
     /// What makes a function or a variable usable on either side.
     Constant,
+    /// What starts a struct.
+    Type,
     /// The end of a declaration, or either end of a scope.
     Boundary,
     Paste,
 }
 
-const WORDS: [(&str, Role); 14] = [
+const WORDS: [(&str, Role); 16] = [
     ("__global__", Role::Kernel),
     ("__device__", Role::Device),
     ("__constant__", Role::Space),
@@ -30,6 +32,8 @@ const WORDS: [(&str, Role); 14] = [
     ("surface", Role::Space),
     ("constexpr", Role::Constant),
     ("consteval", Role::Constant),
+    ("struct", Role::Type),
+    ("class", Role::Type),
     (";", Role::Boundary),
     ("{", Role::Boundary),
     ("}", Role::Boundary),

@@ -6,15 +6,16 @@
 //! | Stage | Makes |
 //! |---|---|
 //! | [`sources`] | The user's own files |
-//! | [`file`], [`macros`] | Their tokens, and what each macro may stand for |
+//! | [`file`](mod@file), [`macros`] | Their tokens, and what each macro may stand for |
 //! | [`split`] | Their declarations |
 //! | [`sides`], [`host`] | Which of those need a host |
-//! | [`reach`] | Which stay |
+//! | [`rules`], [`reach`] | Which stay |
 
 mod file;
 mod host;
 mod macros;
 mod reach;
+mod rules;
 mod sides;
 mod sources;
 mod split;
@@ -41,13 +42,13 @@ use crate::runtime::Part;
 /// What `compile` gives for `program` or, if the compiler refuses that and it has host code, for the rest of it.
 ///
 /// So whatever compiles as it is reaches the compiler as it is.
-pub(super) fn if_refused<T>(
+pub(super) fn if_refused(
     program: &Program,
     toolchain: &Toolchain,
-    mut compile: impl FnMut(&Program) -> Result<(Outcome, T)>,
-) -> Result<(Outcome, T)> {
+    mut compile: impl FnMut(&Program) -> Result<Outcome>,
+) -> Result<Outcome> {
     let first = compile(program)?;
-    if !matches!(first.0, Outcome::Rejected(_) | Outcome::Unfit(_)) {
+    if !matches!(first, Outcome::Rejected(_) | Outcome::Unfit(_)) {
         return Ok(first);
     }
     let sources = sources::collect(program, toolchain)?;
@@ -111,7 +112,7 @@ fn device_code(sources: &[Source], defines: &str, wanted: &str) -> Option<Vec<St
             _ => continue,
         }
         let is_function = own.kind == Kind::Function && !sides.is_marked(own);
-        has_host_code |= is_function || sides.shows_host(&file.code[own.tokens.clone()]);
+        has_host_code |= is_function || sides.shows_host(sides.whole(own));
     }
     let finish = |((source, file), mut edits): ((&Source, &File), Edits)| {
         for (index, lead) in &source.leads {

@@ -33,16 +33,26 @@ impl<'a> Sides<'a> {
         sides
     }
 
-    pub fn tokens(&self, own: &Declaration, range: Range<usize>) -> &'a [Token<'a>] {
+    fn tokens(&self, own: &Declaration, range: Range<usize>) -> &'a [Token<'a>] {
         self.files[own.file].code.get(range).unwrap_or_default()
     }
 
+    pub fn whole(&self, own: &Declaration) -> &'a [Token<'a>] {
+        self.tokens(own, own.tokens.clone())
+    }
+
+    /// The names of the declarations that pass `test`.
+    pub fn names_of(&self, test: impl Fn(&Declaration) -> bool) -> HashSet<&'a str> {
+        self.split.declarations.iter().filter(|own| test(own)).flat_map(|own| own.names.clone()).collect()
+    }
+
+    /// What is ahead of its body, its value or its members.
     pub fn head(&self, own: &Declaration) -> &'a [Token<'a>] {
         let end = if own.members.is_empty() { own.head_end } else { own.members.start };
         self.tokens(own, own.tokens.start..end)
     }
 
-    /// What is behind the members of a type.
+    /// Its body, its value, or what is behind its members.
     pub fn tail(&self, own: &Declaration) -> &'a [Token<'a>] {
         self.tokens(own, if own.members.is_empty() { own.head_end } else { own.members.end }..own.tokens.end)
     }
@@ -58,12 +68,21 @@ impl<'a> Sides<'a> {
 
     /// Whether `tokens` themselves name what only a host has.
     pub fn shows_host(&self, tokens: &[Token]) -> bool {
-        let is_foreign =
-            |at: usize| !self.declared.contains(tokens[at].text) || at >= 2 && tokens[at - 2].text == "std";
-        (0..tokens.len()).any(|at| host::is_sign(tokens, at, self.library) && is_foreign(at))
+        (0..tokens.len()).any(|at| self.is_sign(tokens, at))
     }
 
-    /// Whether they do, or name something of the program's that does.
+    /// The same, by a name in a namespace, which no parameter or variable can be.
+    pub fn surely_shows_host(&self, tokens: &[Token]) -> bool {
+        let marks = (1..tokens.len().saturating_sub(1)).filter(|at| tokens[*at].text == "::");
+        marks.flat_map(|at| [at - 1, at + 1]).any(|at| self.is_sign(tokens, at))
+    }
+
+    fn is_sign(&self, tokens: &[Token], at: usize) -> bool {
+        let is_foreign = !self.declared.contains(tokens[at].text) || (at >= 2 && tokens[at - 2].text == "std");
+        is_foreign && host::is_sign(tokens, at, self.library)
+    }
+
+    /// Whether they show it, or name something of the program's that does.
     pub fn needs_host(&self, tokens: &[Token]) -> bool {
         self.shows_host(tokens) || tokens.iter().any(|token| self.of_host.contains(token.text))
     }
@@ -71,8 +90,7 @@ impl<'a> Sides<'a> {
     /// A name is the host's if any function, type or macro of that name needs the host, and none is marked.
     fn find_hosts_names(&self) -> HashSet<&'a str> {
         let all = &self.split.declarations;
-        let marked =
-            HashSet::<&str>::from_iter(all.iter().filter(|own| self.is_marked(own)).flat_map(|own| own.names.clone()));
+        let marked = self.names_of(|own| self.is_marked(own));
         // By word, the declarations that need the host if that does.
         let mut users: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut pending = Vec::new();
@@ -80,7 +98,9 @@ impl<'a> Sides<'a> {
             // Only its data makes a type the host's.
             let whole = match (own.owner, own.kind) {
                 (None, Kind::Function | Kind::Type) if own.qualifier.is_none() && !own.is_instance => index,
-                (Some(owner), Kind::Variable) if all[owner].owner.is_none() => owner,
+                (Some(owner), Kind::Variable) if all[owner].owner.is_none() && self.whole(own)[0].text != "static" => {
+                    owner
+                }
                 _ => continue,
             };
             for tokens in [self.head(own), self.tail(own)] {
@@ -94,9 +114,7 @@ impl<'a> Sides<'a> {
         let mut found = HashSet::new();
         loop {
             for index in pending.drain(..).filter(|index| !std::mem::replace(&mut is_done[*index], true)) {
-                words.extend(
-                    all[index].names.iter().filter(|name| !marked.contains(*name) && !self.library.0.contains(*name)),
-                );
+                words.extend(all[index].names.iter().filter(|name| !marked.contains(*name)));
             }
             let Some(word) = words.pop() else { return found };
             if found.insert(word) {
