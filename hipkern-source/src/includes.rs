@@ -2,6 +2,8 @@
 //!
 //! Conditions are ignored, so the answer holds for every target and every set of defines.
 
+use crate::{Token, tokens};
+
 /// One mention of a file.
 #[derive(Debug, PartialEq)]
 pub struct Include {
@@ -79,43 +81,17 @@ fn file_name(text: &str, next: bool) -> Option<Include> {
 /// `text` with a space for each comment. Lines keep their numbers.
 pub fn without_comments(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(start) = rest.bytes().position(|byte| matches!(byte, b'/' | b'"' | b'\'')) {
-        let (before, from) = rest.split_at(start);
-        kept.push_str(before);
-        let length = match from.as_bytes() {
-            [b'/', b'/', ..] => from.find('\n').unwrap_or(from.len()),
-            [b'/', b'*', ..] => from[2..].find("*/").map_or(from.len(), |end| end + 4),
-            [b'/', ..] => 1,
-            // The separator in `1'000`.
-            [b'\'', ..] if before.ends_with(|c: char| c.is_ascii_hexdigit()) => 1,
-            _ => literal_length(from),
-        };
-        let token;
-        (token, rest) = from.split_at(length);
-        if token.starts_with('/') && length > 1 {
-            kept.push(' ');
-            kept.extend(token.matches('\n'));
-        } else {
-            kept.push_str(token);
+    let mut done = 0;
+    let end = Token { text: "", at: text.len(), is_first: false };
+    for token in tokens(text).chain([end]) {
+        match &text[done..token.at] {
+            gap if gap.contains('/') => kept.extend([" "].into_iter().chain(gap.matches('\n'))),
+            gap => kept += gap,
         }
+        kept += token.text;
+        done = token.end();
     }
-    kept + rest
-}
-
-/// The length of the string or character literal that starts `text`. It ends with its line.
-fn literal_length(text: &str) -> usize {
-    let mut chars = text.char_indices();
-    let quote = chars.next().map(|(_, quote)| quote);
-    while let Some((at, c)) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '\n' => return at,
-            _ if Some(c) == quote => return at + 1,
-            _ => {}
-        }
-    }
-    text.len()
+    kept
 }
 
 #[test]

@@ -32,7 +32,7 @@ std::recursive_mutex mutex;
 std::map<H, Object> live;
 std::string calls, report;
 long long until_failure = -1;
-thread_local int current = 0;
+thread_local int current = 0, last_error = 0;
 bool captures_launches = true;
 
 void require(bool ok, const char* what) {
@@ -106,7 +106,8 @@ int end_capture(H stream, H* out) {
 #define CALL(name, params, ...)                            \
     extern "C" int name params {                           \
         std::lock_guard<std::recursive_mutex> lock(mutex); \
-        return fails(#name) ? 999 : (__VA_ARGS__);         \
+        const int code = fails(#name) ? 999 : (__VA_ARGS__); \
+        return code ? last_error = code : 0;               \
     }
 
 // Makes the call with this index from now on fail, and gives the calls since the last time.

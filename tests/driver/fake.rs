@@ -132,6 +132,10 @@ impl Fake {
         unsafe { self.library.get::<extern "C" fn(i32)>("fake_choose_device") }.unwrap()(index)
     }
 
+    pub fn last_error(&self) -> i32 {
+        self.call("hipPeekAtLastError")
+    }
+
     pub fn current_device(&self) -> i32 {
         self.call("fake_current")
     }

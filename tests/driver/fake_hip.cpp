@@ -68,3 +68,13 @@ CALL(hipModuleLaunchCooperativeKernel, (H f, U, U, U, U, U, U, U, H s, H), launc
 #endif
 
 extern "C" const char* hipGetErrorName(int code) { return code == 999 ? "Injected" : nullptr; }
+
+// As from version 7, an error stays until it is taken.
+extern "C" int hipPeekAtLastError() { return last_error; }
+extern "C" int hipGetLastError() {
+    const int code = last_error;
+    last_error = 0;
+    return code;
+}
+
+extern "C" int hipDeviceSynchronize() { return getenv("FAKE_SAYS_WAITS") && printf("waited for %d\n", current) < 0; }

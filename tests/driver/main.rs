@@ -18,11 +18,13 @@ use support::{Child, Need, Outcome, Scenario, fails, says, target, trial_if};
 const ROCM: &[Kind] = &[Kind::Rocm5, Kind::Rocm6];
 
 /// Each scenario, and the fakes that it runs on.
-const SCENARIOS: [(Scenario, &[Kind]); 8] = [
+const SCENARIOS: [(Scenario, &[Kind]); 10] = [
     (("opening", opening), &Kind::ALL),
     (("one_stream", one_stream), &Kind::ALL),
     (("limits", limits), ROCM),
     (("a_loaded_runtime_wins", a_loaded_runtime_wins), ROCM),
+    (("no_error_stays", no_error_stays), ROCM),
+    (("an_exit_waits", an_exit_waits), if cfg!(unix) { ROCM } else { &[] }),
     (("every_failure", every_failure), &Kind::ALL),
     (("a_replay_runs_every_step", a_replay_runs_every_step), &Kind::ALL),
     (("a_function_allocates_nothing", allocations::functions), &Kind::ALL),
@@ -87,6 +89,24 @@ fn opening() -> Outcome {
     assert_eq!(found, wanted.map(|(target, wave)| (target.to_owned(), wave)));
     fails(fake.device(2), ErrorKind::NoDevice, &[&format!("only {} to {}", fake.id(0), fake.id(1))]);
     print!("{}", calls.len());
+    Ok(())
+}
+
+fn no_error_stays() -> Outcome {
+    let fake = Fake::open();
+    let stream = fake.device(0)?.stream()?;
+    fake.calls(Some(1));
+    assert!(stream.synchronize().is_err());
+    fails(stream.zeros::<u8>(1 << 31), ErrorKind::OutOfMemory, &["out of memory"]);
+    assert_eq!(fake.last_error(), 0);
+    Ok(())
+}
+
+fn an_exit_waits() -> Outcome {
+    if std::env::var_os("FAKE_SAYS_WAITS").is_some() {
+        return Ok(Fake::open().device(1).map(drop)?);
+    }
+    assert_eq!(Child::new("an_exit_waits").env("FAKE_SAYS_WAITS", "1").run(), "waited for 1\n");
     Ok(())
 }
 

@@ -14,7 +14,7 @@ use super::job::Unit;
 use super::pasting::Pasting;
 use super::toolchain::{Toolchain, utf8};
 use crate::error::{Result, bail, unreadable};
-use crate::program::headers::{OWN, PARTS, STAND_INS};
+use crate::program::headers::{OWN, PARTS, STAND_INS, spaced};
 use crate::program::{EntryKind, Language, Program, line_directive};
 use crate::target::Target;
 
@@ -154,12 +154,11 @@ impl<'a> Walk<'a> {
         let found = includes(text);
         if matches!(here, Folder::Program(_) | Folder::User(_)) {
             self.dependencies.needs_compilers_list |= found.computed;
-            // It is no use of `assert`, whose part costs each launch a little.
-            let text = text.replace("static_assert", "");
+            let words = spaced(text);
             let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
-            self.triggers.extend(triggers.filter(|trigger| text.contains(**trigger)));
-            self.dependencies.is_incomplete |= found.probes || assembles_files(&text);
-            self.pasting.add(text);
+            self.triggers.extend(triggers.filter(|trigger| words.contains(**trigger)));
+            self.dependencies.is_incomplete |= found.probes || assembles_files(text);
+            self.pasting.add(text.to_owned());
         }
         self.computed |= found.computed;
         for Include { name, quoted, next } in found.files {

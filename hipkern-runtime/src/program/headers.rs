@@ -1,5 +1,7 @@
 //! The device-side headers that ship inside the library.
 
+use hipkern_source::{Token, tokens};
+
 /// hipkern's own headers, as the name to include and the text. build.rs lists them.
 pub(crate) const OWN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/own.rs"));
 
@@ -10,7 +12,7 @@ pub(crate) const STAND_INS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), 
 pub(crate) struct Part {
     /// Included after `hipkern/prelude.h`.
     pub header: &'static str,
-    /// The part is included when a program's text holds one of these, or its macros can paste one together,
+    /// The part is included when a program's [`spaced`] text holds one of these, or its macros can paste one together,
     pub triggers: &'static [&'static str],
     /// and none of these.
     pub unless: &'static [&'static str],
@@ -29,6 +31,28 @@ impl Part {
     pub fn is_wanted(&self, found: impl Fn(&str) -> bool) -> bool {
         self.triggers.iter().any(|trigger| found(trigger)) && !self.unless.iter().any(|trigger| found(trigger))
     }
+}
+
+/// The tokens of `text` with a space around each, so that no comment, string or layout decides what is included.
+pub(crate) fn spaced(text: &str) -> String {
+    let mut all = String::from(" ");
+    let mut before = "";
+    for Token { text, .. } in tokens(text) {
+        match text {
+            _ if before == "include" => all += &spaced_name(text),
+            // It is no use of `assert`, whose part costs each launch a little.
+            "static_assert" => {}
+            // A short one may be a constraint of inline assembly.
+            _ if text.contains('"') && text.len() > 5 => {}
+            _ => all.extend([text, " "]),
+        }
+        before = text;
+    }
+    all
+}
+
+fn spaced_name(name: &str) -> String {
+    tokens(name.trim_matches('"')).flat_map(|token| [token.text, " "]).collect()
 }
 
 /// The optional parts, in the order in which they are included.
@@ -52,30 +76,30 @@ pub(crate) const PARTS: &[Part] = &[
     Part::new("hipkern/parts/simd.h", &["__dp4a", "__dp2a", "__va", "__vcmp", "__vh", "__vm", "__vn", "__vs"]),
     Part::new("hipkern/parts/memory.h", &["__ld", "__stc", "__stw", "__cvta_", "__pipeline_"]),
     Part::new("hipkern/parts/clocks.h", &["clock", "__nanosleep"]),
-    Part::new("hipkern/parts/new.h", &["new ", "new("]).unless(&["operator new"]),
-    // A character follows where the name alone would also match `int16_t`, `int32_t` or `bfloat16`.
+    Part::new("hipkern/parts/new.h", &[" new "]).unless(&["operator new"]),
+    // A space follows where the name alone would also match `int16_t`, `int32_t` or `bfloat16`.
     Part::new("hipkern/parts/vector_operators.h", &[
         "char1", "char2", "char3", "char4", "short1", "short2", "short3", "short4",
-        "int1 ", "int1(", "int2", "int3 ", "int3(", "int3*", "int3>", "int4", "long1", "long2", "long3", "long4",
-        "float1 ", "float1(", "float2", "float3", "float4", "double1", "double2", "double3", "double4",
+        "int1 ", "int2", "int3 ", "int4", "long1", "long2", "long3", "long4",
+        "float1 ", "float2", "float3", "float4", "double1", "double2", "double3", "double4",
     ]),
     Part::new("hipkern/parts/f16.h", &["half", "fp16"])
-        .unless(&["struct __half {", "struct half {", "typedef unsigned short half;", "typedef uint16_t half;"]),
+        .unless(&["struct __half {", "struct half {", "typedef unsigned short half ;", "typedef uint16_t half ;"]),
     Part::new("hipkern/parts/float16.h", &["_Float16"]),
     Part::new("hipkern/parts/bf16.h", &["bfloat16", "bf16"])
-        .unless(&["struct __nv_bfloat16 {", "struct __hip_bfloat16 {", "typedef hip_bfloat16 __nv_bfloat16;"]),
+        .unless(&["struct __nv_bfloat16 {", "struct __hip_bfloat16 {", "typedef hip_bfloat16 __nv_bfloat16 ;"]),
     Part::new("hipkern/parts/legacy_bf16.h", &["hip_bfloat16"]).unless(&["struct hip_bfloat16 {"]),
-    Part::new("hipkern/parts/fp8.h", &["__hip_fp8", "__nv_fp8", "_to_fp8", "_cvt_fp8", "_fp8.h"])
+    Part::new("hipkern/parts/fp8.h", &["__hip_fp8", "__nv_fp8", "_to_fp8", "_cvt_fp8", "_fp8 . h"])
         .unless(&["struct __nv_fp8", "struct __hip_fp8"]),
     Part::new("hipkern/parts/textures.h", &["TextureObject_t", "SurfaceObject_t", "CUtexObject", "CUsurfObject"]),
     Part::new("hipkern/parts/overridable.h", &["__CUDA_ARCH__", "double atomic", "float atomic", "void atomic"]),
     Part::new("hipkern/parts/groups.h", &["cooperative_groups"]),
     // Ahead of std.h, which would otherwise decide where `numeric_limits` is declared.
-    Part::new("limits", &["<limits>"]),
-    Part::new("hipkern/parts/std.h", &["std::", "namespace std"]),
+    Part::new("limits", &["< limits >"]),
+    Part::new("hipkern/parts/std.h", &["std ::", "namespace std"]),
     Part::new("hipkern/parts/clang_builtins.h", &["__builtin_", "__atomic_"]),
     Part::new("hipkern/parts/amd_only.h", &["__builtin_amdgcn_", "ext_vector_type"]),
     // PTX's constraints for 64-bit, 16-bit and float registers.
-    Part::new("hipkern/parts/unused_ptx.h", &["l\"(", "l\" (", "h\"(", "f\"("])
-        .unless(&["__HIP", "__AMD", "__gfx", "__GFX", "HIPKERN_AMD", "HIPKERN_NVIDIA", "ROCM", "USE_HIP", "hip/hip_"]),
+    Part::new("hipkern/parts/unused_ptx.h", &["l\" (", "h\" (", "f\" ("])
+        .unless(&["__HIP", "__AMD", "__gfx", "__GFX", "HIPKERN_AMD", "HIPKERN_NVIDIA", "ROCM", "USE_HIP", "hip / hip_"]),
 ];

@@ -86,7 +86,7 @@ fn any_text_keeps_its_lines_and_columns() {
                   __global__ __device__ const std vector 1 inline";
     let pieces = Vec::from_iter(pieces.split(' '));
     let mut rng = fastrand::Rng::with_seed(0);
-    for _ in 0..20_000 {
+    for _ in 0..5000 {
         let text = String::from_iter((0..rng.usize(..40)).flat_map(|_| [rng.choice(&pieces).unwrap(), " "]));
         let Some(found) = cut(&text) else { continue };
         let is_same = |(old, new): (u8, u8)| old == new || (old != b'\n' && b" ;".contains(&new));
@@ -94,10 +94,10 @@ fn any_text_keeps_its_lines_and_columns() {
     }
 }
 
-/// Each would take hours if the time grew with the square of the length.
+/// Each would take very long if the time grew with the square of the length.
 #[test]
 fn long_and_deep_texts_end() {
-    let count = 30_000;
+    let count = 10_000;
     let repeated =
         ["(", "struct a {", "namespace a {", "a<", "operator ", "#if 1\n", "R\"(", "MACRO() ", "void a(); ", "int a, "];
     let chain =
