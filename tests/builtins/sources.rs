@@ -15,6 +15,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         own_typedefs,
         own_types,
         own_header,
+        comments_decide_nothing,
         unused_ptx,
         both_assemblies,
         amd_builtin,
@@ -47,6 +48,13 @@ fn own_typedefs(target: &Target) -> Outcome {
 
 fn own_types(target: &Target) -> Outcome {
     compiles(program(OWN_TYPES), target)
+}
+
+fn comments_decide_nothing(target: &Target) -> Outcome {
+    let source = r#"// We no longer declare struct half { .. } here.
+        __device__ void twice(int3&a) { a = a + a; }
+        extern "C" __global__ void k(float* x, int* n) { x[0] = __half2float(__float2half(x[1])) + sizeof("struct __half {"); }"#;
+    compiles(program(source), target)
 }
 
 fn own_header(target: &Target) -> Outcome {

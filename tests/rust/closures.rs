@@ -221,7 +221,7 @@ fn paths_of_traits(a: u64, b: u64, c: u64) -> [u64; 8] {
         Pair::mul(pairs.into_iter().reduce(Add::add).unwrap(), c) ^ Mul::mul(pairs[0], pairs[1]),
         all.iter().fold(1, Mul::mul),
         all.into_iter().reduce(std::ops::BitXor::bitxor).unwrap(),
-        [a as i8].map(Neg::neg)[0] as u64,
+        [a as i8].map(Neg::neg)[0] as u64 ^ <u64 as Add>::add(b, c),
         all.into_iter().fold(7, Ord::max),
         all.into_iter().min_by(Ord::cmp).unwrap(),
         [a as u8, b as u8].iter().map(Clone::clone).map(Into::into).fold(0, |sum, each: u64| sum + each),

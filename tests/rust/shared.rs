@@ -15,6 +15,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     ]
     .chain(tests![Nothing: overlaps_are_refused])
     .chain(tests![Nvrtc: resources_count_all_of_it])
+    .chain(tests![Hiprtc: too_much_for_the_target_is_named])
 }
 
 #[hip_kernel]
@@ -228,9 +229,7 @@ fn reverse_through<const WORDS: usize>(stream: &Stream) -> Outcome {
         assert_eq!(zeros.to_vec()?, [host.len() as u32]);
     }
     let too_much = through_three::<WORDS>(stream.grid(1).shared(limit - 4 * WORDS), &mut stream.zeros(1)?, &mut zeros);
-    if stream.device().vendor() != hipkern::Vendor::Cpu {
-        fails(too_much, ErrorKind::InvalidLaunch, &["of static shared memory", &format!("limit of {limit}")]);
-    }
+    fails(too_much, ErrorKind::InvalidLaunch, &["of static shared memory", &format!("limit of {limit}")]);
     Ok(())
 }
 
@@ -246,5 +245,19 @@ fn all_that_the_device_has_can_be_used(stream: &Stream) -> Outcome {
 fn resources_count_all_of_it() -> Outcome {
     let bytes = through_three::kernel::<{ 16 << 10 }>().resources(&target("sm_90"))?.shared_bytes;
     assert!((64 << 10..66 << 10).contains(&bytes), "{bytes}");
+    Ok(())
+}
+
+fn too_much_for_the_target_is_named() -> Outcome {
+    fails(
+        through_three::kernel::<{ 16 << 10 }>().compile(&target("gfx90a")),
+        ErrorKind::Compile,
+        &["local memory", "65536"],
+    );
+    fails(
+        through_three::kernel::<{ 1 << 30 }>().compile(&target("gfx90a")),
+        ErrorKind::InvalidInput,
+        &["shared.rs", "no device has"],
+    );
     Ok(())
 }

@@ -36,4 +36,9 @@ fn unvouched() {
     hip!("")
 }
 
+#[hip_kernel]
+fn operator_by_path(x: &mut [u32]) {
+    std::ops::AddAssign::add_assign(&mut x[0], 1);
+}
+
 fn main() {}

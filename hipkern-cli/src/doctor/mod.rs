@@ -94,6 +94,16 @@ fn compiler(report: &mut Report, vendor: Vendor, arch: &str) -> Outcome {
         Err(why) => (Verdict::Broken, why.to_string()),
     };
     report.say_with(verdict, &subject, text + &list, files.first().and_then(|file| Choice::of(vendor, file)))?;
+    let others = match vendor {
+        Vendor::Amd => &["HIP_PATH", "ROCM_HOME"][..],
+        Vendor::Nvidia => &["CUDA_HOME", "CUDA_PATH"],
+        _ => &[],
+    };
+    let is_wrong =
+        |name: &&&str| std::env::var_os(name).is_some_and(|path| !path.is_empty() && !Path::new(&path).is_dir());
+    for name in others.iter().filter(is_wrong) {
+        report.say(Verdict::Broken, &subject, format!("{name} names no folder, so it was passed over; correct it"))?;
+    }
     if vendor == Vendor::Amd {
         let files = [files, Vec::from_iter(inspect::hip_runtime_file())].concat();
         rocm::mixture(&files.iter().map(|file| real_name(file)).collect::<Vec<_>>())
@@ -112,7 +122,13 @@ fn real_name(file: &Path) -> String {
 fn devices(report: &mut Report, compilers: &[Vendor]) -> Outcome {
     let (all, mut ran) = (Device::all(), false);
     if let Ok(runtime) = inspect::hip_runtime_file() {
-        report.say_with(Verdict::Fine, "HIP", real_name(&runtime), Choice::of(Vendor::Amd, &runtime))?;
+        // Only the loader's refusal names the file.
+        let refusal = Device::open("amd").err().filter(|why| why.to_string().contains(&*runtime.to_string_lossy()));
+        let (verdict, text) = match refusal {
+            Some(_) => (Verdict::Broken, "\nIt cannot be loaded. Install ROCm again, or set ROCM_PATH to another"),
+            None => (Verdict::Fine, ""),
+        };
+        report.say_with(verdict, "HIP", real_name(&runtime) + text, Choice::of(Vendor::Amd, &runtime))?;
     }
     for vendor in [Vendor::Amd, Vendor::Nvidia] {
         let Err(why) = Device::open(&vendor.to_string()) else { continue };

@@ -140,8 +140,6 @@ impl Job {
         let (_, check) = CHECKS.into_iter().find(|(name, _)| *name == self.name).ok_or("there is no such check")?;
         let stream = Device::open(&self.device)?.stream()?;
         output::line(check(&stream, Duration::from_millis(self.milliseconds))?)?;
-        // Its drop would wait for the work that a check has left on purpose.
-        std::mem::forget(stream);
         Ok(true)
     }
 

@@ -103,8 +103,10 @@ pub fn graphs(round: &mut Round) -> Finding<()> {
 
 /// The check is that the process then ends well.
 pub fn leave_work(stream: &Stream) -> Finding {
+    let stream = stream.device().stream()?;
     let mut x = stream.zeros(1024)?;
     (0..20).try_for_each(|by| advance(stream.over(x.len()), by, &mut x))?;
-    std::mem::forget(x);
+    // Their drop would wait.
+    std::mem::forget((stream, x));
     Ok("the process ends with work in flight".into())
 }

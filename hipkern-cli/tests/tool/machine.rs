@@ -9,7 +9,7 @@ use crate::{Place, run};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     let on_windows = cfg!(windows) && Need::Nvrtc.is_met();
-    tests![Cxx: doctor_runs_a_kernel, doctor_names_each_fix, warnings_are_shown]
+    tests![Cxx: doctor_runs_a_kernel, doctor_names_each_fix, doctor_finds_a_broken_runtime, warnings_are_shown]
         .chain(tests![ANY.0 => clear_removes_only_its_own, doctor_says_what_it_took_and_why])
         .chain([trial_if(on_windows, "machine::doctor_speaks_of_windows", doctor_speaks_of_windows)])
 }
@@ -129,5 +129,15 @@ fn clear_removes_only_its_own() -> Outcome {
     says(&tool("cache clear", "absent"), &["removed 0 entries"]);
     assert!(!place.path("absent").exists());
     says(&tool("cache info", "off"), &["there is no cache"]);
+    Ok(())
+}
+
+fn doctor_finds_a_broken_runtime() -> Outcome {
+    let place = Place::with(&[("rocm/lib/libamdhip64.so.6", "")]);
+    let whole = std::fs::read(env!("CARGO_BIN_EXE_hipkern"))?;
+    std::fs::write(place.path("rocm/lib/libamdhip64.so.6"), &whole[..10_000])?;
+    let (status, out, _) = run(place.command("doctor").env("ROCM_PATH", "rocm").env("CUDA_PATH", "nowhere"));
+    says(&out, &["FAILED  HIP", "the file is cut short"]);
+    assert_eq!((status, out.contains("CUDA_PATH names no folder")), (1, Need::Nvrtc.is_met()), "{out}");
     Ok(())
 }

@@ -139,6 +139,10 @@ impl Kernel {
         let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
         launchable.block = plan.block;
         launchable.placed_bytes = plan.findings.placed_bytes;
+        if device.vendor() == Vendor::Cpu {
+            // Its code does not say which of its kernels has which shared memory.
+            launchable.raw.static_shared_bytes = launchable.raw.static_shared_bytes.max(plan.findings.static_bytes);
+        }
         launchable.limit(plan.findings.limits.clone());
         if let (Some(proof), [_, proved]) = (&plan.findings.proof, &plan.program.entries[..])
             && let Some(symbol) = code.symbol(&proved.id())

@@ -1,9 +1,14 @@
 //! The shared libraries of this process.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use libloading::Library;
+use object::LittleEndian;
+use object::elf::FileHeader64;
+use object::read::elf::{FileHeader, ProgramHeader};
 
 use super::HIP;
 use super::names::Naming;
@@ -16,6 +21,9 @@ use crate::runtime::Part;
 ///
 /// The library's initialisers run.
 pub(crate) unsafe fn load(path: &Path) -> Result<&'static Library, String> {
+    if is_cut_short(path) == Some(true) {
+        return Err(format!("{} could not be loaded: the file is cut short; install it again", path.display()));
+    }
     // SAFETY: the caller vouches for the library.
     match unsafe { open(path) } {
         Ok(library) => Ok(Box::leak(Box::new(library))),
@@ -29,6 +37,21 @@ pub(crate) unsafe fn load(path: &Path) -> Result<&'static Library, String> {
             Err(format!("{} could not be loaded: {why}{advice}", path.display()))
         }
     }
+}
+
+/// Whether `path` is an ELF file that ends within a segment. The loader would map that, and die on reading it.
+fn is_cut_short(path: &Path) -> Option<bool> {
+    let file = File::open(Some(path).filter(|path| path.is_absolute())?).ok()?;
+    let length = file.metadata().ok()?.len();
+    let mut start = Vec::new();
+    file.take(4096).read_to_end(&mut start).ok()?;
+    let segments = FileHeader64::<LittleEndian>::parse(&*start).ok()?.program_headers(LittleEndian, &*start).ok()?;
+    Some(
+        segments
+            .iter()
+            .map(|segment| segment.file_range(LittleEndian))
+            .any(|(at, size)| at.saturating_add(size) > length),
+    )
 }
 
 /// # Safety

@@ -50,7 +50,14 @@ impl<A: Value + ?Sized> Slot<A, ()> {
     }
 }
 
-/// The same, where it may be a closure.
+impl<A: Value, B: Fn() -> A + Copy> Slot<A, B> {
+    /// As [`Slot::constant`], for one in a pattern.
+    pub fn pattern(self, all: Holes) {
+        self.constant(all);
+    }
+}
+
+/// As `passed`, where it may be a closure.
 pub trait PassedHeld<Kind> {
     /// As [`Slot::held`].
     fn passed_held(self, all: Holes);
@@ -70,9 +77,14 @@ pub trait Reported: Sized {
     }
 
     /// The same.
+    fn pattern(&self, all: Holes) {
+        self.passed(all);
+    }
+
+    /// The same.
     fn passed_held(&self, all: Holes) {
         self.passed(all);
     }
 }
 
-impl<A: ?Sized> Reported for Slot<A, ()> {}
+impl<A: ?Sized, B> Reported for Slot<A, B> {}

@@ -271,15 +271,6 @@ impl<A: ?Sized, B> Slot<A, B> {
         all.push(Hole::constant(&conjure::<B>()()));
     }
 
-    /// A constant in a pattern.
-    pub fn pattern(self, all: Holes)
-    where
-        A: Value + Sized,
-        B: Fn() -> A + Copy,
-    {
-        self.constant(all);
-    }
-
     /// A cast.
     pub fn cast(self, all: Holes)
     where

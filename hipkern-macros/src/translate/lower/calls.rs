@@ -12,6 +12,22 @@ use crate::translate::syntax::{self, inner};
 /// The most parameters of a function whose name has a capital. The runtime's `Constructed` has the same number.
 const MOST_FIELDS: usize = 12;
 
+const BY_SYMBOL: &str = "the device has this operator only by its symbol, as in `a += b` or `|a, b| a < b`";
+
+/// Whether `path` is that of a comparison, an index or an assignment.
+fn is_only_a_symbol(path: &syn::Path) -> bool {
+    let names = Vec::from_iter(path.segments.iter().map(|segment| segment.ident.to_string()));
+    let [.., owner, method] = &Vec::from_iter(names.iter().map(String::as_str))[..] else { return false };
+    let is_assignment = |(name, own, _): (&str, &str, _)| {
+        owner.strip_suffix("Assign") == Some(name) && method.strip_suffix("_assign") == Some(own)
+    };
+    match (*owner, *method) {
+        ("PartialEq", "eq" | "ne") | ("PartialOrd", "lt" | "le" | "gt" | "ge") => true,
+        ("Index", "index") | ("IndexMut", "index_mut") => true,
+        _ => syntax::OPERATORS.into_iter().any(is_assignment),
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> Kind {
         let function = match inner(&call.func) {
@@ -29,6 +45,9 @@ impl Lowering<'_> {
                 };
             }
         };
+        if is_only_a_symbol(&function.path) {
+            return self.refuse(function, BY_SYMBOL);
+        }
         let name = function.path.segments.last().map(|last| &last.ident);
         if call.args.is_empty() && name.is_some_and(|name| name == "size_of" || name == "align_of") {
             return self.constant(quote!(const { #call }));
@@ -85,6 +104,9 @@ impl Lowering<'_> {
         }
         if path.path.segments.last().is_some_and(|last| syntax::is_capitalised(&last.ident)) {
             return self.constant_or_static(path);
+        }
+        if is_only_a_symbol(&path.path) {
+            return self.refuse(path, BY_SYMBOL);
         }
         self.has_callables = true;
         Kind::Named { path: self.keep(path), hole: self.hole() }

@@ -41,9 +41,9 @@ pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
             "mem::swap" | "mem::replace" | "cmp::min" | "cmp::max" | "array::from_fn" => {
                 return parse_quote!(__rust::Standard::#twin #arguments);
             }
+            _ if is_operator(short.trim_start_matches("ops::")) => return parse_quote!(__rust::Standard::#twin),
             _ if function.qself.is_some() => {}
             "Ord::min" | "Ord::max" | "From::from" | "Into::into" => return parse_quote!(__rust::Standard::#twin),
-            _ if is_operator(short.trim_start_matches("ops::")) => return parse_quote!(__rust::Standard::#twin),
             _ if OF_STANDARD_TRAITS.contains(&short) => return parse_quote!(<_>::#twin),
             _ => {}
         }

@@ -36,7 +36,7 @@ use split::{Kind, Split};
 use super::job::Outcome;
 use super::toolchain::Toolchain;
 use crate::error::{COUNTS_AS_EMPTY, Result};
-use crate::program::{Program, quoted};
+use crate::program::{EntryKind, Program, quoted};
 use crate::runtime::Part;
 
 /// What `compile` gives for `program` or, if the compiler refuses that and it has host code, for the rest of it.
@@ -57,7 +57,8 @@ pub(super) fn if_refused(
         .entries
         .iter()
         .for_each(|entry| wanted += &format!("\n{} {} {}", entry.name, entry.declarations, entry.patterns));
-    let Some(texts) = device_code(&sources, &program.define_lines(), &wanted) else { return Ok(first) };
+    let is_generated = program.entries.iter().any(|entry| entry.kind == EntryKind::Generated);
+    let Some(texts) = device_code(&sources, &program.define_lines(), &wanted, is_generated) else { return Ok(first) };
 
     let mut rest = program.clone();
     for (number, (source, text)) in sources.iter().zip(texts).enumerate() {
@@ -79,8 +80,9 @@ fn copy_name(number: usize) -> String {
 
 /// The text of each of `sources` without its host code, unless none has any.
 ///
-/// `defines` are directives that come ahead of them, and `wanted` is text that follows.
-fn device_code(sources: &[Source], defines: &str, wanted: &str) -> Option<Vec<String>> {
+/// `defines` are directives that come ahead of them, and `wanted` is text that follows. A main text that `is_generated`
+/// stays whole.
+fn device_code(sources: &[Source], defines: &str, wanted: &str, is_generated: bool) -> Option<Vec<String>> {
     let files = Vec::from_iter(sources.iter().map(|source| &*source.text).chain([defines]).map(File::new));
     let macros = Macros::new(&files);
     let wanted = Vec::from_iter(tokens(wanted));
@@ -88,7 +90,7 @@ fn device_code(sources: &[Source], defines: &str, wanted: &str) -> Option<Vec<St
     let mut roots = vec![&wanted[..]];
     let mut split = Split::default();
     for (number, file) in files.iter().enumerate() {
-        match fragments.contains(&number) {
+        match fragments.contains(&number) || (number == 0 && is_generated) {
             true => roots.push(&file.code),
             false => split.add(file, number, &macros),
         }

@@ -8,7 +8,7 @@ use super::sources::{Place, Source};
 const LAUNCH: &str = "\nvoid launch() { k<<<1, 1>>>(); }";
 
 fn cut(text: &str) -> Option<String> {
-    device_code(&[Source { place: Place::Main, text: text.into(), leads: Vec::new() }], "", "")?.pop()
+    device_code(&[Source { place: Place::Main, text: text.into(), leads: Vec::new() }], "", "", false)?.pop()
 }
 
 /// What should go stands between `«` and `»`.

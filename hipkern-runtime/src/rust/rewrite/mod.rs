@@ -28,6 +28,8 @@ pub(crate) struct Findings {
     pub proof: Option<Proof>,
     /// The bytes of its `gpu::shared` that a launch must add to the dynamic shared memory.
     pub placed_bytes: u32,
+    /// The others.
+    pub static_bytes: u32,
 }
 
 pub(super) fn unit(
@@ -38,7 +40,7 @@ pub(super) fn unit(
 ) -> Result<Findings> {
     let mut findings = Findings { limits: repeats(analysis), ..Findings::default() };
     shared::refuse_overlaps(analysis)?;
-    findings.placed_bytes = shared::place(unit, most_static_bytes)?;
+    shared::place(unit, most_static_bytes, &mut findings)?;
     updates::make_atomic(unit, analysis, block, &mut findings);
     lanes::name_teams(unit);
     let mut opening = barriers::check(unit);

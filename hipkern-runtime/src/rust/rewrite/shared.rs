@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Findings;
 use crate::abi::Ty;
 use crate::error::Result;
 use crate::rust::analyse::{Analysis, Claim, Holder};
@@ -64,8 +65,8 @@ const PLACED: usize = 1 << 30;
 /// That of the dynamic memory. `Launchable` has the same number.
 const PLACED_ALIGNMENT: usize = 16;
 
-/// Moves every storage behind the dynamic memory, if together they are over `most` bytes. Gives the bytes moved.
-pub(super) fn place(unit: &mut Unit, most: usize) -> Result<u32> {
+/// Moves every storage behind the dynamic memory, if together they are over `most` bytes.
+pub(super) fn place(unit: &mut Unit, most: usize, findings: &mut Findings) -> Result<()> {
     let mut sizes = BTreeMap::new();
     each_storage(unit, &mut |storage, ty| {
         let (size, alignment) = ty.layout();
@@ -74,18 +75,20 @@ pub(super) fn place(unit: &mut Unit, most: usize) -> Result<u32> {
         );
     });
     let total = sizes.values().fold(0, |total: usize, size| total.saturating_add(*size));
-    if total <= most {
-        return Ok(0);
-    } else if total >= PLACED {
+    if total >= PLACED {
         let at = &unit.functions[unit.kernels[0]].at;
         return Err(at.refuse(&format!("no device has {total} bytes of shared memory; put the data in a buffer")));
+    } else if total <= most {
+        findings.static_bytes = total as u32;
+        return Ok(());
     }
+    findings.placed_bytes = total as u32;
     each_storage(unit, &mut |storage, _| {
         if sizes.contains_key(storage) {
             *storage = PLACED + sizes.range(..=*storage).map(|(_, size)| size).sum::<usize>();
         }
     });
-    Ok(total as u32)
+    Ok(())
 }
 
 /// Visits the number and the type of the storage of each call of `gpu::shared`.

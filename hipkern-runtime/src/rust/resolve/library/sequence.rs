@@ -206,8 +206,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
 
     fn next_of_parts(&mut self, fields: &[Expr], end: Label) -> Step<Expr> {
         let [parts, present] = fields else {
-            let why = "where the parts of a `flatten` or a `flat_map` have closures, it can only be used up in one go; \
-                       write two loops";
+            let why = "where the parts of a `flatten` or a `flat_map` have closures, it cannot stand in a `chain` or a `zip`, \
+                       or give one item at a time; write two loops";
             return Err(self.here.refuse(why).into());
         };
         self.delivered(&Ty::Inferred, |this, dest| {
