@@ -61,6 +61,8 @@ type Check = Box<dyn Fn(&[u64]) -> Option<String>>;
 pub struct Cases {
     /// The wave size that the kernel is compiled for.
     pub wave: usize,
+    /// Whether the program says so, or leaves it to be told from its text.
+    pub asks_for_wave: bool,
     /// C++ that comes before the kernel.
     pub preamble: String,
     /// Where the floats of the next cases lie. With none, they include infinities and NaNs.
@@ -76,7 +78,7 @@ pub struct Cases {
 impl Cases {
     pub fn new(wave: usize) -> Self {
         let (preamble, body, input, checks) = Default::default();
-        Self { wave, preamble, range: None, ulps: 0, random: Random(1), body, input, checks }
+        Self { wave, asks_for_wave: true, preamble, range: None, ulps: 0, random: Random(1), body, input, checks }
     }
 
     /// Adds an expression whose result depends only on the thread's own values.
@@ -126,7 +128,8 @@ extern "C" __global__ void __launch_bounds__({THREADS}) cases(const uint64_t* in
     }
 
     pub fn program(&self) -> Program {
-        Program::new("cases.hip", self.source()).wave(self.wave as u32).kernel::<Kernel>("cases")
+        let program = Program::new("cases.hip", self.source()).kernel::<Kernel>("cases");
+        if self.asks_for_wave { program.wave(self.wave as u32) } else { program }
     }
 
     /// Runs the table, and fails with a line for each expression that gave a wrong result.

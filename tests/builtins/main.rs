@@ -8,6 +8,7 @@
 
 mod atomics;
 mod cases;
+mod cuda;
 mod directed;
 mod in_step;
 mod integers;
@@ -69,11 +70,20 @@ fn tables() -> Vec<Trial> {
                 filled(fill, device.wave_size()).run(&device.stream()?)
             }));
         }
-        // RDNA has a second wave size, with shuffles of its own.
-        for &(name, fill) in TABLES.iter().filter(|(name, _)| name.starts_with("waves") && id.starts_with("amd")) {
+        // RDNA has a second wave size, with shuffles of its own. Code with 32-bit masks gets halves of a wave of 64.
+        for &(name, fill) in TABLES.iter().filter(|(name, _)| name.starts_with("waves")) {
+            if id.starts_with("amd") {
+                let id = id.clone();
+                trials.push(support::trial_if(present, format!("{name}_of_64 [{id}]"), move || {
+                    filled(fill, 64).run(&Device::open(&id)?.stream()?)
+                }));
+            }
             let id = id.clone();
-            trials.push(support::trial_if(present, format!("{name}_of_64 [{id}]"), move || {
-                filled(fill, 64).run(&Device::open(&id)?.stream()?)
+            trials.push(support::trial_if(present, format!("{name}_of_cuda [{id}]"), move || {
+                let mut cases = filled(fill, 32);
+                cases.asks_for_wave = false;
+                cases.preamble += "__device__ int of_cuda() { return __any_sync(0xffffffff, 1); }\n";
+                cases.run(&Device::open(&id)?.stream()?)
             }));
         }
     }
@@ -88,6 +98,11 @@ fn tables() -> Vec<Trial> {
             }));
         }
     }
+    for &(name, fill) in TABLES.iter().filter(|(name, _)| name.starts_with("waves")) {
+        trials.push(support::trial(Need::Hiprtc, format!("{name}_of_32 compiles [gfx90a]"), move || {
+            Ok(filled(fill, 32).program().compile(&support::target("gfx90a")).map(drop)?)
+        }));
+    }
     trials
 }
 
@@ -96,6 +111,7 @@ fn main() {
         tables()
             .into_iter()
             .chain(launches::tests())
+            .chain(cuda::tests())
             .chain(in_step::tests())
             .chain(returned::tests())
             .chain(sources::tests())

@@ -180,6 +180,8 @@ const BOTH_ASSEMBLIES: &str = r#"
         asm volatile("v_mov_b32 %0, 7" : "=v"(n[0]));
     #elif defined(__CUDA_ARCH__)
         asm volatile("ld.global.u32 %0, [%1];" : "=r"(n[0]) : "l"(x));
+    #else
+        n[0] = 7;
     #endif
     }
 "#;
@@ -187,7 +189,7 @@ const BOTH_ASSEMBLIES: &str = r#"
 /// Brings its own version of much that the prelude has. Each gives a value that the real one would not.
 /// NVRTC has the first six built in, so no file defines those there.
 pub const OWN_VERSIONS: &str = r#"
-    #ifndef __CUDA_ARCH__
+    #ifndef __CUDACC__
     __device__ double atomicAdd(double* at, double value) { return 1; }
     __device__ __half __hmax_nan(__half a, __half b) { return 2.0f; }
     __device__ __half hsin(__half a) { return 3.0f; }
@@ -207,7 +209,7 @@ pub const OWN_VERSIONS: &str = r#"
     __device__ int __trap(int) { return 14; }
 
     extern "C" __global__ void k(float* x, int* n) {
-    #ifndef __CUDA_ARCH__
+    #ifndef __CUDACC__
         n[0] = atomicAdd((double*)x, 0.0);
         n[1] = (float)__hmax_nan(__half(0.0f), __half(0.0f));
         n[2] = (float)hsin(__half(0.0f));

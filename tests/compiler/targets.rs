@@ -52,7 +52,11 @@ fn unknown_archs() -> Outcome {
     fails(kernel("").compile(&target("gfx9999")), ErrorKind::NoCompiler, &["does not know gfx9999", "gfx90a"]);
     fails(kernel("").compile(&target("gfx1030:xnack-")), ErrorKind::InvalidInput, &["plain `gfx1030`"]);
     fails(kernel("").compile(&target("gfx90a:xnak-")), ErrorKind::InvalidInput, &["plain `gfx90a`"]);
-    fails(kernel("").wave(32).compile(&target("gfx90a")), ErrorKind::Unsupported, &["32 lanes", "has 64"]);
+    assert_eq!(kernel("").wave(32).compile(&target("gfx90a"))?.resources()?[0].wave_size, 64);
+    let of_64 = [kernel("__builtin_amdgcn_readfirstlane(1);"), Program::assembly("k.s", "")];
+    for program in of_64 {
+        fails(program.wave(32).compile(&target("gfx90a")), ErrorKind::Unsupported, &["32 lanes", "64"]);
+    }
     assert_eq!(kernel("").compile(&target(" GFX90A : xnack-"))?.target().to_string(), "gfx90a:xnack-");
     Ok(())
 }

@@ -1,8 +1,15 @@
 // What every program starts with. It needs no other header, not even hipRTC's own.
 //
 // The host defines one of HIPKERN_AMD, HIPKERN_NVIDIA and HIPKERN_CPU, and HIPKERN_WAVE_SIZE.
+// With HIPKERN_SPLIT_WAVE the device runs 64 lanes together, and the program sees each half as a wave of 32.
 #ifndef HIPKERN_BASE_H
 #define HIPKERN_BASE_H
+
+#if defined(HIPKERN_SPLIT_WAVE)
+#define HIPKERN_DEVICE_LANES 64
+#else
+#define HIPKERN_DEVICE_LANES HIPKERN_WAVE_SIZE
+#endif
 
 #if defined(HIPKERN_AMD)
 #define HIPKERN_DEVICE __attribute__((device))
@@ -42,7 +49,7 @@ extern "C" [[noreturn]] void hipkern_check_index(decltype(sizeof(0)) index, decl
 
 // hipRTC 5.2 links the device library for waves of 32, whatever the target. Its `__any`, `__all`, `__lanemask_lt`
 // and `printf` then see half of a wave of 64. The library asks this variable, and ours replaces its own.
-#if defined(HIPKERN_AMD) && HIPKERN_WAVE_SIZE == 64 && __clang_major__ < 17
+#if defined(HIPKERN_AMD) && HIPKERN_DEVICE_LANES == 64 && __clang_major__ < 17
 extern "C" __attribute__((constant)) const bool __oclc_wavefrontsize64 = true;
 #endif
 
@@ -87,6 +94,16 @@ template <class T> struct span {
 };
 
 #if defined(HIPKERN_AMD)
+// Where the caller's wave starts among the lanes that the device runs together.
+HIPKERN_INLINE unsigned first_lane() {
+    return HIPKERN_WAVE_SIZE == HIPKERN_DEVICE_LANES ? 0 : __builtin_amdgcn_mbcnt_lo(~0u, 0) & 32;
+}
+
+// The bits of the caller's wave, out of a bit for each of the device's lanes.
+HIPKERN_INLINE unsigned long long of_own_wave(unsigned long long bits) {
+    return HIPKERN_WAVE_SIZE == 64 ? bits : (unsigned)(first_lane() ? bits >> 32 : bits);
+}
+
 // The active lanes for which `holds` is true.
 HIPKERN_INLINE unsigned long long vote(bool holds) {
 #if __clang_major__ < 18
@@ -94,9 +111,9 @@ HIPKERN_INLINE unsigned long long vote(bool holds) {
     unsigned hidden = holds;
     __asm volatile("" : "+v"(hidden));
     const int not_equal = 33;
-    return __builtin_amdgcn_uicmp(hidden, 0, not_equal) & ~0ull >> (64 - HIPKERN_WAVE_SIZE);
-#elif HIPKERN_WAVE_SIZE == 64
-    return __builtin_amdgcn_ballot_w64(holds);
+    return of_own_wave(__builtin_amdgcn_uicmp(hidden, 0, not_equal));
+#elif HIPKERN_DEVICE_LANES == 64
+    return of_own_wave(__builtin_amdgcn_ballot_w64(holds));
 #else
     return __builtin_amdgcn_ballot_w32(holds);
 #endif
@@ -104,7 +121,7 @@ HIPKERN_INLINE unsigned long long vote(bool holds) {
 
 // The `word` of the lane `source`.
 HIPKERN_INLINE unsigned permute(unsigned word, unsigned source) {
-    unsigned found = __builtin_amdgcn_ds_bpermute(source * 4, word);
+    unsigned found = __builtin_amdgcn_ds_bpermute((first_lane() + source) * 4, word);
 #if defined(HIPKERN_HALVED_WAVE)
     const unsigned crosses = (source ^ __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))) & 32;
     if (vote(crosses) == 0) return found;

@@ -9,8 +9,9 @@
 #define HIPKERN_HERE hipkern::wave::place(0, nullptr)
 #endif
 
-// hipRTC's shuffles cannot reach the other half of some waves, and those of version 5 let a lane's number leave its width.
-#if defined(HIPKERN_AMD) && (defined(HIPKERN_HALVED_WAVE) || HIP_VERSION_MAJOR < 6)
+// hipRTC's shuffles cannot reach the other half of some waves, know no split wave, and in version 5 let a lane's
+// number leave its width.
+#if defined(HIPKERN_AMD) && (defined(HIPKERN_HALVED_WAVE) || defined(HIPKERN_SPLIT_WAVE) || HIP_VERSION_MAJOR < 6)
 #define HIPKERN_OWN_SHUFFLES
 #endif
 
@@ -69,7 +70,7 @@ HIPKERN_FALLBACK unsigned source_lane(shuffle_kind kind, unsigned self, unsigned
 
 typedef int word;
 
-HIPKERN_FALLBACK unsigned lane() { return __lane_id(); }
+HIPKERN_FALLBACK unsigned lane() { return __lane_id() % HIPKERN_WAVE_SIZE; }
 
 HIPKERN_FALLBACK lane_bits ballot(lanes who, bool vote) {
     if (__builtin_constant_p(who.are_active)) return hipkern::vote(vote) & (who.are_active ? every_lane : who.mask);

@@ -10,10 +10,11 @@ use hipkern_source::{Include, MAX_INCLUDE_DEPTH, decode, includes, join, parent,
 
 use super::compiler::Export;
 use super::dependencies::{Dependencies, assembles_files};
+use super::dialect::{self, Text};
 use super::job::Unit;
-use super::pasting::Pasting;
+use super::pasting;
 use super::toolchain::{Toolchain, utf8};
-use crate::error::{Result, bail, unreadable};
+use crate::error::{Error, Result, bail, unreadable};
 use crate::program::headers::{OWN, PARTS, STAND_INS, spaced};
 use crate::program::{EntryKind, Language, Program, line_directive};
 use crate::target::Target;
@@ -30,6 +31,8 @@ pub(super) struct Inputs {
     pub dependencies: Dependencies,
     /// The folders on disk that the compiler searches, in order.
     pub folders: Vec<PathBuf>,
+    /// The entries whose kernels the preprocessor leaves empty, by their indices.
+    pub emptied: Vec<(usize, Error)>,
 }
 
 /// A folder in which includes are looked up.
@@ -52,7 +55,10 @@ struct Walk<'a> {
     dependencies: Dependencies,
     /// The triggers of the prelude's parts that the user's text holds.
     triggers: HashSet<&'static str>,
-    pasting: Pasting,
+    /// The user's files, the main text first.
+    texts: Vec<Text>,
+    /// Whether it includes a header that is neither the user's nor hipkern's.
+    reached_others: bool,
     reached_sdk: bool,
     /// Whether some file takes the name of an include from a macro.
     computed: bool,
@@ -72,20 +78,25 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
     });
     let walk_user_text = |prefer_sdk| {
         let mut walk = Walk::new(program, toolchain, prefer_sdk);
-        walk.text(&format!("{defines}{main}{entries}"), &Folder::Program(String::new()), 0).map(|()| walk)
+        walk.text("", &format!("{defines}{main}{entries}"), &Folder::Program(String::new()), 0).map(|()| walk)
     };
     let mut walk = walk_user_text(None)?;
     if walk.reached_sdk && toolchain.compiler.keeps_its_headers_together() {
         walk = walk_user_text(Some(&toolchain.install.sdk_dirs))?;
     }
-    let head = program.head(target, walk.reached_sdk);
-    let pieces = walk.pasting.pieces();
+    let sees_all = !(walk.reached_others || walk.computed || program.options.reads_unknown_files());
+    let dialect = dialect::read(program, &walk.texts, target, sees_all)?;
+    let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
+    let head = program.head(target, lanes, walk.reached_sdk);
+    let pieces = pasting::pieces(walk.texts.iter().map(|file| file.text.as_str()));
     walk.triggers.extend(PARTS.iter().flat_map(|part| part.triggers).filter(|trigger| pieces.can_make(trigger)));
     let wanted = PARTS.iter().filter(|part| part.is_wanted(|trigger| walk.triggers.contains(trigger)));
     let wanted = wanted.filter(|_| program.language == Language::Hip);
-    let parts: String = wanted.map(|part| format!("#include <{}>\n", part.header)).collect();
+    let mut parts = String::from(if dialect.has_warps { "#define HIPKERN_MASKS_OF_32 1\n" } else { "" });
+    parts.extend(wanted.map(|part| format!("#include <{}>\n", part.header)));
+    parts.extend(dialect.arch.map(|arch| format!("#define __CUDA_ARCH__ {arch}\n")));
     let reached_sdk = walk.reached_sdk;
-    walk.text(&format!("{head}{parts}"), &Folder::Library(String::new()), 0)?;
+    walk.text("", &format!("{head}{parts}"), &Folder::Library(String::new()), 0)?;
     if walk.computed {
         walk.take_everything()?;
     }
@@ -115,11 +126,11 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
         include_dirs,
         arguments: [toolchain.compiler.arguments(&program.options, target), program.options.own_arguments()].concat(),
         names: names.into_iter().collect(),
-        checked: program.is_checked().then(|| program.options.wave_size(target).into()),
+        checked: program.is_checked().then_some(lanes.into()),
         has_users_kernels: program.entries.iter().any(|entry| entry.kind == EntryKind::Kernel),
         ..Unit::default()
     };
-    Ok(Inputs { head, unit, dependencies: walk.dependencies, folders })
+    Ok(Inputs { head, unit, dependencies: walk.dependencies, folders, emptied: dialect.emptied })
 }
 
 /// Those that the compiler searches, in order.
@@ -143,14 +154,15 @@ impl<'a> Walk<'a> {
             files: BTreeMap::new(),
             dependencies: Dependencies::new(),
             triggers: HashSet::new(),
-            pasting: Pasting::default(),
+            texts: Vec::new(),
+            reached_others: false,
             reached_sdk: false,
             computed: false,
         }
     }
 
     /// Follows the includes of a file that stands in `here`.
-    fn text(&mut self, text: &str, here: &Folder, depth: usize) -> Result<()> {
+    fn text(&mut self, name: &str, text: &str, here: &Folder, depth: usize) -> Result<()> {
         let found = includes(text);
         if matches!(here, Folder::Program(_) | Folder::User(_)) {
             self.dependencies.needs_compilers_list |= found.computed;
@@ -158,8 +170,9 @@ impl<'a> Walk<'a> {
             let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
             self.triggers.extend(triggers.filter(|trigger| words.contains(**trigger)));
             self.dependencies.is_incomplete |= found.probes || assembles_files(text);
-            self.pasting.add(text.to_owned());
+            self.texts.push(Text { name: name.to_owned(), text: text.to_owned() });
         }
+        self.reached_others |= matches!(here, Folder::Sdk(_) | Folder::System(_));
         self.computed |= found.computed;
         for Include { name, quoted, next } in found.files {
             if depth > MAX_INCLUDE_DEPTH {
@@ -222,7 +235,7 @@ impl<'a> Walk<'a> {
             // The directive keeps the scratch folder's random name out of messages and code.
             let shown = if root == LIBRARY { &format!("<{name}>") } else { name };
             file.insert(format!("{}{text}\n", line_directive(shown)));
-            self.text(text, &kind(parent(name).to_owned()), depth)?;
+            self.text(name, text, &kind(parent(name).to_owned()), depth)?;
         }
         Ok(true)
     }
@@ -239,7 +252,7 @@ impl<'a> Walk<'a> {
         let found = path.exists();
         if found && first_visit {
             let bytes = read(path).map_err(unreadable)?;
-            self.text(&decode(&bytes), &kind(folder.unwrap_or_default()), depth)?;
+            self.text(&path.to_string_lossy(), &decode(&bytes), &kind(folder.unwrap_or_default()), depth)?;
         }
         Ok(found)
     }

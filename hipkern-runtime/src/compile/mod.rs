@@ -9,6 +9,7 @@ mod cpu;
 mod cut;
 mod dependencies;
 pub(crate) mod describe;
+mod dialect;
 mod dump;
 pub(crate) mod embedded;
 mod emit;
@@ -167,6 +168,8 @@ enum Refusal {
     Compiler(Outcome, String),
     /// The entry with this index is no kernel.
     NotKernel(usize),
+    /// The preprocessor leaves nothing of these entries. There is at least one.
+    Emptied(Vec<(usize, Error)>),
     Other(Error),
 }
 
@@ -188,7 +191,7 @@ impl Part for InFlight {}
 /// Compiles whatever `settings.jit` says. The program's text must be at hand.
 pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -> Result<CodeObject, Failure> {
     let failed = |error: Error| error.of_compile(&program.name, target);
-    program.options.check(target).map_err(failed)?;
+    program.options.check(target, program.language).map_err(failed)?;
     let toolchain = Toolchain::find(target.vendor()).map_err(failed)?;
     let mut digest = Digest::default();
     digest.add(program.source_id()).add(target.to_string()).add(&toolchain.identity);
@@ -229,6 +232,7 @@ pub(crate) fn compile(program: &Program, target: &Target, settings: &Settings) -
         }
         Err(Refusal::Compiler(outcome, text)) => Err(explain::failure(program, target, outcome, text)),
         Err(Refusal::NotKernel(index)) => Err(explain::not_kernel(program, target, *index)),
+        Err(Refusal::Emptied(entries)) => Err(Failure { error: entries[0].1.clone(), entries: entries.clone() }),
         Err(Refusal::Other(error)) => Err(failed(error.clone()).into()),
     }
 }
@@ -246,13 +250,18 @@ fn run_compiler(program: &Program, request: &Request) -> Result<Compiled, Refusa
         let mut text = None;
         let mut dependencies = Dependencies::new();
         let mut folders = Vec::new();
+        let mut emptied = Vec::new();
         let outcome = cut::if_refused(program, request.toolchain, |program| {
             let inputs = inputs::gather(program, request.target, request.toolchain)?;
             text.get_or_insert_with(|| inputs.unit.source[inputs.head.len()..].to_owned());
             dependencies.extend(inputs.dependencies);
             folders = inputs.folders;
+            emptied = inputs.emptied;
             compiler.compile(request, program, &inputs.head, inputs.unit)
         })?;
+        if !emptied.is_empty() && matches!(outcome, Outcome::Done(_)) {
+            return Err(Refusal::Emptied(emptied));
+        }
         (outcome, text.unwrap_or_default(), dependencies, folders)
     };
     let Outcome::Done(output) = outcome else { return Err(Refusal::Compiler(outcome, text)) };

@@ -8,32 +8,21 @@ use hipkern_source::without_comments;
 
 use super::tokens::{self, is_space, is_word};
 
-#[derive(Default)]
-pub(super) struct Pasting {
-    /// Kept unread as long as none has a `##`.
-    texts: Vec<String>,
-}
-
 /// The words that may be pasted.
 #[derive(Default)]
 pub(super) struct Pieces(HashSet<String>);
 
-impl Pasting {
-    pub fn add(&mut self, text: String) {
-        self.texts.push(text);
+pub(super) fn pieces<'a>(texts: impl Iterator<Item = &'a str>) -> Pieces {
+    let texts: Vec<&str> = texts.collect();
+    if !texts.iter().any(|text| text.contains("##")) {
+        return Pieces::default();
     }
-
-    pub fn pieces(&self) -> Pieces {
-        if !self.texts.iter().any(|text| text.contains("##")) {
-            return Pieces::default();
-        }
-        let text = without_comments(&self.texts.join("\n").replace("\\\n", ""));
-        let mut found = Found::default();
-        text.lines().for_each(|line| found.read(line));
-        let Found { mut words, macros, mut arguments, .. } = found;
-        words.extend(macros.iter().filter_map(|name| arguments.remove(name)).flatten());
-        Pieces(words.into_iter().map(String::from).collect())
-    }
+    let text = without_comments(&texts.join("\n").replace("\\\n", ""));
+    let mut found = Found::default();
+    text.lines().for_each(|line| found.read(line));
+    let Found { mut words, macros, mut arguments, .. } = found;
+    words.extend(macros.iter().filter_map(|name| arguments.remove(name)).flatten());
+    Pieces(words.into_iter().map(String::from).collect())
 }
 
 #[derive(Default)]
@@ -103,11 +92,7 @@ impl Pieces {
 
 #[test]
 fn only_words_that_reach_a_paste_make_names() {
-    let can_make = |text: &str, wanted: &str| {
-        let mut pasting = Pasting::default();
-        pasting.add(text.to_owned());
-        pasting.pieces().can_make(wanted)
-    };
+    let can_make = |text: &str, wanted: &str| pieces([text].into_iter()).can_make(wanted);
     let cat = "#define CAT2(a, b) a ## \\\n b\n#define CAT(a, b) CAT2(a, b)\n";
     assert!(can_make("#define R(op, mode) __f##op##_##mode\nR(add,\n rn)(x, y);", "_rn"));
     assert!(can_make(&format!("{cat}#define N 3\nCAT(int, N) x;"), "int3 "));

@@ -148,7 +148,7 @@ impl Kernel {
             && let Some(symbol) = code.symbol(&proved.id())
             && !Settings::shared()?.check
         {
-            launchable.add_proved_form(symbol, proof.clone(), plan.program.options.wave_size(device.target()))?;
+            launchable.add_proved_form(symbol, proof.clone(), plan.program.options.lanes(device.target()))?;
         }
         let serves = |other: &Device, (readings, _): &(Readings, Launchable)| *other == device && readings.hold();
         Ok(&self.0.ready.insert(device, (plan.readings.clone(), launchable), serves).1)

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use hipkern_source::{is_identifier, without_comments};
 
+use super::Language;
 use crate::abi::Literal;
 use crate::error::{Result, bail};
-use crate::target::Target;
+use crate::target::{Target, Vendor};
 use crate::wire::Digest;
 
 #[derive(Clone, Debug)]
@@ -63,7 +64,7 @@ impl Options {
         digest.add(self.wave.unwrap_or(0).to_le_bytes());
     }
 
-    pub fn check(&self, target: &Target) -> Result<()> {
+    pub fn check(&self, target: &Target, language: Language) -> Result<()> {
         for (name, value) in &self.defines {
             let value = value.to_string();
             let (head, params) = name.split_once('(').unwrap_or((name, ")"));
@@ -93,8 +94,10 @@ impl Options {
         if let Some(last) = self.flags.last().filter(|last| PAIRED_FLAGS.contains(&last.as_str())) {
             bail!(InvalidInput, "the flag `{last}` needs a value; pass that as the next flag");
         }
+        // Only the prelude can split a wave.
+        let is_whole = language == Language::Assembly && self.splits_waves(target);
         match self.wave {
-            Some(lanes @ (32 | 64)) if !target.supports_wave(lanes) => {
+            Some(lanes @ (32 | 64)) if is_whole || !target.supports_wave(lanes) => {
                 bail!(Unsupported, "it needs waves of {lanes} lanes, and {target} has {}", target.wave_size())
             }
             Some(32 | 64) | None => Ok(()),
@@ -102,8 +105,19 @@ impl Options {
         }
     }
 
-    pub fn wave_size(&self, target: &Target) -> u32 {
+    /// The lanes that the program asks for, or else gets.
+    pub fn lanes(&self, target: &Target) -> u32 {
         self.wave.unwrap_or(target.wave_size())
+    }
+
+    /// The lanes that the device runs together.
+    pub fn wave_size(&self, target: &Target) -> u32 {
+        if target.vendor() == Vendor::Cpu { self.lanes(target) } else { self.lanes(target).max(target.wave_size()) }
+    }
+
+    /// Whether it asks for each half of a wave to be a wave of its own.
+    pub fn splits_waves(&self, target: &Target) -> bool {
+        self.lanes(target) < self.wave_size(target)
     }
 
     /// Whether a raw flag may make the compiler read files that the cache does not know of.

@@ -71,15 +71,15 @@ impl Program {
     }
 
     /// The start of the unit, which is the same for many programs and so can be precompiled.
-    /// `sdk` says that the program includes real SDK headers.
-    pub(crate) fn head(&self, target: &Target, sdk: bool) -> String {
+    /// It sees waves of `lanes`. `sdk` says that it includes real SDK headers.
+    pub(crate) fn head(&self, target: &Target, lanes: u32, sdk: bool) -> String {
         let vendor = target.vendor().to_string().to_ascii_uppercase();
-        let wave = self.options.wave_size(target);
+        let split = if lanes < self.options.wave_size(target) { "#define HIPKERN_SPLIT_WAVE 1\n" } else { "" };
         let sdk = if sdk { "#define HIPKERN_SDK_HEADERS 1\n" } else { "" };
         let header = if self.language == Language::BareHip { "base" } else { "prelude" };
         let check = if self.is_checked() { "#include <hipkern/check/kernel.h>\n" } else { "" };
         format!(
-            "#define HIPKERN_{vendor} 1\n#define HIPKERN_WAVE_SIZE {wave}\n{sdk}#include <hipkern/{header}.h>\n{check}"
+            "#define HIPKERN_{vendor} 1\n#define HIPKERN_WAVE_SIZE {lanes}\n{split}{sdk}#include <hipkern/{header}.h>\n{check}"
         )
     }
 

@@ -89,12 +89,12 @@ impl Target {
         Some((digits.parse().ok()?, &version[digits.len()..]))
     }
 
-    /// Whether a kernel can be compiled for waves of `lanes` here.
+    /// Whether a kernel can be compiled for waves of `lanes` here. A wave of 64 can be split in two.
     pub(crate) fn supports_wave(&self, lanes: u32) -> bool {
         match self.vendor {
-            Vendor::Cpu => true,
             Vendor::Amd if self.is_generic() => self.members().all(|member| member.supports_wave(lanes)),
-            Vendor::Amd if !self.processor.starts_with("gfx125") => lanes >= self.wave_size,
+            Vendor::Amd if !self.processor.starts_with("gfx125") => true,
+            Vendor::Cpu => true,
             _ => lanes == self.wave_size,
         }
     }
@@ -209,7 +209,7 @@ mod tests {
     #[test]
     fn wave_sizes() {
         for (ids, default, both) in [
-            (&["gfx942", "gfx950", "gfx9-generic", "gfx9-4-generic"][..], 64, false),
+            (&["gfx942", "gfx950", "gfx9-generic", "gfx9-4-generic"][..], 64, true),
             (&["gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx11-generic", "gfx12-generic", "gfx1490"], 32, true),
             (&["gfx1250", "gfx1250-strict", "gfx1251", "gfx12-5-generic"], 32, false),
         ] {

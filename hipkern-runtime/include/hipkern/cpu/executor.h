@@ -63,6 +63,12 @@ inline unsigned thread_rank() {
 
 inline unsigned lane() { return thread_rank() % HIPKERN_WAVE_SIZE; }
 
+// Where the thread's wave starts among the lanes that the host runs together.
+inline unsigned first_lane() { return thread_rank() % HIPKERN_DEVICE_LANES - lane(); }
+
+// The bits of the thread's wave, out of a bit for each of those lanes.
+inline u64 of_own_wave(u64 bits) { return bits >> first_lane() & ~0ull >> (64 - HIPKERN_WAVE_SIZE); }
+
 #if defined(HIPKERN_CHECK)
 HIPKERN_INLINE u64 wait(unsigned kind, unsigned line, u64 value = 0, u64 mask = 0, unsigned source = 0,
                         const char* file = nullptr) {
@@ -105,16 +111,19 @@ HIPKERN_INLINE void grid_barrier(unsigned line, const char* file) { wait(wait_gr
 
 // The `value` of lane `source`, or the caller's own if that lane takes no part.
 inline u64 shuffle(u64 value, unsigned source, u64 mask, unsigned line) {
-    return wait(wait_shuffle, line, value, mask, source);
+    return wait(wait_shuffle, line, value, mask << first_lane(), first_lane() + source);
 }
 
 // A bit for each lane whose `vote` is true.
-inline u64 ballot(bool vote, u64 mask, unsigned line) { return wait(wait_ballot, line, vote, mask); }
+inline u64 ballot(bool vote, u64 mask, unsigned line) {
+    return of_own_wave(wait(wait_ballot, line, vote, mask << first_lane()));
+}
 
 // A shuffle or a vote among the lanes that would be in step with the caller on a GPU. The host looks for this
 // name, and then builds the program so that each lane records its path: see compile/cpu/steps.rs.
 __attribute__((noinline)) inline u64 wait_in_step(unsigned kind, unsigned line, u64 value, unsigned source) {
-    return wait(kind, line, value, 0, source);
+    const u64 answer = wait(kind, line, value, 0, first_lane() + source);
+    return kind == wait_ballot ? of_own_wave(answer) : answer;
 }
 
 [[noreturn]] __attribute__((noinline, cold)) inline void exit_thread() {

@@ -8,6 +8,13 @@ namespace hipkern {
 namespace wave {
 // Where the compiler has its own shuffles for numbers, ours take only the other types.
 template <class Type> using when_compound = when<kind_of<Type>::compound && !kind_of<Type>::empty, Type>;
+
+// What a vote gives. In CUDA's code, `~mask` must have no upper half.
+#if defined(HIPKERN_MASKS_OF_32)
+typedef unsigned votes;
+#else
+typedef unsigned long long votes;
+#endif
 }  // namespace wave
 }  // namespace hipkern
 
@@ -21,6 +28,19 @@ template <class Type> using when_compound = when<kind_of<Type>::compound && !kin
 #define __shfl_up_sync hipkern_shfl_up_sync
 #define __shfl_down_sync hipkern_shfl_down_sync
 #define __shfl_xor_sync hipkern_shfl_xor_sync
+#endif
+
+// hipRTC's own would see both halves.
+#if defined(HIPKERN_AMD) && defined(HIPKERN_SPLIT_WAVE)
+#define __lane_id hipkern_lane_id
+#define __lanemask_eq hipkern_lanemask_eq
+#define __lanemask_lt hipkern_lanemask_lt
+#define __lanemask_gt hipkern_lanemask_gt
+#define __match_any hipkern_match_any
+#define __match_all hipkern_match_all
+#endif
+#if defined(HIPKERN_AMD) && (defined(HIPKERN_SPLIT_WAVE) || defined(HIPKERN_MASKS_OF_32))
+#define __activemask hipkern_activemask
 #endif
 
 #define HIPKERN_SHUFFLES(define, ...)            \
@@ -44,19 +64,19 @@ template <class Type> using when_compound = when<kind_of<Type>::compound && !kin
         return hipkern::wave::shuffle<hipkern::wave::Result<Type>>(hipkern::wave::kind, who, value, operand, width); \
     }
 
-#define HIPKERN_SYNC_FUNCTIONS(Mask)                                                                                   \
-    HIPKERN_SHUFFLES(HIPKERN_SHUFFLE_SYNC, value_of, Mask)                                                             \
-    HIPKERN_FALLBACK unsigned long long __ballot_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote); } \
-    HIPKERN_FALLBACK int __any_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote) != 0; }              \
-    HIPKERN_FALLBACK int __all_sync(Mask who, int vote) { return hipkern::wave::ballot(who, !vote) == 0; }             \
-    template <class Type> HIPKERN_FUNCTION unsigned long long __match_any_sync(Mask who, Type value) {                 \
-        return hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                                        \
-    }                                                                                                                  \
-    template <class Type> HIPKERN_FUNCTION unsigned long long __match_all_sync(Mask who, Type value, int* equal) {     \
-        unsigned long long group = hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                    \
-        *equal = group == hipkern::wave::ballot(who, true);                                                            \
-        return *equal ? group : 0;                                                                                     \
-    }                                                                                                                  \
+#define HIPKERN_SYNC_FUNCTIONS(Mask)                                                                                     \
+    HIPKERN_SHUFFLES(HIPKERN_SHUFFLE_SYNC, value_of, Mask)                                                               \
+    HIPKERN_FALLBACK hipkern::wave::votes __ballot_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote); } \
+    HIPKERN_FALLBACK int __any_sync(Mask who, int vote) { return hipkern::wave::ballot(who, vote) != 0; }                \
+    HIPKERN_FALLBACK int __all_sync(Mask who, int vote) { return hipkern::wave::ballot(who, !vote) == 0; }               \
+    template <class Type> HIPKERN_FUNCTION hipkern::wave::votes __match_any_sync(Mask who, Type value) {                 \
+        return hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                                          \
+    }                                                                                                                    \
+    template <class Type> HIPKERN_FUNCTION hipkern::wave::votes __match_all_sync(Mask who, Type value, int* equal) {     \
+        unsigned long long group = hipkern::wave::match<hipkern::wave::value_of<Type>>(who, value);                      \
+        *equal = group == hipkern::wave::ballot(who, true);                                                              \
+        return *equal ? group : 0;                                                                                       \
+    }                                                                                                                    \
     HIPKERN_REDUCTIONS(Mask)
 
 #define HIPKERN_REDUCTION(name, Mask, Type, combined)                                                    \
@@ -133,24 +153,33 @@ HIPKERN_FALLBACK void __syncwarp(unsigned long long who) { hipkern::wave::sync(w
 
 #if !defined(HIPKERN_NVIDIA)
 HIPKERN_FALLBACK void __syncwarp(HIPKERN_AT) { hipkern::wave::sync({0xffffffffu, at}); }
-HIPKERN_FALLBACK unsigned long long __activemask(HIPKERN_AT) { return HIPKERN_VOTE(true); }
+HIPKERN_FALLBACK hipkern::wave::votes __activemask(HIPKERN_AT) { return HIPKERN_VOTE(true); }
 #endif
 
-#if !defined(HIPKERN_AMD)
+#if !defined(HIPKERN_AMD) || defined(HIPKERN_SPLIT_WAVE)
 HIPKERN_FALLBACK unsigned __lane_id() { return hipkern::wave::lane(); }
 HIPKERN_FALLBACK unsigned long long __lanemask_eq() { return 1ull << __lane_id(); }
 HIPKERN_FALLBACK unsigned long long __lanemask_lt() { return __lanemask_eq() - 1; }
 HIPKERN_FALLBACK unsigned long long __lanemask_gt() { return (~1ull << __lane_id()) & hipkern::wave::every_lane; }
 #endif
 
-// An old hipRTC's own need what `hipkern::vote` does.
-#if defined(HIPKERN_AMD) && __clang_major__ < 18
+#if defined(HIPKERN_AMD) && defined(HIPKERN_SPLIT_WAVE)
+template <class Type> HIPKERN_FUNCTION hipkern::wave::votes __match_any(Type value) {
+    return __match_any_sync((unsigned)__activemask(), value);
+}
+template <class Type> HIPKERN_FUNCTION hipkern::wave::votes __match_all(Type value, int* equal) {
+    return __match_all_sync((unsigned)__activemask(), value, equal);
+}
+#endif
+
+// hipRTC's own lack what `hipkern::vote` does for an old compiler, and for a split wave.
+#if defined(HIPKERN_AMD) && (__clang_major__ < 18 || defined(HIPKERN_SPLIT_WAVE))
 #define __ballot hipkern_ballot
 #define __any hipkern_any
 #define __all hipkern_all
 #endif
-#if !defined(HIPKERN_AMD) || __clang_major__ < 18
-HIPKERN_FALLBACK unsigned long long __ballot(int vote, HIPKERN_AT) { return HIPKERN_VOTE(vote); }
+#if !defined(HIPKERN_AMD) || __clang_major__ < 18 || defined(HIPKERN_SPLIT_WAVE)
+HIPKERN_FALLBACK hipkern::wave::votes __ballot(int vote, HIPKERN_AT) { return HIPKERN_VOTE(vote); }
 HIPKERN_FALLBACK int __any(int vote, HIPKERN_AT) { return HIPKERN_VOTE(vote) != 0; }
 HIPKERN_FALLBACK int __all(int vote, HIPKERN_AT) { return HIPKERN_VOTE(!vote) == 0; }
 #endif

@@ -22,9 +22,9 @@ struct team {
 RS_FN u64 ballot(bool vote, team with) {
 #if defined(HIPKERN_AMD) && !__has_builtin(__builtin_amdgcn_ballot_w64)
     const int not_equal = 33;
-    return __builtin_amdgcn_uicmp(vote, 0, not_equal) & with.mask;
-#elif defined(HIPKERN_AMD) && HIPKERN_WAVE_SIZE == 64
-    return __builtin_amdgcn_ballot_w64(vote) & with.mask;
+    return hipkern::of_own_wave(__builtin_amdgcn_uicmp(vote, 0, not_equal)) & with.mask;
+#elif defined(HIPKERN_AMD) && HIPKERN_DEVICE_LANES == 64
+    return hipkern::of_own_wave(__builtin_amdgcn_ballot_w64(vote)) & with.mask;
 #elif defined(HIPKERN_AMD)
     return __builtin_amdgcn_ballot_w32(vote) & with.mask;
 #elif defined(HIPKERN_NVIDIA)

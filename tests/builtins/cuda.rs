@@ -1,0 +1,105 @@
+//! Code that is written for CUDA, and must mean the same on every device with no option.
+
+use hipkern::{ErrorKind, Module, Program, Stream, gpu, hip_kernel};
+
+use crate::support::{Outcome, Trial, device_tests, fails};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    device_tests![warps_of_32, full_waves_stay, device_branch, emptied_kernel, rust_in_waves_of_32]
+}
+
+const THREADS: usize = 96;
+
+/// What `expression` is in each thread `t` of one block.
+fn values(stream: &Stream, preamble: &str, expression: &str) -> hipkern::Result<Vec<i32>> {
+    let source = format!("{preamble}\n__global__ void k(int* out) {{ int t = threadIdx.x; out[t] = {expression}; }}");
+    let program = Program::new("warps.cu", source).kernel::<(*mut i32,)>("k");
+    let kernel = Module::new(stream.device(), &program)?.function::<(*mut i32,)>("k")?;
+    let mut out = stream.upload(&[-77; THREADS])?;
+    unsafe { kernel.launch(stream.grid(1).block(THREADS as u32), (&mut out,))? };
+    out.to_vec()
+}
+
+fn each(reference: impl Fn(i32) -> i32) -> Vec<i32> {
+    (0..THREADS as i32).map(reference).collect()
+}
+
+fn warps_of_32(stream: &Stream) -> Outcome {
+    let preamble = "#define FULL 0xffffffffu
+        __device__ int sum(int a) { for (int step = 16; step; step /= 2) a += __shfl_down_sync(FULL, a, step); return a; }";
+    let expression = "__shfl_sync(FULL, sum(t), 0) + 10000 * __popc(__ballot_sync(FULL, t > 40)) \
+        + 1000000 * warpSize + 100000000 * !~__ballot_sync(FULL, t >= 32)";
+    let expected = each(|t| {
+        let warp = t / 32 * 32..t / 32 * 32 + 32;
+        let votes = warp.clone().filter(|t| *t > 40).count() as i32;
+        warp.sum::<i32>() + 10_000 * votes + 32_000_000 + 100_000_000 * i32::from(t >= 32)
+    });
+    assert_eq!(values(stream, preamble, expression)?, expected);
+    Ok(())
+}
+
+fn full_waves_stay(stream: &Stream) -> Outcome {
+    let lanes = stream.device().wave_size() as i32;
+    assert_eq!(values(stream, "", "__shfl_sync(~0ull, t, 0) + warpSize")?, each(|t| t / lanes * lanes + lanes));
+    Ok(())
+}
+
+fn device_branch(stream: &Stream) -> Outcome {
+    let preamble = r#"
+        __host__ __device__ int side() {
+        #if __CUDA_ARCH__ >= 800
+            int lane;
+            asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+            return lane;
+        #elif __CUDA_ARCH__ >= 700
+            return threadIdx.x % 32;
+        #else
+            return -1;
+        #endif
+        }"#;
+    assert_eq!(values(stream, preamble, "side()")?, each(|t| t % 32));
+    Ok(())
+}
+
+#[hip_kernel(file = "tests/kernels/emptied.cu")]
+unsafe fn from_the_future(out: &mut [i32]);
+
+#[hip_kernel(file = "tests/kernels/emptied.cu")]
+unsafe fn of_today(out: &mut [i32]);
+
+#[hip_kernel(file = "tests/kernels/emptied.cu", name = "optional")]
+unsafe fn without_define(out: &mut [i32]);
+
+#[hip_kernel(file = "tests/kernels/emptied.cu", name = "optional", defines(WITH_EXTRAS = 1))]
+unsafe fn with_define(out: &mut [i32]);
+
+fn emptied_kernel(stream: &Stream) -> Outcome {
+    let mut out = stream.zeros::<i32>(2)?;
+    let launch = || stream.grid(1).block(1);
+    let words = ["`#if __CUDA_ARCH__ >= 9000` leaves the kernel `from_the_future` empty"];
+    fails(unsafe { from_the_future(launch(), &mut out) }, ErrorKind::InvalidInput, &words);
+    fails(unsafe { without_define(launch(), &mut out) }, ErrorKind::InvalidInput, &["give `WITH_EXTRAS`"]);
+    unsafe { of_today(launch(), &mut out)? };
+    unsafe { with_define(launch(), &mut out)? };
+    assert_eq!(out.to_vec()?, [1, 2]);
+    Ok(())
+}
+
+#[hip_kernel(block = 96, wave = 32)]
+fn in_warps(out: &mut [[usize; 5]]) {
+    let t = gpu::index();
+    let odd = if t % 2 == 1 { gpu::wave_max(t) } else { 0 };
+    out[t] = [gpu::lane(), gpu::shuffle(t, 3), gpu::ballot(t > 40) as usize, odd, gpu::block_sum(t)];
+}
+
+fn rust_in_waves_of_32(stream: &Stream) -> Outcome {
+    let mut out = stream.upload(&[[7; 5]; THREADS])?;
+    in_warps(stream.over(THREADS), &mut out)?;
+    let expected = (0..THREADS).map(|t| {
+        let first = t / 32 * 32;
+        let votes = (0..32).map(|lane| usize::from(first + lane > 40) << lane).sum();
+        [t % 32, first + 3, votes, t % 2 * (first + 31), (0..THREADS).sum()]
+    });
+    assert_eq!(out.to_vec()?, expected.collect::<Vec<_>>());
+    Ok(())
+}
