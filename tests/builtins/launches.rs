@@ -6,7 +6,7 @@ use crate::sources::{self, Kernel};
 use crate::support::{Outcome, Trial, device_tests, fails};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![own_versions_win, blocks_share_atomics, grid_sync, stops_are_errors, ndebug, heap]
+    device_tests![own_versions_win, own_names_win, blocks_share_atomics, grid_sync, stops_are_errors, ndebug, heap]
         .chain(device_tests![|id| !id.starts_with("nvidia") => rust_shuffles_cross_64_lanes])
 }
 
@@ -22,6 +22,23 @@ fn own_versions_win(stream: &Stream) -> Outcome {
     let results = run_once(stream, Program::new("own.cu", sources::OWN_VERSIONS), &[0; 14])?;
     let first = if stream.device().vendor() == hipkern::Vendor::Nvidia { 6 } else { 0 };
     assert_eq!(results[first..], Vec::from_iter(1..=14)[first..]);
+    Ok(())
+}
+
+fn own_names_win(stream: &Stream) -> Outcome {
+    let source = r#"
+        #include <stdint.h>
+        #include <type_traits>
+        using int8_t = char;
+        typedef unsigned long uint64_t;
+        static __device__ int __vsub4(const int a, const int b) { return 3; }
+        __global__ void k(float* x, int* n) {
+            n[0] = std::is_same<int8_t, char>::value;
+            n[1] = 2 * std::is_same<uint64_t, unsigned long>::value;
+            n[2] = __vsub4(n[2], 0x80808080);
+        }
+    "#;
+    assert_eq!(run_once(stream, Program::new("own.cu", source), &[0; 3])?, [1, 2, 3]);
     Ok(())
 }
 

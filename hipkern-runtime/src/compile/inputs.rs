@@ -95,6 +95,7 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
     let mut parts = String::from(if dialect.has_warps { "#define HIPKERN_MASKS_OF_32 1\n" } else { "" });
     parts.extend(wanted.map(|part| format!("#include <{}>\n", part.header)));
     parts.extend(dialect.arch.map(|arch| format!("#define __CUDA_ARCH__ {arch}\n")));
+    parts.extend(dialect.own_names.iter().map(|name| format!("#define {name} own_{name}\n")));
     let reached_sdk = walk.reached_sdk;
     walk.text("", &format!("{head}{parts}"), &Folder::Library(String::new()), 0)?;
     if walk.computed {

@@ -1,9 +1,10 @@
-//! Reads what a program takes for granted that only holds under CUDA: warps of 32 lanes, and `__CUDA_ARCH__`.
+//! Reads what a program takes for granted: CUDA's warps of 32 lanes and `__CUDA_ARCH__`, and that some names are free.
 
 mod branches;
 mod condition;
 mod emptied;
 mod lanes;
+mod own;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +31,8 @@ pub(super) struct Dialect {
     pub has_warps: bool,
     /// What `__CUDA_ARCH__` is to be, where the compiler has none.
     pub arch: Option<u32>,
+    /// The prelude's names that it defines in its own way.
+    pub own_names: Vec<String>,
     /// The entries whose kernels the preprocessor leaves empty, by their indices.
     pub emptied: Vec<(usize, Error)>,
 }
@@ -93,6 +96,7 @@ pub(super) fn read(program: &Program, texts: &[Text], target: &Target, sees_all:
             "it asks for waves of 32 lanes, and `{name}` works on all 64 that {target} has; add a variant for it"
         );
     }
+    dialect.own_names = own::names(&words);
     dialect.has_warps = options.wave != Some(64) && lanes::are_for_32(&words, origin);
     Ok(dialect)
 }

@@ -85,6 +85,14 @@ fn archs() {
 }
 
 #[test]
+fn own_names() {
+    let own = "using int8_t = char; typedef long unsigned int uint64_t; int __vsub4(int a, int b) {}";
+    assert_eq!(on_amd(own).own_names, ["int8_t", "uint64_t", "__vsub4"]);
+    let others = "typedef signed long long int int64_t; struct S { typedef int size_t; }; using int8_t = Byte;";
+    assert_eq!(on_amd(others).own_names, [""; 0]);
+}
+
+#[test]
 fn emptied_kernels() {
     let kernel =
         |body: &str| format!("template <int N> __global__ void __launch_bounds__(64) k(int* p) {{\n{body}\n}}");
