@@ -102,7 +102,7 @@ fn modules(stream: &Stream) -> Outcome {
     unsafe { k.launch(stream.grid(1).block(5), (&mut x,))? };
     fails(stream.synchronize(), ErrorKind::Fault, &["`k` failed at dé/put.h:3", "thread (4, 0, 0)"]);
 
-    let starts = Program::new("starts.hip", "int f(volatile int x) { return x; } int early = f(1);");
+    let starts = Program::new("starts.hip", "int f(volatile int x) { return x; } __device__ int early = f(1);");
     fails(Module::new(stream.device(), &starts), ErrorKind::Compile, &["needs code to initialise it"]);
     Ok(())
 }

@@ -132,7 +132,7 @@ unsafe fn vote_late(flag: &mut [u32], out: &mut [u32]) {
         r#"
         if (threadIdx.x == 5) while (atomicAdd(&flag[0], 0) < 1000);
         if (threadIdx.x == 100) for (int round = 0; round < 1000; round++) atomicAdd(&flag[0], 1);
-        out[threadIdx.x] = __popcll(__ballot(1)) + __popcll(__ballot_sync(0xffffffff, 1));
+        out[threadIdx.x] = __popcll(__ballot(1)) + __popcll(__ballot_sync(~0ull, 1));
         "#
     )
 }
