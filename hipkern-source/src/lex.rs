@@ -41,6 +41,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
+/// Whether `text` has only the characters of names and numbers.
+pub fn is_word(text: &str) -> bool {
+    text.chars().all(is_in_word)
+}
+
 fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$' || !c.is_ascii()
 }

@@ -14,7 +14,7 @@ pub use decode::decode;
 pub use gather::{Gatherer, Unreadable, read, too_deep};
 pub use identifier::{cpp_identifier, is_identifier};
 pub use includes::{Include, Includes, includes, without_comments};
-pub use lex::{Token, tokens};
+pub use lex::{Token, is_word, tokens};
 pub use path::{join, parent};
 
 /// The most bytes that a program's source files may hold together.

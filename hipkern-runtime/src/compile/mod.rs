@@ -25,7 +25,6 @@ mod nvidia;
 mod pasting;
 mod rtc;
 mod scratch;
-mod tokens;
 pub(crate) mod toolchain;
 mod worker;
 

@@ -4,9 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hipkern_source::without_comments;
-
-use super::tokens::{self, is_space, is_word};
+use hipkern_source::{is_word, tokens, without_comments};
 
 /// The words that may be pasted.
 #[derive(Default)]
@@ -38,7 +36,7 @@ struct Found<'a> {
 
 impl<'a> Found<'a> {
     fn read(&mut self, line: &'a str) {
-        let tokens: Vec<&str> = tokens::split(line).filter(|token| !is_space(token)).collect();
+        let tokens: Vec<&str> = tokens(line).map(|token| token.text).collect();
         match tokens[..] {
             ["#", "define", name, ref rest @ ..] => {
                 let has_parameters = line.contains(&format!("{name}("));

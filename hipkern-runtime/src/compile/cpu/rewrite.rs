@@ -3,7 +3,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::compile::tokens::{self, is_space};
 use crate::target::cpu::BOUND;
 
 /// How the words start by which a loop can wait for another thread, other than through the prelude.
@@ -37,7 +36,9 @@ impl<'a> Preprocessed<'a> {
         let mut is_users = false;
         let mut gap_start = 0;
         let mut at = 0;
-        while let Some(token) = tokens::split(&text[at..]).next() {
+        while let Some(next) = hipkern_source::tokens(&text[at..]).next() {
+            let token = next.text;
+            at += next.at;
             if token == "#" {
                 let directive = text[at..].lines().next().unwrap_or_default();
                 // hipkern's own files, and the compiler's, have names in angle brackets.
@@ -47,17 +48,15 @@ impl<'a> Preprocessed<'a> {
                 at += directive.len();
                 continue;
             }
-            if !is_space(token) {
-                let index = tokens.len();
-                match token {
-                    "(" | "[" | "{" => open.push(index),
-                    ")" | "]" | "}" => open.pop().into_iter().for_each(|opening: usize| tokens[opening].last = index),
-                    _ => {}
-                }
-                tokens.push(Token { gap: &text[gap_start..at], text: token, is_users, last: index });
-                gap_start = at + token.len();
+            let index = tokens.len();
+            match token {
+                "(" | "[" | "{" => open.push(index),
+                ")" | "]" | "}" => open.pop().into_iter().for_each(|opening: usize| tokens[opening].last = index),
+                _ => {}
             }
+            tokens.push(Token { gap: &text[gap_start..at], text: token, is_users, last: index });
             at += token.len();
+            gap_start = at;
         }
         Self { tokens, replaced: HashMap::new(), ahead: HashMap::new() }
     }
@@ -168,7 +167,7 @@ impl<'a> Preprocessed<'a> {
                     end if self.text(end) == "else" => end + 1,
                     end => return end,
                 },
-                _ if self.text(start + 1) == ":" && self.text(start + 2) != ":" => start + 2,
+                _ if self.text(start + 1) == ":" => start + 2,
                 _ => return self.outermost(start).find(|index| self.text(*index) == ";").map_or(start, |end| end) + 1,
             }
         }
