@@ -1,5 +1,6 @@
 //! The `hipkern` tool: a front end on the library's public API.
 
+mod bind;
 mod cache;
 mod compile;
 mod doctor;
@@ -27,6 +28,8 @@ enum Command {
     Check(self_test::Job),
     /// Compile a file for some archs. Without -o, only check it
     Compile(compile::Arguments),
+    /// Print a Rust module that declares the kernels of a file
+    Bind(bind::Arguments),
     /// Show the registers, spills and memory of kernels, or their source, IR or ISA
     Inspect(inspect::Arguments),
     /// Measure or empty the cache of compiled code
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
             Command::Doctor(arguments) => doctor::run(&arguments),
             Command::Check(job) => job.run(),
             Command::Compile(arguments) => compile::run(&arguments),
+            Command::Bind(arguments) => bind::run(&arguments),
             Command::Inspect(arguments) => inspect::run(&arguments),
             Command::Cache(command) => cache::run(&command),
         }

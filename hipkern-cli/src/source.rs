@@ -1,4 +1,4 @@
-//! What `compile` and `inspect` share: a source file, its options, and compiling it for several archs.
+//! What `compile`, `bind` and `inspect` share: a source file, its options, and compiling it for several archs.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

@@ -6,6 +6,7 @@
 compile_error!("hipkern needs a 64-bit little-endian host, since kernels share its data layout");
 
 mod abi;
+mod bind;
 pub mod build;
 mod compile;
 mod device;

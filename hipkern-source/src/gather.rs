@@ -1,62 +1,44 @@
 //! Collects a source file together with the local files that it includes.
 
-use std::collections::HashSet;
-use std::path::Path;
-use std::{fmt, fs, io};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::{Include, MAX_INCLUDE_DEPTH, MAX_SOURCE_BYTES, decode, includes, join, parent};
+use crate::walk::{Lead, Search, Walk};
+use crate::{Disk, Unreadable, decode, join, parent, read, relative};
 
-/// Why source files could not be read. `Display` gives a message that names the file.
-#[derive(Debug)]
-pub struct Unreadable {
-    message: String,
-    /// What the system said, if it refused.
-    pub cause: Option<io::Error>,
-}
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-/// Reads a source file.
-///
-/// # Errors
-///
-/// If it cannot be read, is no regular file, or is too large.
-pub fn read(path: &Path) -> Result<Vec<u8>, Unreadable> {
-    let refusal =
-        |why: &dyn fmt::Display| Unreadable { message: format!("cannot read {}: {why}", path.display()), cause: None };
-    let failed = |error: io::Error| Unreadable { message: refusal(&error).message, cause: Some(error) };
-    let metadata = fs::metadata(path).map_err(failed)?;
-    if !metadata.is_file() {
-        return Err(refusal(&"it is not a regular file"));
-    }
-    if metadata.len() > MAX_SOURCE_BYTES as u64 {
-        return Err(refusal(&format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)));
-    }
-    fs::read(path).map_err(failed)
-}
-
-/// The message for a chain of includes that passes [`MAX_INCLUDE_DEPTH`] at `name`.
-pub fn too_deep(name: &str) -> String {
-    format!("`{name}` is included through more than {MAX_INCLUDE_DEPTH} other files; flatten the includes")
-}
+/// A folder, a name that is included from it, and the file that this leads to, though its spelling does not say so.
+pub type Link = [String; 3];
 
 /// Files under a root folder, named relative to it. A name may start with `..`.
-pub struct Gatherer<'a> {
-    root: &'a Path,
-    include_dirs: &'a [String],
-    seen: HashSet<String>,
-    /// The name and the text of each file found so far.
-    pub files: Vec<(String, String)>,
+pub struct Gatherer(Walk<Tree>);
+
+/// What a [`Gatherer`] has found.
+pub struct Gathered {
+    /// The name and the text of each file.
+    pub files: Vec<(String, Arc<str>)>,
+    /// Where symbolic links decide.
+    pub links: Vec<Link>,
 }
 
-impl<'a> Gatherer<'a> {
+struct Tree {
+    root: PathBuf,
+    include_dirs: Vec<String>,
+    disk: Disk,
+    names: HashMap<PathBuf, String>,
+    links: BTreeSet<Link>,
+}
+
+impl Gatherer {
     /// Starts with no files. `include_dirs` are relative to `root`.
-    pub fn new(root: &'a Path, include_dirs: &'a [String]) -> Self {
-        Self { root, include_dirs, seen: HashSet::new(), files: Vec::new() }
+    pub fn new(root: &Path, include_dirs: &[String]) -> Self {
+        Self(Walk::new(Tree {
+            root: root.to_owned(),
+            include_dirs: include_dirs.to_vec(),
+            disk: Disk::default(),
+            names: HashMap::new(),
+            links: BTreeSet::new(),
+        }))
     }
 
     /// Adds the file `name` and what it includes.
@@ -65,7 +47,10 @@ impl<'a> Gatherer<'a> {
     ///
     /// If a file cannot be read, or the includes go too deep.
     pub fn add_file(&mut self, name: &str) -> Result<(), Unreadable> {
-        self.file(join("", name), 0)
+        let name = join("", name);
+        let found = self.0.search.find(&String::new(), &name)?;
+        self.0.add_file(found.map_or(name, |lead| lead.to))?;
+        self.0.follow()
     }
 
     /// Adds what `text` includes, as if it were a file in the root. Files that are not found are
@@ -75,30 +60,60 @@ impl<'a> Gatherer<'a> {
     ///
     /// As for [`Self::add_file`].
     pub fn add_includes_of(&mut self, text: &str) -> Result<(), Unreadable> {
-        self.follow(text, "", 0)
+        self.0.add_text(String::new(), text.into());
+        self.0.follow()
     }
 
-    fn file(&mut self, name: String, depth: usize) -> Result<(), Unreadable> {
-        if !self.seen.insert(name.clone()) {
-            return Ok(());
+    /// All that was added.
+    pub fn finish(self) -> Gathered {
+        let files = self.0.sources.into_iter().filter(|source| !source.place.is_empty());
+        Gathered {
+            files: files.map(|source| (source.place, source.text)).collect(),
+            links: self.0.search.links.into_iter().collect(),
         }
-        if depth > MAX_INCLUDE_DEPTH {
-            return Err(Unreadable { message: too_deep(&name), cause: None });
-        }
-        let text = decode(&read(&self.root.join(&name))?).into_owned();
-        self.follow(&text, parent(&name), depth + 1)?;
-        self.files.push((name, text));
-        Ok(())
+    }
+}
+
+impl Search for Tree {
+    type Folder = String;
+    type Place = String;
+    type Error = Unreadable;
+
+    fn folders(&self) -> &[String] {
+        &self.include_dirs
     }
 
-    fn follow(&mut self, text: &str, folder: &str, depth: usize) -> Result<(), Unreadable> {
-        for Include { name, quoted, .. } in includes(text).files {
-            let folders = quoted.then_some(folder).into_iter().chain(self.include_dirs.iter().map(String::as_str));
-            let mut candidates = folders.map(|folder| join(folder, &name)).filter(|_| !Path::new(&name).has_root());
-            if let Some(found) = candidates.find(|candidate| self.root.join(candidate).is_file()) {
-                self.file(found, depth)?;
-            }
+    fn beside(&self, includer: &String) -> String {
+        parent(includer).to_owned()
+    }
+
+    fn top(&self) -> Option<String> {
+        None
+    }
+
+    fn find(&mut self, folder: &String, name: &str) -> Result<Option<Lead<String>>, Unreadable> {
+        let path = self.root.join(folder).join(name.replace('\\', "/"));
+        if !path.is_file() {
+            return Ok(None);
         }
-        Ok(())
+        let place = self.disk.identify(&path);
+        let spelled = join(folder, name);
+        let to = match self.names.get(&place) {
+            Some(known) => known.clone(),
+            None if self.disk.identify(&self.root.join(&spelled)) == place => spelled.clone(),
+            None => relative(&self.root, &place),
+        };
+        self.names.insert(place, to.clone());
+        let is_indirect = to != spelled;
+        self.links.extend(is_indirect.then(|| [folder.clone(), name.to_owned(), to.clone()]));
+        Ok(Some(Lead { to, is_indirect }))
+    }
+
+    fn read(&mut self, place: &String) -> Result<Arc<str>, Unreadable> {
+        Ok(decode(&read(&self.root.join(place))?).into())
+    }
+
+    fn error(message: String) -> Unreadable {
+        Unreadable { message, cause: None }
     }
 }

@@ -1,8 +1,10 @@
 //! Finds the files that a source may include, without running a preprocessor.
 //!
-//! Conditions are ignored, so the answer holds for every target and every set of defines.
+//! No condition but `#if 0` counts, so the answer holds for every target and every set of defines.
 
-use crate::{Token, tokens};
+use std::ops::Range;
+
+use crate::{Token, lines, without_comments};
 
 /// One mention of a file.
 #[derive(Debug, PartialEq)]
@@ -11,14 +13,29 @@ pub struct Include {
     pub name: String,
     /// Whether the search starts in the including file's folder.
     pub quoted: bool,
-    /// Whether this is `#include_next`, which skips the first match.
-    pub next: bool,
+    /// How it is mentioned.
+    pub mention: Mention,
+    /// The whole directive, or the operand of a [`Mention::Probe`].
+    pub bytes: Range<usize>,
+}
+
+/// How a source names a file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mention {
+    /// `#include`.
+    Include,
+    /// `#include_next`, which skips the first match.
+    Next,
+    /// `__has_include`.
+    Probe,
+    /// A `#define` that is only a file name, `#import` or `#embed`.
+    Other,
 }
 
 /// What [`includes`] found.
 #[derive(Debug, Default)]
 pub struct Includes {
-    /// Files named by `#include` and `__has_include`, or by a `#define` that is only a file name.
+    /// In order.
     pub files: Vec<Include>,
     /// Whether an `#include` or a `__has_include` takes its name from a macro, so that `files` may be incomplete.
     pub computed: bool,
@@ -29,34 +46,58 @@ pub struct Includes {
 /// Every file that `text` may include.
 pub fn includes(text: &str) -> Includes {
     let mut found = Includes::default();
-    for line in without_comments(&text.replace("\\\n", "")).lines().map(str::trim_start) {
-        let Some(directive) = line.strip_prefix('#').or(line.strip_prefix("%:")) else { continue };
-        let (word, rest) = split_word(directive);
+    // The `#if`s that are open, from an `#if 0` on.
+    let mut dead = 0usize;
+    for line in lines(text).filter(|line| line[0].is_directive()) {
+        let bytes = line[0].at..line[line.len() - 1].end();
+        let directive = without_comments(&text[line[0].end()..bytes.end].replace("\\\n", ""));
+        let (word, rest) = split_word(&directive);
+        dead = match word {
+            "if" | "ifdef" | "ifndef" if dead > 0 || rest.trim() == "0" => dead + 1,
+            "else" | "elif" | "elifdef" | "elifndef" if dead == 1 => 0,
+            "endif" => dead.saturating_sub(1),
+            _ => dead,
+        };
         match word {
-            "include" | "include_next" | "import" | "embed" => match file_name(rest, word == "include_next") {
-                Some(include) => found.files.push(include),
-                None => found.computed = true,
-            },
+            _ if dead > 0 => {}
+            "include" => found.add(file_name(rest, Mention::Include, bytes)),
+            "include_next" => found.add(file_name(rest, Mention::Next, bytes)),
+            "import" | "embed" => found.add(file_name(rest, Mention::Other, bytes)),
             "define" => {
-                let value = file_name(split_word(rest).1, false);
+                let value = file_name(split_word(rest).1, Mention::Other, bytes);
                 found.files.extend(value.filter(|include| has_header_ending(&include.name)));
-                found.add_probes(split_word(rest).1);
+                found.add_probes(text, line.get(3..).unwrap_or_default());
             }
-            "if" | "elif" => found.add_probes(rest),
+            "if" | "elif" => found.add_probes(text, &line),
             _ => {}
         }
     }
     found
 }
 
+/// Whether `text` has a `#pragma once`.
+pub fn is_included_once(text: &str) -> bool {
+    let is_it =
+        |line: Vec<Token>| line[0].is_directive() && line[1..].iter().map(|token| token.text).eq(["pragma", "once"]);
+    text.contains("once") && lines(text).any(is_it)
+}
+
 impl Includes {
-    fn add_probes(&mut self, text: &str) {
-        for after in text.split("__has_include").skip(1) {
-            let Some(operand) = after.trim_start_matches("_next").trim_start().strip_prefix('(') else { continue };
-            let file = file_name(operand, false);
+    fn add(&mut self, file: Option<Include>) {
+        self.computed |= file.is_none();
+        self.files.extend(file);
+    }
+
+    fn add_probes(&mut self, text: &str, line: &[Token]) {
+        for call in line.split(|token| token.text.starts_with("__has_include")).skip(1) {
+            let [Token { text: "(", .. }, operand @ ..] = call else { continue };
+            let operand = operand.split(|token| token.text == ")").next().unwrap_or_default();
+            let Some(bytes) = operand.first().zip(operand.last()).map(|(first, last)| first.at..last.end()) else {
+                continue;
+            };
+            let file = file_name(&text[bytes.clone()], Mention::Probe, bytes);
             self.probes |= file.is_none();
-            self.computed |= file.is_none();
-            self.files.extend(file);
+            self.add(file);
         }
     }
 }
@@ -71,35 +112,19 @@ fn split_word(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()))
 }
 
-fn file_name(text: &str, next: bool) -> Option<Include> {
+fn file_name(text: &str, mention: Mention, bytes: Range<usize>) -> Option<Include> {
     let text = text.trim_start();
     let quoted = text.starts_with('"');
     let (name, _) = text.strip_prefix(['"', '<'])?.split_once(if quoted { '"' } else { '>' })?;
-    Some(Include { name: name.to_owned(), quoted, next })
-}
-
-/// `text` with a space for each comment. Lines keep their numbers.
-pub fn without_comments(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let mut done = 0;
-    let end = Token { text: "", at: text.len(), is_first: false };
-    for token in tokens(text).chain([end]) {
-        match &text[done..token.at] {
-            gap if gap.contains('/') => kept.extend([" "].into_iter().chain(gap.matches('\n'))),
-            gap => kept += gap,
-        }
-        kept += token.text;
-        done = token.end();
-    }
-    kept
+    Some(Include { name: name.to_owned(), quoted, mention, bytes })
 }
 
 #[test]
 fn directives_are_found_in_every_spelling_and_not_in_comments() {
     let found = includes(
         "#include \"a.h\" // #include \"no.h\"\n/* x */ # include<b>\n/*\n#include <no>\n*/\n\
-         char* s = \"/*\"; int n = 1'0; char q = '\"';\n#inc\\\nlude \"c.h\"\n\
-         #if __has_include(<d.h>)\n#define E \"e.h\"\n#define TEXT \"no\"\n",
+         char* s = \"/*\"; int n = 1'0; char q = '\"'; R\"(\n#include <no>\n)\";\n#inc\\\nlude \"c.h\"\n\
+         #if 0\n#if A\n#else\n#include NO\n#endif\n#elif __has_include(<d.h>)\n#define E \"e.h\"\n#define TEXT \"no\"\n",
     );
     let names: Vec<_> = found.files.iter().map(|file| (file.name.as_str(), file.quoted)).collect();
     assert_eq!(names, [("a.h", true), ("b", false), ("c.h", true), ("d.h", false), ("e.h", true)]);

@@ -17,6 +17,11 @@ impl Token<'_> {
         self.at + self.text.len()
     }
 
+    /// Whether it starts a directive.
+    pub fn is_directive(&self) -> bool {
+        self.is_first && matches!(self.text, "#" | "%:")
+    }
+
     /// Whether it is a name or a keyword.
     pub fn is_name(&self) -> bool {
         self.text.starts_with(|c: char| is_in_word(c) && !c.is_ascii_digit()) && !self.text.contains('"')
@@ -39,6 +44,32 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
         at = token.end();
         Some(token)
     })
+}
+
+/// The tokens of each line of `text`.
+pub fn lines(text: &str) -> impl Iterator<Item = Vec<Token<'_>>> {
+    let mut all = tokens(text).peekable();
+    std::iter::from_fn(move || {
+        let mut line = vec![all.next()?];
+        line.extend(std::iter::from_fn(|| all.next_if(|token| !token.is_first)));
+        Some(line)
+    })
+}
+
+/// `text` with a space for each comment. Lines keep their numbers.
+pub fn without_comments(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut done = 0;
+    let end = Token { text: "", at: text.len(), is_first: false };
+    for token in tokens(text).chain([end]) {
+        match &text[done..token.at] {
+            gap if gap.contains('/') => kept.extend([" "].into_iter().chain(gap.matches('\n'))),
+            gap => kept += gap,
+        }
+        kept += token.text;
+        done = token.end();
+    }
+    kept
 }
 
 /// Whether `text` has only the characters of names and numbers.

@@ -1,5 +1,7 @@
 //! Paths as `#include` spells them: with forward slashes, on every platform.
 
+use std::path::Path;
+
 /// `name` as seen from `folder`, with `.` and `..` resolved as far as the text allows.
 pub fn join(folder: &str, name: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
@@ -16,6 +18,18 @@ pub fn join(folder: &str, name: &str) -> String {
 /// The folder of `path`, empty at the top.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The way from the folder `root` to `path`, through no link to a folder. Across drives it is absolute.
+pub fn relative(root: &Path, path: &Path) -> String {
+    let real = |folder: &Path| dunce::canonicalize(folder.join(".")).unwrap_or_default();
+    let place = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => real(folder).join(name),
+        _ => real(path),
+    };
+    let root = real(root);
+    let found = root.ancestors().enumerate().find_map(|(ups, folder)| Some((ups, place.strip_prefix(folder).ok()?)));
+    found.map_or_else(|| place.display().to_string(), |(ups, rest)| join(&"../".repeat(ups), &rest.to_string_lossy()))
 }
 
 #[test]

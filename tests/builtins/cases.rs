@@ -63,6 +63,8 @@ pub struct Cases {
     pub wave: usize,
     /// Whether the program says so, or leaves it to be told from its text.
     pub asks_for_wave: bool,
+    /// Whether it gets the SDK's headers in place of the stand-ins.
+    pub has_sdk_headers: bool,
     /// C++ that comes before the kernel.
     pub preamble: String,
     /// Where the floats of the next cases lie. With none, they include infinities and NaNs.
@@ -78,7 +80,18 @@ pub struct Cases {
 impl Cases {
     pub fn new(wave: usize) -> Self {
         let (preamble, body, input, checks) = Default::default();
-        Self { wave, asks_for_wave: true, preamble, range: None, ulps: 0, random: Random(1), body, input, checks }
+        Self {
+            wave,
+            asks_for_wave: true,
+            has_sdk_headers: false,
+            preamble,
+            range: None,
+            ulps: 0,
+            random: Random(1),
+            body,
+            input,
+            checks,
+        }
     }
 
     /// Adds an expression whose result depends only on the thread's own values.
@@ -129,6 +142,7 @@ extern "C" __global__ void __launch_bounds__({THREADS}) cases(const uint64_t* in
 
     pub fn program(&self) -> Program {
         let program = Program::new("cases.hip", self.source()).kernel::<Kernel>("cases");
+        let program = if self.has_sdk_headers { program.define("HIPKERN_SDK_HEADERS", 1) } else { program };
         if self.asks_for_wave { program.wave(self.wave as u32) } else { program }
     }
 

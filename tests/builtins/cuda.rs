@@ -5,7 +5,15 @@ use hipkern::{ErrorKind, Module, Program, Stream, gpu, hip_kernel};
 use crate::support::{Outcome, Trial, device_tests, fails};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![warps_of_32, full_waves_stay, device_branch, emptied_kernel, rust_in_waves_of_32]
+    device_tests![
+        warps_of_32,
+        full_waves_stay,
+        device_branch,
+        emptied_kernel,
+        rust_in_waves_of_32,
+        rust_that_counts_lanes,
+        own_shared_memory
+    ]
 }
 
 const THREADS: usize = 96;
@@ -46,7 +54,11 @@ fn full_waves_stay(stream: &Stream) -> Outcome {
 
 fn device_branch(stream: &Stream) -> Outcome {
     let preamble = r#"
-        __host__ __device__ int side() {
+        #include <cuda_runtime.h>
+        #if defined(__CUDACC__) && CUDART_VERSION >= 12000
+        __host__ __device__
+        #endif
+        int side() {
         #if __CUDA_ARCH__ >= 800
             int lane;
             asm("mov.u32 %0, %%laneid;" : "=r"(lane));
@@ -101,5 +113,71 @@ fn rust_in_waves_of_32(stream: &Stream) -> Outcome {
         [t % 32, first + 3, votes, t % 2 * (first + 31), (0..THREADS).sum()]
     });
     assert_eq!(out.to_vec()?, expected.collect::<Vec<_>>());
+    Ok(())
+}
+
+#[hip_kernel(block = 128)]
+fn by_halving<const FIRST: usize>(out: &mut [usize]) {
+    let mut sum = gpu::index();
+    let mut step = FIRST;
+    while step > 0 {
+        sum += gpu::shuffle_xor(sum, step);
+        step /= 2;
+    }
+    out[gpu::index()] = sum;
+}
+
+#[hip_kernel(block = 128)]
+fn by_position(out: &mut [usize]) {
+    let t = gpu::index();
+    let sum = gpu::wave_sum(t);
+    if t.is_multiple_of(32) {
+        out[t] = sum;
+    }
+}
+
+#[hip_kernel(block = 128)]
+fn by_both(out: &mut [usize]) {
+    let t = gpu::index();
+    out[t / 64 + t % 32] = gpu::wave_sum(t);
+}
+
+fn rust_that_counts_lanes(stream: &Stream) -> Outcome {
+    let sums = |lanes: usize| Vec::from_iter((0..128).map(|t| (t / lanes * lanes..).take(lanes).sum::<usize>()));
+    let mut out = stream.upload(&[7; 128])?;
+    by_position(stream.over(128), &mut out)?;
+    assert!(out.to_vec()?.iter().step_by(32).eq(sums(32).iter().step_by(32)));
+    by_halving::<16>(stream.over(128), &mut out)?;
+    assert_eq!(out.to_vec()?, sums(32));
+    let fixes = ["`wave = 32`", "`gpu::wave_size()`"];
+    match by_halving::<32>(stream.over(128), &mut out) {
+        refusal if stream.device().vendor() == hipkern::Vendor::Nvidia => {
+            drop(fails(refusal, ErrorKind::Unsupported, &fixes))
+        }
+        launched => assert_eq!(launched.and_then(|()| out.to_vec())?, sums(64)),
+    }
+    fails(by_both(stream.over(128), &mut out), ErrorKind::InvalidInput, &fixes);
+    Ok(())
+}
+
+/// The three kernels together have more than a block can.
+fn own_shared_memory(stream: &Stream) -> Outcome {
+    let source = r#"
+        template <int N> __device__ __noinline__ int kept(int* p) { __shared__ int all[10000]; all[p[0]] = N; return all[p[1]]; }
+        __global__ void small(int* p) { p[0] = 7; }
+        __global__ void one(int* p) { p[1] = kept<1>(p); }
+        __global__ void other(int* p) { p[1] = kept<2>(p); }"#;
+    type Kernel = (*mut i32,);
+    let module =
+        Module::new(stream.device(), &Program::new("k.hip", source).kernel::<Kernel>("small").kernel::<Kernel>("one"))?;
+    let most = stream.device().limits().shared_bytes_per_block as usize;
+    let mut out = stream.zeros::<i32>(2)?;
+    let mut launch = |name: &str, bytes: usize| unsafe {
+        module.function::<Kernel>(name)?.launch(stream.grid(1).block(1).shared(bytes), (&mut out,))
+    };
+    launch("one", most - 40_000)?;
+    fails(launch("one", most - 39_000), ErrorKind::InvalidLaunch, &["40000"]);
+    launch("small", most)?;
+    assert_eq!(out.to_vec()?, [7, 1]);
     Ok(())
 }

@@ -13,8 +13,11 @@ mod directed;
 mod in_step;
 mod integers;
 mod launches;
+mod libraries;
 mod math;
 mod narrow;
+mod ptx;
+mod random;
 mod returned;
 mod sources;
 #[path = "../support/mod.rs"]
@@ -40,6 +43,7 @@ const TABLES: &[Table] = &[
     ("integers::memory", integers::memory),
     ("integers::simd", integers::simd),
     ("integers::vectors", integers::vectors),
+    ("libraries::standard", libraries::standard),
     ("math::constants", math::constants),
     ("math::exact", math::exact),
     ("math::rounded", math::rounded),
@@ -48,6 +52,9 @@ const TABLES: &[Table] = &[
     ("narrow::f16_arithmetic", narrow::arithmetic::<10>),
     ("narrow::f16_conversions", narrow::conversions::<10>),
     ("narrow::fp8", narrow::fp8),
+    ("ptx::floats", ptx::floats),
+    ("ptx::integers", ptx::integers),
+    ("random::generators", random::generators),
     ("waves::groups", waves::groups),
     ("waves::shuffles", waves::shuffles),
     ("waves::votes", waves::votes),
@@ -112,6 +119,7 @@ fn main() {
             .into_iter()
             .chain(launches::tests())
             .chain(cuda::tests())
+            .chain(libraries::tests())
             .chain(in_step::tests())
             .chain(returned::tests())
             .chain(sources::tests())

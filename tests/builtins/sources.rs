@@ -66,7 +66,7 @@ fn unused_ptx(target: &Target) -> Outcome {
     let used = program(UNUSED_PTX).define("USE", 1).compile(target);
     match target.vendor() {
         Vendor::Nvidia => drop(used?),
-        _ => drop(fails(used, ErrorKind::Compile, &["inline PTX, which runs only on NVIDIA GPUs"])),
+        _ => drop(fails(used, ErrorKind::Compile, &["`ldu.global.u32` is inline PTX, which runs only on NVIDIA GPUs"])),
     }
     compiles(program(UNUSED_PTX), target)
 }
@@ -162,7 +162,7 @@ const OWN_TYPEDEFS: &str = r#"
 const UNUSED_PTX: &str = r#"
     static __device__ inline unsigned load(const int* from) {
         unsigned value;
-        asm volatile("ld.global.u32 %0, [%1];" : "=r"(value) : "l"(from));
+        asm volatile("ldu.global.u32 %0, [%1];" : "=r"(value) : "l"(from));
         return value;
     }
     extern "C" __global__ void k(float* x, int* n) {

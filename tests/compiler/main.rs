@@ -11,6 +11,7 @@ mod families;
 mod fat_binary;
 mod headers;
 mod host_code;
+mod includes;
 #[path = "../device/kernels.rs"]
 mod kernels;
 mod objects;
@@ -38,8 +39,11 @@ fn main() {
         &[&cache::SCENARIOS[..], &headers::SCENARIOS, &paths::SCENARIOS, &workers::SCENARIOS, &targets::SCENARIOS]
             .concat(),
         || {
-            let errors =
-                diagnostics::tests().chain(signatures::tests()).chain(bad_input::tests()).chain(host_code::tests());
+            let errors = diagnostics::tests()
+                .chain(signatures::tests())
+                .chain(bad_input::tests())
+                .chain(host_code::tests())
+                .chain(includes::tests());
             let stored = cache::tests().chain(headers::tests()).chain(paths::tests());
             let code = targets::tests().chain(families::tests()).chain(objects::tests()).chain(containers::tests());
             errors.chain(code).chain(stored).chain(workers::tests()).collect()

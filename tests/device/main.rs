@@ -6,6 +6,7 @@
     reason = "each launch gives what its kernel needs"
 )]
 
+mod bound;
 mod core;
 mod endurance;
 mod exits;
@@ -46,7 +47,7 @@ fn main() {
     ];
     support::main(&scenarios.concat(), || {
         let kernels = core::tests().chain(params::tests()).chain(launch::tests()).chain(values::tests());
-        let sources = files::tests().chain(variables::tests()).chain(modules::tests());
+        let sources = files::tests().chain(bound::tests()).chain(variables::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
         let failing = failures::tests().chain(faults::tests()).chain(model::tests());
         let processes = foreign::tests().chain(endurance::tests()).chain(exits::tests());

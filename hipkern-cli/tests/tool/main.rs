@@ -2,6 +2,7 @@
 
 #![allow(clippy::missing_safety_doc, dead_code, reason = "the kernel is never launched")]
 
+mod bind;
 mod code;
 mod machine;
 mod self_test;
@@ -73,5 +74,7 @@ fn run(command: &mut Command) -> Ran {
 }
 
 fn main() {
-    support::main(code::SCENARIOS, || code::tests().chain(machine::tests()).chain(self_test::tests()).collect());
+    support::main(code::SCENARIOS, || {
+        code::tests().chain(bind::tests()).chain(machine::tests()).chain(self_test::tests()).collect()
+    });
 }

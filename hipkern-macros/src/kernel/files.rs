@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use hipkern_source::{Gatherer, join};
+use hipkern_source::{Gathered, Gatherer, join};
 use syn::LitStr;
 
 use super::options::Settings;
 
-/// The names, from the package's root, of the files that `settings` and `texts` lead to.
-pub fn find(settings: &Settings, texts: &[&LitStr]) -> syn::Result<Vec<String>> {
+/// The files that `settings` and `texts` lead to, named from the package's root.
+pub fn find(settings: &Settings, texts: &[&LitStr]) -> syn::Result<Gathered> {
     let root = crate::root::package_folder();
     let at = |literal: &LitStr| {
         let span = literal.span();
@@ -44,7 +44,7 @@ pub fn find(settings: &Settings, texts: &[&LitStr]) -> syn::Result<Vec<String>> 
     for text in texts {
         gatherer.add_includes_of(&text.value()).map_err(|why| at(text)(why.to_string()))?;
     }
-    Ok(gatherer.files.into_iter().map(|(name, _)| name).collect())
+    Ok(gatherer.finish())
 }
 
 /// The path of `file` from the root of the package that it is in, which may be another one.

@@ -82,7 +82,8 @@ fn recipe(
     check(kernel, settings)?;
 
     let texts: Vec<&LitStr> = hip.into_iter().chain(&preamble).filter_map(Hip::literal).collect();
-    let names = files::find(settings, &texts)?;
+    let found = files::find(settings, &texts)?;
+    let names = Vec::from_iter(found.files.iter().map(|(name, _)| name));
     let Settings { includes, include_dirs, flags, .. } = settings;
     let mut fields = quote! {
         files: &[#((#names, ::core::include_bytes!(::core::concat!(::core::env!("CARGO_MANIFEST_DIR"), "/", #names)))),*],
@@ -90,6 +91,10 @@ fn recipe(
         include_dirs: &[#(#include_dirs),*],
         flags: &[#(#flags),*],
     };
+    if !found.links.is_empty() {
+        let links = found.links.iter().map(|link| quote!([#(#link),*]));
+        fields.extend(quote!(links: &[#(#links),*],));
+    }
     let axes = |block: &Expr| given(root, block, quote_spanned!(block.span()=> #root::__private::axes(#block)));
     let optional = [
         (quote!(name), settings.name.as_ref().map(ToTokens::to_token_stream)),

@@ -34,13 +34,13 @@ template <int Size> struct text {
 };
 
 // Mirrors `Shape` in abi/declared.rs.
-enum shape : word { plain, pointer, array, anything };
+enum shape : word { plain, pointer, array, anything, too_deep };
 
 // Types can point to themselves, so only so many pointers are followed.
 constexpr int most_pointers = 3;
 
 template <class Type, class = void> struct is_complete : like::number<0> {};
-template <class Type> struct is_complete<Type, decltype(void(sizeof(Type)))> : like::number<1> {};
+template <class Type> struct is_complete<Type, decltype(void(sizeof(Type) + sizeof(Type*)))> : like::number<1> {};
 
 template <class Words, int Pointers, class Type, bool = is_complete<Type>::value && Pointers <= most_pointers> struct node;
 
@@ -106,16 +106,42 @@ template <class Type, class... Patterns> HIPKERN_DEVICE constexpr word fitting(l
     return bits;
 }
 
-template <class Leaves, class Names> struct vocabulary {
+// Stands for a template's parameter.
+template <int Index> struct hipkern_hole { float hipkern_unused; };
+
+// Stands for a kernel, where none is wanted.
+HIPKERN_DEVICE void hipkern_nothing();
+
+// What only `hipkern bind` asks for. Mirrors `Details` in abi/declared.rs.
+template <bool Wanted, class Type> struct details {
+    template <class Text> HIPKERN_DEVICE static constexpr void to(Text&) {}
+};
+template <class Type> struct points_to_const : like::number<0> {};
+template <class Type> struct points_to_const<Type*> : like::same<Type, const Type> {};
+template <class Type> HIPKERN_DEVICE constexpr const char* name_of() { return __PRETTY_FUNCTION__; }
+template <class Type> struct details<true, Type> {
+    template <class Text> HIPKERN_DEVICE static constexpr void to(Text& out) {
+        out.put(alignof(Type));
+        out.put(points_to_const<Type>::value);
+        out.put(__is_trivially_copyable(Type) && (__is_standard_layout(Type) || __is_aggregate(Type)));
+        if (__is_class(Type) || __is_union(Type))
+            for (const char* next = name_of<Type>(); *next; next++) out.put((unsigned char)*next);
+        out.put(0);
+    }
+};
+
+template <class Leaves, class Names, bool Detailed> struct vocabulary {
+    static constexpr bool is_detailed = Detailed;
     typedef Leaves leaves;
     typedef Names names;
 };
 
-// The patterns that fit it, its size, its shape, and its fields up to a 0.
+// The patterns that fit it, its size, any details, its shape, and its fields up to a 0.
 template <class Words, int Pointers, class Type, bool> struct node {
     template <class Text> HIPKERN_DEVICE static constexpr void to(Text& out) {
         out.put(fitting<Type>(typename Words::leaves()));
         out.put(sizeof(Type));
+        details<Words::is_detailed, Type>::to(out);
         inside<Words, Pointers, Type>::to(out);
         Words::names::template to<Words, Pointers, Type>(out, like::number<(__is_class(Type) || __is_union(Type))>());
         out.put(0);
@@ -125,7 +151,7 @@ template <class Words, int Pointers, class Type> struct node<Words, Pointers, Ty
     template <class Text> HIPKERN_DEVICE static constexpr void to(Text& out) {
         out.put(0);
         out.put(0);
-        out.put((like::same<Type, void>::value || Pointers > most_pointers) ? anything : plain);
+        out.put(like::same<Type, void>::value ? anything : Pointers > most_pointers ? too_deep : plain);
         out.put(0);
     }
 };
@@ -141,6 +167,18 @@ template <int Size, class Words, class Type, usize Align> HIPKERN_DEVICE constex
 template <class Words, class Type, usize Align> struct variable {
     static constexpr int size = write<1, Words, Type, Align>().used;
     HIPKERN_DEVICE static constexpr text<size> hipkern_text() { return write<size, Words, Type, Align>(); }
+};
+
+// The type of each parameter.
+template <class Words, class Kernel> struct signature;
+template <class Words, class... Types> struct signature<Words, void (*)(Types...)> {
+    template <int Size> HIPKERN_DEVICE static constexpr text<Size> write() {
+        text<Size> out = {};
+        out.put(sizeof...(Types));
+        const int all[] = {0, (node<Words, 0, typename like::bare<Types>::type>::to(out), 0)...};
+        return (void)all, out;
+    }
+    HIPKERN_DEVICE static constexpr auto hipkern_text() { return write<write<1>().used>(); }
 };
 
 }  // namespace describe

@@ -6,15 +6,36 @@
 
 typedef signed char int8_t, int_least8_t, int_fast8_t;
 typedef short int16_t, int_least16_t;
-typedef int int32_t, int_least32_t, int_fast16_t, int_fast32_t;
+typedef int int32_t, int_least32_t, int_fast32_t;
 typedef long long int64_t, int_least64_t, int_fast64_t, intmax_t;
 typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t, uchar;
 typedef unsigned short uint16_t, uint_least16_t, ushort;
-typedef unsigned int uint32_t, uint_least32_t, uint_fast16_t, uint_fast32_t, uint;
+typedef unsigned int uint32_t, uint_least32_t, uint_fast32_t, uint;
 typedef unsigned long long uint64_t, uint_least64_t, uint_fast64_t, uintmax_t;
 typedef unsigned long ulong;
-typedef hipkern::usize size_t, uintptr_t;
-typedef hipkern::isize ptrdiff_t, intptr_t, ssize_t;
+typedef hipkern::usize size_t;
+typedef hipkern::isize ptrdiff_t, ssize_t;
+
+// libcu++ declares these four again.
+#if defined(HIPKERN_NVIDIA)
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
+#else
+typedef ptrdiff_t intptr_t;
+typedef size_t uintptr_t;
+#endif
+#if defined(HIPKERN_NVIDIA) && defined(HIPKERN_SDK_HEADERS)
+typedef short int_fast16_t;
+typedef unsigned short uint_fast16_t;
+#else
+namespace hipkern {
+namespace fast {
+typedef int int_fast16_t;
+typedef unsigned uint_fast16_t;
+}  // namespace fast
+}  // namespace hipkern
+using namespace hipkern::fast;
+#endif
 
 #define INT8_MIN (-128)
 #define INT8_MAX 127

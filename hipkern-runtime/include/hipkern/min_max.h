@@ -20,6 +20,16 @@ HIPKERN_FALLBACK double min(double a, double b) { return fmin(a, b); }
 HIPKERN_FALLBACK double max(double a, double b) { return fmax(a, b); }
 #endif
 
+#if !defined(HIPKERN_NVIDIA)
+#define HIPKERN_NAMED(prefix, Type)                                             \
+    HIPKERN_FALLBACK Type prefix##min(Type a, Type b) { return b < a ? b : a; } \
+    HIPKERN_FALLBACK Type prefix##max(Type a, Type b) { return a < b ? b : a; }
+HIPKERN_NAMED(u, unsigned)
+HIPKERN_NAMED(ll, long long)
+HIPKERN_NAMED(ull, unsigned long long)
+#undef HIPKERN_NAMED
+#endif
+
 namespace hipkern {
 template <class Type> struct mixable { static constexpr bool value = number<Type>::value || __is_enum(Type); };
 template <class Left, class Right>

@@ -57,7 +57,17 @@ template <int Size, class... Types> struct sized {
     template <class Type> using of = verdict<size_of<Type>::value == Size && one_of<Type, Types...>::value>;
 };
 
-// Any struct of two bytes but `Half`: every SDK and many projects have a bfloat16 of their own.
+// PyTorch's narrow floats say which type they are like.
+template <class Type, class = void> struct native { typedef Type type; };
+template <class Type> struct native<Type, decltype(void(sizeof(typename Type::hipkern_like)))> {
+    typedef typename Type::hipkern_like type;
+};
+
+template <class... Types> struct half_float {
+    template <class Type> using of = compare<sized<2, Types...>, typename native<Type>::type>;
+};
+
+// Any other struct of two bytes: every SDK and many projects have a bfloat16 of their own.
 template <class Half> struct bfloat {
 #if defined(HIPKERN_AMD) && __clang_major__ >= 17
     template <class Type> using builtin = same<Type, __bf16>;
@@ -66,10 +76,14 @@ template <class Half> struct bfloat {
 #endif
     template <class Type>
     using of = verdict<builtin<Type>::value ||
-                       (size_of<Type>::value == 2 && __is_class(Type) && !same<Type, Half>::value)>;
+                       (size_of<Type>::value == 2 && __is_class(Type) && !same<typename native<Type>::type, Half>::value)>;
 };
 
-template <class Element, class Type> struct pointee : compare<Element, Type> {};
+// Device memory holds no Rust `bool`, so there a `u8` stands for one.
+template <class Element, class Type> struct stored : compare<Element, Type> {};
+template <> struct stored<integer<1, false>, bool> : number<0> {};
+
+template <class Element, class Type> struct pointee : stored<Element, Type> {};
 template <class Element> struct pointee<Element, void> : number<0> {};
 
 // `Const` is 1 for a pointer to const, 0 for a pointer to mutable, and 2 for either.
@@ -83,7 +97,7 @@ template <class Element, int Const> struct pointer {
 
 template <class Element, usize Count> struct array {
     template <class Type> struct of : number<1> {};
-    template <class Type> struct of<Type[Count]> : verdict<!compare<Element, Type>::value> {};
+    template <class Type> struct of<Type[Count]> : verdict<!stored<Element, Type>::value> {};
     template <template <class, usize> class Array, class Type> struct of<Array<Type, Count>> : of<Type[Count]> {};
 };
 
@@ -94,7 +108,7 @@ template <class Element, usize Count> struct array {
         template <class Type>                                                                             \
         struct of<Type, decltype(void(sizeof(Type::field)))>                                              \
             : hipkern::like::verdict<HIPKERN_OFFSET_OF(Type, field) == offset &&                          \
-                                     !hipkern::like::compare<__VA_ARGS__, decltype(Type::field)>::value> {};\
+                                     !hipkern::like::stored<__VA_ARGS__, decltype(Type::field)>::value> {}; \
     };
 
 template <int Size, int Next, class... Fields> struct record {

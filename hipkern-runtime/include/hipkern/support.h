@@ -61,6 +61,9 @@ template <> struct unsigned_of<2> { typedef unsigned short type; };
 template <> struct unsigned_of<4> { typedef unsigned type; };
 template <> struct unsigned_of<8> { typedef unsigned long long type; };
 
+// Only for `decltype`.
+template <class Type> HIPKERN_FUNCTION Type copy_of(const Type&);
+
 // Stands ahead of an access by which a thread may be waiting for another. The CPU lets the others run then.
 HIPKERN_FALLBACK void poll() {
 #if defined(HIPKERN_CPU)

@@ -5,7 +5,7 @@ use std::fmt;
 use hipkern_source::cpp_identifier;
 
 use super::{Form, Ty};
-use crate::wire::wire;
+use crate::wire::{Wire, wire};
 
 #[derive(Clone)]
 pub(crate) struct Declared {
@@ -20,18 +20,51 @@ wire!(struct Declared { name, is_constant, ty });
 pub(crate) struct CppType {
     /// HIP's names of the numbers and vectors that fit it, by the rules for parameters.
     leaves: Vec<String>,
-    size: u64,
-    shape: Shape,
+    pub size: u64,
+    pub shape: Shape,
     /// For an array, its length.
-    count: u64,
+    pub count: u64,
     /// What it points to, or its element.
-    inside: Option<Box<CppType>>,
-    fields: Vec<CppField>,
+    pub inside: Option<Box<CppType>>,
+    pub fields: Vec<CppField>,
+    pub details: Details,
 }
-wire!(struct CppType { leaves, size, shape, count, inside, fields });
+wire!(struct CppType { leaves, size, shape, count, inside, fields, details });
+
+/// What only a detailed [`Vocabulary`] asks for. It is never stored.
+#[derive(Clone, Default)]
+pub(crate) struct Details {
+    pub align: u64,
+    pub is_void: bool,
+    pub points_to_const: bool,
+    /// Whether its bytes can be copied, and all its fields are equally public.
+    pub is_plain: bool,
+    /// That of a struct or a union, as the compiler writes it.
+    pub name: String,
+}
+
+impl Wire for Details {
+    fn put(&self, _: &mut Vec<u8>) {}
+
+    fn take(_: &mut &[u8]) -> Option<Self> {
+        Some(Self::default())
+    }
+}
+
+impl Details {
+    fn read(words: &mut dyn Iterator<Item = u64>) -> Option<Self> {
+        let align = words.next()?;
+        let points_to_const = words.next()? != 0;
+        let is_plain = words.next()? != 0;
+        let function = Vec::from_iter(words.take_while(|word| *word != 0).map(|word| word as u8));
+        let function = String::from_utf8_lossy(&function);
+        let name = function.split_once("Type = ").map_or("", |(_, rest)| rest.trim_end_matches(']')).to_owned();
+        Some(Self { align, is_void: false, points_to_const, is_plain, name })
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+pub(crate) enum Shape {
     Plain,
     Pointer,
     Array,
@@ -48,10 +81,10 @@ wire!(
 );
 
 #[derive(Clone)]
-struct CppField {
-    name: String,
-    offset: u64,
-    ty: CppType,
+pub(crate) struct CppField {
+    pub name: String,
+    pub offset: u64,
+    pub ty: CppType,
 }
 wire!(struct CppField { name, offset, ty });
 
@@ -60,6 +93,7 @@ pub(crate) struct Vocabulary {
     /// At most 64 numbers and vectors.
     pub leaves: Vec<Ty>,
     pub fields: Vec<String>,
+    pub is_detailed: bool,
 }
 
 /// HIP's name for `ty`, if it is a number or a vector.
@@ -82,12 +116,15 @@ impl Declared {
 }
 
 impl CppType {
-    fn read(words: &mut dyn Iterator<Item = u64>, vocabulary: &Vocabulary) -> Option<Self> {
+    pub fn read(words: &mut dyn Iterator<Item = u64>, vocabulary: &Vocabulary) -> Option<Self> {
         let bits = words.next()?;
         let fitting = vocabulary.leaves.iter().enumerate().filter(|(index, _)| bits >> index & 1 == 1);
         let leaves = fitting.filter_map(|(_, leaf)| Some(leaf_name(leaf)?.to_owned())).collect();
         let size = words.next()?;
-        let shape = *[Shape::Plain, Shape::Pointer, Shape::Array, Shape::Anything].get(words.next()? as usize)?;
+        let mut details = if vocabulary.is_detailed && size > 0 { Details::read(words)? } else { Details::default() };
+        let number = words.next()? as usize;
+        let shape = *[Shape::Plain, Shape::Pointer, Shape::Array, Shape::Anything, Shape::Anything].get(number)?;
+        details.is_void = number == 3;
         let count = if shape == Shape::Array { words.next()? } else { 0 };
         let has_inside = matches!(shape, Shape::Pointer | Shape::Array);
         let inside = if has_inside { Some(Box::new(Self::read(words, vocabulary)?)) } else { None };
@@ -97,7 +134,7 @@ impl CppType {
             fields.push(CppField { name, offset: words.next()?, ty: Self::read(words, vocabulary)? });
         }
         fields.sort_by_key(|field| field.offset);
-        Some(Self { leaves, size, shape, count, inside, fields })
+        Some(Self { leaves, size, shape, count, inside, fields, details })
     }
 
     /// Whether it is a `ty`, or an array of them of any rank.
@@ -109,7 +146,7 @@ impl CppType {
         self.inside.as_deref().filter(|_| self.shape == shape)
     }
 
-    fn fits(&self, ty: &Ty) -> bool {
+    pub fn fits(&self, ty: &Ty) -> bool {
         let ty = ty.in_hip();
         match (&ty, leaf_name(&ty)) {
             _ if self.shape == Shape::Anything => true,

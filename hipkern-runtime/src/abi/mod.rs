@@ -14,7 +14,7 @@ mod signature;
 mod ty;
 
 pub use constant::Constant;
-pub(crate) use declared::{Declared, Vocabulary};
+pub(crate) use declared::{CppField, CppType, Declared, Shape as CppShape, Vocabulary};
 pub use literal::{DefineValue, Literal};
 pub(crate) use param::{Convention, Slot};
 pub use param::{Param, Passing};

@@ -22,7 +22,7 @@ impl Printer {
 
     pub fn pattern(&mut self, ty: &Ty) -> String {
         match ty.in_hip() {
-            Ty::Scalar(Scalar::F16) => "hipkern::like::sized<2, __half HIPKERN_OR_FLOAT16>".into(),
+            Ty::Scalar(Scalar::F16) => "hipkern::like::half_float<__half HIPKERN_OR_FLOAT16>".into(),
             Ty::Scalar(Scalar::Bf16) => "hipkern::like::bfloat<__half>".into(),
             Ty::Scalar(scalar) if scalar.is_signed() || scalar.is_unsigned() => {
                 format!("hipkern::like::integer<{}, {}>", scalar.size(), scalar.is_signed())

@@ -1,19 +1,25 @@
-//! Asks the compiler for the types of a program's variables, by compiling `hipkern/describe.h` with it.
+//! Asks the compiler for the types of a program's variables and of its kernels' parameters, by compiling `hipkern/describe.h` with it.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
-use hipkern_source::{cpp_identifier, decode, is_identifier, read, without_comments};
+use hipkern_source::{cpp_identifier, decode, is_identifier, lines, read};
 
 use super::compile_batch;
+use super::sources::Sources;
 use super::toolchain::Toolchain;
-use crate::abi::{Declared, Printer, Setting, Ty, Vocabulary};
+use crate::abi::{CppType, Declared, Printer, Setting, Ty, Vocabulary};
 use crate::error::{Result, bail, error};
 use crate::object::{CodeObject, elf};
+use crate::program::headers::OWN;
 use crate::program::{Entry, Language, Program};
 use crate::settings::Settings;
+use crate::target::Target;
 use crate::types::leaves;
+
+/// The fields of vectors.
+const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 /// What is known of the variables of `code`. One that is missing here may be of any type, and be written by kernels.
 pub(crate) fn variables(code: &CodeObject) -> Vec<Declared> {
@@ -76,16 +82,49 @@ fn describe(
     fields: BTreeSet<String>,
     settings: &Settings,
 ) -> Result<Vec<Declared>> {
-    let vocabulary = Vocabulary { leaves: leaves(), fields: fields.into_iter().collect() };
+    let describer = Describer::new(fields, false);
     let entries: Vec<_> = names.iter().map(|name| Entry::variable(name)).collect();
-    let probe = Program { entries: entries.clone(), appendix: appendix(&vocabulary), ..program.clone() };
-    let batch = compile_batch(&probe, code.target(), settings)?;
+    let batch =
+        compile_batch(&Program { entries: entries.clone(), ..describer.probe(program) }, code.target(), settings)?;
     let Some(probe) = batch.code else { return batch.errors.into_values().next().map_or(Ok(Vec::new()), Err) };
-    let read = |entry: &Entry| {
-        let (words, _) = elf::data_of(probe.bytes(), probe.symbol(&entry.id())?)?.as_chunks();
-        Declared::read(&entry.name, &mut words.iter().map(|word| u64::from_le_bytes(*word)), &vocabulary)
-    };
+    let read = |entry: &Entry| Declared::read(&entry.name, &mut words(&probe, entry)?, &describer.0);
     Ok(entries.iter().filter_map(read).collect())
+}
+
+/// The description of `entry` in `code`.
+fn words(code: &CodeObject, entry: &Entry) -> Option<impl Iterator<Item = u64>> {
+    let (words, _) = elf::data_of(code.bytes(), code.symbol(&entry.id())?)?.as_chunks();
+    Some(words.iter().map(|word| u64::from_le_bytes(*word)))
+}
+
+pub(crate) struct Describer(Vocabulary);
+
+impl Describer {
+    fn new(fields: BTreeSet<String>, is_detailed: bool) -> Self {
+        Self(Vocabulary { leaves: leaves(), fields: fields.into_iter().collect(), is_detailed })
+    }
+
+    /// One for the kernels of `program`, which may take the prelude's structs too.
+    pub fn of_signatures(program: &Program, target: &Target) -> Result<Self> {
+        let sources = Sources::of(program, &Toolchain::find(target.vendor())?.install, false)?;
+        let own = sources.all().iter().filter(|source| source.place.is_users()).map(|source| &*source.text);
+        let library =
+            OWN.iter().filter(|(name, _)| ["/random/", "torch.h", "/utility.h"].iter().any(|part| name.contains(part)));
+        let mut fields = BTreeSet::from(COMPONENTS.map(String::from));
+        own.chain(library.map(|(_, text)| *text)).for_each(|text| add_names_in_structs(text, &mut fields));
+        Ok(Self::new(fields, true))
+    }
+
+    /// `program`, ready for the entries that ask for descriptions.
+    pub fn probe(&self, program: &Program) -> Program {
+        Program { appendix: appendix(&self.0), ..program.clone() }
+    }
+
+    /// The types of the parameters of `entry`, which `code` describes.
+    pub fn signature(&self, code: &CodeObject, entry: &Entry) -> Option<Vec<CppType>> {
+        let mut words = words(code, entry)?;
+        (0..words.next()?).map(|_| CppType::read(&mut words, &self.0)).collect()
+    }
 }
 
 /// The text that declares `hipkern_vocabulary`.
@@ -105,7 +144,10 @@ fn appendix(vocabulary: &Vocabulary) -> String {
     }
     let leaves = format!("hipkern::like::list<{}>", patterns.join(", "));
     let names = format!("hipkern::describe::names<{}>", names.join(", "));
-    text + &format!("typedef hipkern::describe::vocabulary<{leaves}, {names}> hipkern_vocabulary;\n")
+    text + &format!(
+        "typedef hipkern::describe::vocabulary<{leaves}, {names}, {}> hipkern_vocabulary;\n",
+        vocabulary.is_detailed
+    )
 }
 
 fn add_field_names(ty: &Ty, names: &mut BTreeSet<String>) {
@@ -128,7 +170,7 @@ fn can_be_field(name: &str) -> bool {
 
 /// Every name in the user's files that may be that of a field, and those of vectors.
 fn field_names(code: &CodeObject, program: &Program) -> BTreeSet<String> {
-    let mut names = BTreeSet::from(["x", "y", "z", "w"].map(String::from));
+    let mut names = BTreeSet::from(COMPONENTS.map(String::from));
     for text in program.headers.iter().map(|(_, text)| text).chain([&program.text]) {
         add_names_in_structs(text, &mut names);
     }
@@ -143,25 +185,23 @@ fn field_names(code: &CodeObject, program: &Program) -> BTreeSet<String> {
 
 /// Adds the names that a declaration can end with, directly between a struct's braces or in a macro.
 fn add_names_in_structs(text: &str, names: &mut BTreeSet<String>) {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     // Whether each open brace is a struct's, and whether the next one will be.
     let mut braces = Vec::new();
     let mut opens_struct = false;
-    for line in without_comments(&text.replace("\\\n", "")).lines() {
-        let is_macro = line.trim_start().starts_with('#');
-        let mut rest = line.trim_start();
-        while let Some(first) = rest.chars().next() {
-            let length =
-                if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
-            let token = &rest[..length];
-            rest = rest[length..].trim_start();
+    for line in lines(text) {
+        let is_macro = line[0].is_directive();
+        let has_end = line.iter().any(|token| token.text == ";");
+        for (at, token) in line.iter().map(|token| token.text).enumerate() {
             match token {
                 "struct" | "class" | "union" => opens_struct |= !is_macro,
                 "{" if !is_macro => braces.push(std::mem::take(&mut opens_struct)),
                 "}" if !is_macro => drop(braces.pop()),
                 ";" => opens_struct = false,
-                _ if (is_macro && line.contains(';')) || braces.last() == Some(&true) => {
-                    let can_end = !rest.starts_with(['(', '*', '&', '<', ':']) && !rest.starts_with(is_word);
+                _ if (is_macro && has_end) || braces.last() == Some(&true) => {
+                    let goes_on = |next: &hipkern_source::Token| {
+                        next.is_name() || next.text.starts_with(['(', '*', '&', '<', ':'])
+                    };
+                    let can_end = !line.get(at + 1).is_some_and(goes_on);
                     names.extend((can_end && can_be_field(token)).then(|| token.to_owned()));
                 }
                 _ => {}

@@ -6,7 +6,7 @@ use super::amd::listing;
 use super::compiler::{self, Request};
 use super::job::{Outcome, Product, Task, Unit};
 use super::toolchain::Toolchain;
-use super::{cut, explain, inputs};
+use super::{attempts, explain, inputs};
 use crate::emit::Emit;
 use crate::error::{Result, bail, error};
 use crate::object::CodeObject;
@@ -93,7 +93,7 @@ impl CodeObject {
 
         let product = if kind == Emit::Ir { Product::Ir } else { Product::Listing };
         let compile = |program: &Program| request.run(Task::Compile(Unit { product, ..unit_of(program)? }));
-        match cut::if_refused(program, request.toolchain, compile)? {
+        match attempts::until_taken(program, request.toolchain, compile)? {
             Outcome::Done(output) if kind != Emit::Ir || output.bytes.0.starts_with(b"; ModuleID") => Ok(output.text()),
             outcome if kind != Emit::Ir || matches!(outcome, Outcome::UnknownTarget(_)) => {
                 Err(explain::failure(program, &self.target, &outcome, &unit_of(program)?.source).error)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hipkern_source::{decode, read};
+use hipkern_source::{decode, read, without_comments};
 
 use super::job::Outcome;
 use super::log::{self, Message, Place};
@@ -24,7 +24,7 @@ struct Sources<'a> {
 impl<'a> Sources<'a> {
     fn new(program: &'a Program, unit: &str) -> Self {
         let headers = program.headers.iter().map(|(name, text)| line_directive(name) + text);
-        Self { program, texts: headers.chain([unit.to_owned()]).collect() }
+        Self { program, texts: headers.chain([line_directive(MAIN) + &program.text, unit.to_owned()]).collect() }
     }
 
     /// The user's place for `place`. `None` if it is in text that the user did not write.
@@ -56,6 +56,11 @@ impl<'a> Sources<'a> {
             Some(None) if text.starts_with("expanded from") || text.starts_with("required ") => None,
             _ => Some(text.clone()),
         };
+        let line = location.as_ref().and_then(|at| at.text.as_deref()).filter(|_| message.severity == Severity::Error);
+        if line.is_some_and(|line| without_comments(line).contains(char::REPLACEMENT_CHARACTER)) {
+            let start = location.map(|at| Location { column: 1, ..at });
+            return Diagnostic::error("this line has bytes that are not UTF-8; save the file as UTF-8", start);
+        }
         Diagnostic {
             severity: message.severity,
             message: message.text.clone(),

@@ -1,27 +1,29 @@
-//! Follows a program's includes, to learn which files a compile reads.
-//!
-//! Those in memory are handed to the compiler. Those on disk are recorded, along with the places
-//! where a file was looked for and not found, which no compiler lists.
+//! Puts together what a compiler reads: the unit's text, the files in memory, and the folders on disk.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, btree_map};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use hipkern_source::{Include, MAX_INCLUDE_DEPTH, decode, includes, join, parent, read, too_deep};
+use hipkern_source::walk::Search;
+use hipkern_source::{Include, join};
 
 use super::compiler::Export;
 use super::dependencies::{Dependencies, assembles_files};
-use super::dialect::{self, Text};
+use super::dialect::{self, Dialect, OF_NVCC};
 use super::job::Unit;
-use super::pasting;
+use super::sources::{Folder, Owner, Place, Source, Sources};
 use super::toolchain::{Toolchain, utf8};
-use crate::error::{Error, Result, bail, unreadable};
-use crate::program::headers::{OWN, PARTS, STAND_INS, spaced};
+use super::{adapt, pasting};
+use crate::error::{Error, Result};
+use crate::program::headers::{PARTS, STAND_INS, spaced};
 use crate::program::{EntryKind, Language, Program, line_directive};
 use crate::target::Target;
 
 /// The folders, in a job's scratch folder, of the program's headers and of hipkern's.
 const PROGRAM: &str = "program";
 pub(super) const LIBRARY: &str = "library";
+
+/// With this defined, a program gets no stand-in for a header that the SDK has.
+pub(super) const SDK_HEADERS: &str = "HIPKERN_SDK_HEADERS";
 
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
@@ -31,43 +33,21 @@ pub(super) struct Inputs {
     pub dependencies: Dependencies,
     /// The folders on disk that the compiler searches, in order.
     pub folders: Vec<PathBuf>,
-    /// The entries whose kernels the preprocessor leaves empty, by their indices.
+    /// The kernels that the preprocessor leaves empty, by the indices of their entries.
     pub emptied: Vec<(usize, Error)>,
 }
 
-/// A folder in which includes are looked up.
-#[derive(Clone)]
-pub(super) enum Folder {
-    Program(String),
-    /// One of the user's, on disk.
-    User(PathBuf),
-    Library(String),
-    Sdk(PathBuf),
-    System(PathBuf),
-}
-
-struct Walk<'a> {
-    program: &'a Program,
-    folders: Vec<Folder>,
-    /// Whether real SDK headers take the place of the stand-ins.
-    prefer_sdk: Option<&'a [PathBuf]>,
-    files: BTreeMap<String, String>,
-    dependencies: Dependencies,
-    /// The triggers of the prelude's parts that the user's text holds.
-    triggers: HashSet<&'static str>,
-    /// The user's files, the main text first.
-    texts: Vec<Text>,
-    /// Whether it includes a header that is neither the user's nor hipkern's.
-    reached_others: bool,
-    reached_sdk: bool,
-    /// Whether some file takes the name of an include from a macro.
-    computed: bool,
-}
-
 pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) -> Result<Inputs> {
+    let sources = Sources::of(program, &toolchain.install, false)?;
+    let Some(adapted) = adapt::program(&sources, target) else { return of_sources(sources, target, toolchain) };
+    let mut inputs = of_sources(Sources::of(&adapted, &toolchain.install, false)?, target, toolchain)?;
+    inputs.dependencies.extend(sources.0.search.dependencies);
+    Ok(inputs)
+}
+
+fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Toolchain) -> Result<Inputs> {
+    let program = sources.0.search.program;
     let mut names = BTreeSet::new();
-    let defines = program.define_lines();
-    let main = program.main_text();
     let entries = program.entry_lines(|entry, label| match toolchain.compiler.export(entry, label) {
         Export::Nothing => None,
         Export::Line(line) => Some(line),
@@ -76,54 +56,62 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
             None
         }
     });
-    let walk_user_text = |prefer_sdk| {
-        let mut walk = Walk::new(program, toolchain, prefer_sdk);
-        walk.text("", &format!("{defines}{main}{entries}"), &Folder::Program(String::new()), 0).map(|()| walk)
-    };
-    let mut walk = walk_user_text(None)?;
-    if walk.reached_sdk && toolchain.compiler.keeps_its_headers_together() {
-        walk = walk_user_text(Some(&toolchain.install.sdk_dirs))?;
-    }
-    let sees_all = !(walk.reached_others || walk.computed || program.options.reads_unknown_files());
-    let dialect = dialect::read(program, &walk.texts, target, sees_all)?;
+    let dialect = dialect::read(program, sources.all(), target)?;
+    let uses_sdk = program.options.defines.contains_key(SDK_HEADERS) || reaches_sdk(&sources, &dialect);
     let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
-    let head = program.head(target, lanes, walk.reached_sdk);
-    let pieces = pasting::pieces(walk.texts.iter().map(|file| file.text.as_str()));
-    walk.triggers.extend(PARTS.iter().flat_map(|part| part.triggers).filter(|trigger| pieces.can_make(trigger)));
-    let wanted = PARTS.iter().filter(|part| part.is_wanted(|trigger| walk.triggers.contains(trigger)));
-    let wanted = wanted.filter(|_| program.language == Language::Hip);
-    let mut parts = String::from(if dialect.has_warps { "#define HIPKERN_MASKS_OF_32 1\n" } else { "" });
-    parts.extend(wanted.map(|part| format!("#include <{}>\n", part.header)));
-    parts.extend(dialect.arch.map(|arch| format!("#define __CUDA_ARCH__ {arch}\n")));
-    parts.extend(dialect.own_names.iter().map(|name| format!("#define {name} own_{name}\n")));
-    let reached_sdk = walk.reached_sdk;
-    walk.text("", &format!("{head}{parts}"), &Folder::Library(String::new()), 0)?;
-    if walk.computed {
-        walk.take_everything()?;
+    let head = program.head(target, lanes, uses_sdk);
+    let parts = parts(program, &sources, &entries, &dialect);
+    if uses_sdk && toolchain.compiler.keeps_its_headers_together() {
+        sources = Sources::of(program, &toolchain.install, true)?;
     }
-    // A flag may name a file of its own, as `@FILE` does.
-    let flags = program.options.flags.iter().chain(&toolchain.install.words);
-    for path in flags.filter_map(|flag| Some(Path::new(&flag[flag.find('/')?..]))).filter(|path| path.is_file()) {
-        walk.dependencies.add(path)?;
+
+    let mut walk = sources.0;
+    walk.add_text(Place::Library(String::new()), format!("{head}{parts}{entries}").into());
+    walk.follow()?;
+    // Where a macro names an include, that may be any file.
+    let is_computed = walk.sources.iter().any(|source| source.includes.computed);
+    if is_computed {
+        let all = program.headers.iter().map(|(name, _)| name.as_str()).chain(STAND_INS.iter().map(|(name, _)| *name));
+        walk.add_text(
+            Place::Library(String::new()),
+            String::from_iter(all.map(|name| format!("#include <{name}>\n"))).into(),
+        );
+        walk.follow()?;
     }
 
     let mut include_dirs = Vec::new();
     let mut folders = Vec::new();
-    for folder in walk.folders {
+    let needs_sdk = walk.sources.iter().any(|source| matches!(source.place, Place::Disk(Owner::Sdk, _)));
+    for folder in walk.search.folders() {
         match folder {
-            Folder::Program(folder) => include_dirs.push(join(PROGRAM, &folder)),
+            Folder::Program(folder) => include_dirs.push(join(PROGRAM, folder)),
             Folder::Library(_) => include_dirs.push(LIBRARY.to_owned()),
-            Folder::Sdk(_) if !reached_sdk => {}
-            Folder::User(folder) | Folder::Sdk(folder) => {
-                include_dirs.push(utf8(&folder)?);
-                folders.push(folder);
+            Folder::Disk(Owner::Sdk, _) if !needs_sdk && !uses_sdk => {}
+            Folder::Disk(Owner::System, folder) => folders.push(folder.clone()),
+            Folder::Disk(_, folder) => {
+                include_dirs.push(utf8(folder)?);
+                folders.push(folder.clone());
             }
-            Folder::System(folder) => folders.push(folder),
         }
     }
+
+    let mut dependencies = walk.search.dependencies;
+    for source in walk.sources.iter().filter(|source| source.place.is_users()) {
+        dependencies.needs_compilers_list |= source.includes.computed;
+        dependencies.is_incomplete |= source.includes.probes || assembles_files(&source.text);
+    }
+    // A flag may name a file of its own, as `@FILE` does.
+    let flags = program.options.flags.iter().chain(&toolchain.install.words);
+    let named = flags.filter_map(|flag| Some(Path::new(&flag[flag.find('/')?..]))).filter(|path| path.is_file());
+    for path in named.chain(program.options.include_dirs.iter().map(PathBuf::as_path).filter(|_| is_computed)) {
+        dependencies.add(path)?;
+    }
+
     let unit = Unit {
-        source: [head.as_str(), &defines, &parts, &main, &program.appendix, &entries].concat(),
-        files: walk.files.into_iter().collect(),
+        source: [&head, &program.define_lines(), &parts, &program.main_text(), &program.appendix, &entries]
+            .map(String::as_str)
+            .concat(),
+        files: walk.sources.iter().filter_map(in_scratch).collect(),
         include_dirs,
         arguments: [toolchain.compiler.arguments(&program.options, target), program.options.own_arguments()].concat(),
         names: names.into_iter().collect(),
@@ -131,144 +119,52 @@ pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) 
         has_users_kernels: program.entries.iter().any(|entry| entry.kind == EntryKind::Kernel),
         ..Unit::default()
     };
-    Ok(Inputs { head, unit, dependencies: walk.dependencies, folders, emptied: dialect.emptied })
+    Ok(Inputs { head, unit, dependencies, folders, emptied: dialect.emptied })
 }
 
-/// Those that the compiler searches, in order.
-pub(super) fn folders(program: &Program, toolchain: &Toolchain) -> Vec<Folder> {
-    let install = &toolchain.install;
-    let mut folders = vec![Folder::Program(String::new())];
-    folders.extend(program.header_dirs.iter().cloned().map(Folder::Program));
-    folders.extend(program.options.include_dirs.iter().cloned().map(Folder::User));
-    folders.push(Folder::Library(String::new()));
-    folders.extend(install.sdk_dirs.iter().cloned().map(Folder::Sdk));
-    folders.extend(install.variable_dirs.iter().chain(&install.system_dirs).cloned().map(Folder::System));
-    folders
+/// Whether it includes one of the SDK's headers, in a branch that may be compiled.
+fn reaches_sdk(sources: &Sources, dialect: &Dialect) -> bool {
+    let is_compiled = |number: usize, include: &Include| !dialect.left_out.contains(&(number, include.bytes.start));
+    sources.reached(|number, include, _| is_compiled(number, include)).into_iter().any(|number| {
+        let mut leads = sources.all()[number].leads().filter(|(include, _)| is_compiled(number, include));
+        leads.any(|(include, lead)| match lead.map(|lead| &sources.all()[lead.to].place) {
+            Some(Place::Disk(Owner::Sdk, _)) => true,
+            // Distributions put ROCm's headers among the system's.
+            Some(Place::Disk(Owner::System, _)) => include.name.starts_with("hip") || include.name.starts_with("roc"),
+            _ => false,
+        })
+    })
 }
 
-impl<'a> Walk<'a> {
-    fn new(program: &'a Program, toolchain: &Toolchain, prefer_sdk: Option<&'a [PathBuf]>) -> Self {
-        Self {
-            program,
-            folders: folders(program, toolchain),
-            prefer_sdk,
-            files: BTreeMap::new(),
-            dependencies: Dependencies::new(),
-            triggers: HashSet::new(),
-            texts: Vec::new(),
-            reached_others: false,
-            reached_sdk: false,
-            computed: false,
-        }
+/// The text between the user's defines and the main one: the parts of the prelude that the program needs.
+fn parts(program: &Program, sources: &Sources, entries: &str, dialect: &Dialect) -> String {
+    if program.language != Language::Hip {
+        return String::new();
     }
+    let texts = sources.all().iter().filter(|source| source.place.is_users()).map(|source| &*source.text);
+    let texts = texts.chain([entries]);
+    let pieces = pasting::pieces(texts.clone());
+    let words = String::from_iter(texts.map(spaced));
+    let wanted = PARTS.iter().filter(|part| {
+        part.triggers.iter().any(|trigger| words.contains(trigger) || pieces.can_make(trigger))
+            && !part.unless.iter().any(|sign| dialect.compiled.contains(sign))
+    });
+    let mut parts = String::from(if dialect.has_warps { "#define HIPKERN_MASKS_OF_32 1\n" } else { "" });
+    parts.extend(wanted.map(|part| format!("#include <{}>\n", part.header)));
+    parts.extend(dialect.arch.map(|arch| format!("#define __CUDA_ARCH__ {arch}\n")));
+    let of_nvcc = OF_NVCC.iter().filter(|_| dialect.poses_as_nvcc);
+    parts.extend(of_nvcc.map(|(name, value)| format!("#ifndef {name}\n#define {name} {value}\n#endif\n")));
+    parts.extend(dialect.own_names.iter().map(|name| format!("#define {name} own_{name}\n")));
+    parts
+}
 
-    /// Follows the includes of a file that stands in `here`.
-    fn text(&mut self, name: &str, text: &str, here: &Folder, depth: usize) -> Result<()> {
-        let found = includes(text);
-        if matches!(here, Folder::Program(_) | Folder::User(_)) {
-            self.dependencies.needs_compilers_list |= found.computed;
-            let words = spaced(text);
-            let triggers = PARTS.iter().flat_map(|part| part.triggers.iter().chain(part.unless));
-            self.triggers.extend(triggers.filter(|trigger| words.contains(**trigger)));
-            self.dependencies.is_incomplete |= found.probes || assembles_files(text);
-            self.texts.push(Text { name: name.to_owned(), text: text.to_owned() });
-        }
-        self.reached_others |= matches!(here, Folder::Sdk(_) | Folder::System(_));
-        self.computed |= found.computed;
-        for Include { name, quoted, next } in found.files {
-            if depth > MAX_INCLUDE_DEPTH {
-                bail!(InvalidInput, "{}", too_deep(&name));
-            }
-            let folders = match Path::new(&name).is_absolute() {
-                true => vec![Folder::User(PathBuf::new())],
-                false => quoted.then(|| here.clone()).into_iter().chain(self.folders.clone()).collect(),
-            };
-            for folder in folders {
-                if self.visit(&folder, &name, depth + 1)? && !next {
-                    break;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes `name` from `folder`, and says whether it was there.
-    fn visit(&mut self, folder: &Folder, name: &str, depth: usize) -> Result<bool> {
-        match folder {
-            Folder::Program(folder) => {
-                let (name, program) = (join(folder, name), self.program);
-                let Some((_, text)) = program.headers.iter().find(|(other, _)| *other == name) else {
-                    return Ok(false);
-                };
-                self.in_memory(PROGRAM, &name, text, Folder::Program, depth)
-            }
-            Folder::Library(folder) => {
-                let name = join(folder, name);
-                let replaced = self.prefer_sdk.is_some_and(|sdk| sdk.iter().any(|folder| folder.join(&name).is_file()));
-                let mut table = OWN.iter().chain(if replaced { &[] } else { STAND_INS });
-                let Some((_, text)) = table.find(|(other, _)| *other == name) else { return Ok(false) };
-                self.in_memory(LIBRARY, &name, text, Folder::Library, depth)
-            }
-            Folder::User(folder) => self.on_disk(&folder.join(name), Folder::User, depth),
-            Folder::Sdk(folder) => {
-                let found = self.on_disk(&folder.join(name), Folder::Sdk, depth)?;
-                self.reached_sdk |= found;
-                Ok(found)
-            }
-            Folder::System(folder) => {
-                let found = self.on_disk(&folder.join(name), Folder::System, depth)?;
-                // Distributions put ROCm's headers among the system's.
-                self.reached_sdk |= found && (name.starts_with("hip") || name.starts_with("roc"));
-                Ok(found)
-            }
-        }
-    }
-
-    fn in_memory(
-        &mut self,
-        root: &str,
-        name: &str,
-        text: &str,
-        kind: fn(String) -> Folder,
-        depth: usize,
-    ) -> Result<bool> {
-        if let btree_map::Entry::Vacant(file) = self.files.entry(join(root, name)) {
-            // The directive keeps the scratch folder's random name out of messages and code.
-            let shown = if root == LIBRARY { &format!("<{name}>") } else { name };
-            file.insert(format!("{}{text}\n", line_directive(shown)));
-            self.text(name, text, &kind(parent(name).to_owned()), depth)?;
-        }
-        Ok(true)
-    }
-
-    fn on_disk(&mut self, path: &Path, kind: fn(PathBuf) -> Folder, depth: usize) -> Result<bool> {
-        if path.is_dir() {
-            return Ok(false);
-        }
-        // `..` is resolved, or two files that include each other would have endless names.
-        let folder = path.parent().and_then(|folder| dunce::canonicalize(folder).ok());
-        let real = folder.as_ref().zip(path.file_name()).map_or(path.to_owned(), |(folder, name)| folder.join(name));
-        let first_visit = self.dependencies.add(&real)?;
-        self.dependencies.add(path)?;
-        let found = path.exists();
-        if found && first_visit {
-            let bytes = read(path).map_err(unreadable)?;
-            self.text(&path.to_string_lossy(), &decode(&bytes), &kind(folder.unwrap_or_default()), depth)?;
-        }
-        Ok(found)
-    }
-
-    /// For a program whose includes cannot all be known: takes every file that it might reach.
-    fn take_everything(&mut self) -> Result<()> {
-        for (name, _) in &self.program.headers {
-            self.visit(&Folder::Program(String::new()), name, 0)?;
-        }
-        for (name, _) in STAND_INS {
-            self.visit(&Folder::Library(String::new()), name, 0)?;
-        }
-        for folder in &self.program.options.include_dirs {
-            self.dependencies.add(folder)?;
-        }
-        Ok(())
-    }
+/// The name and the text of `source` in a job's scratch folder, unless it is on disk or in the unit.
+fn in_scratch(source: &Source) -> Option<(String, String)> {
+    // The directive keeps the scratch folder's random name out of messages and code.
+    let (name, shown) = match &source.place {
+        Place::Program(name) => (join(PROGRAM, name), name.clone()),
+        Place::Library(name) if !name.is_empty() => (join(LIBRARY, name), format!("<{name}>")),
+        _ => return None,
+    };
+    Some((name, format!("{}{}\n", line_directive(&shown), source.text)))
 }

@@ -1,12 +1,14 @@
 //! From a [`Program`] to a [`CodeObject`]. Nothing here knows of a device.
 
+mod adapt;
 mod amd;
+mod attempts;
 mod background;
 mod cache;
 mod claim;
 pub(crate) mod compiler;
 mod cpu;
-mod cut;
+pub(crate) mod cut;
 mod dependencies;
 pub(crate) mod describe;
 mod dialect;
@@ -23,8 +25,10 @@ mod mismatch;
 mod narrow;
 mod nvidia;
 mod pasting;
+mod ptx;
 mod rtc;
 mod scratch;
+mod sources;
 pub(crate) mod toolchain;
 mod worker;
 
@@ -77,6 +81,11 @@ impl Program {
 /// Whether `settings` name a cache that can be written.
 pub(crate) fn has_cache(settings: &Settings) -> bool {
     Cache::open(settings).is_some_and(|cache| cache.can_keep(0))
+}
+
+/// What the text of `program` says of its kernels.
+pub(crate) fn outline(program: &Program, target: &Target) -> Result<cut::outline::Outline> {
+    Ok(cut::outline::of(&sources::Sources::of(program, &Toolchain::find(target.vendor())?.install, false)?))
 }
 
 /// A failed compile.
@@ -250,7 +259,7 @@ fn run_compiler(program: &Program, request: &Request) -> Result<Compiled, Refusa
         let mut dependencies = Dependencies::new();
         let mut folders = Vec::new();
         let mut emptied = Vec::new();
-        let outcome = cut::if_refused(program, request.toolchain, |program| {
+        let outcome = attempts::until_taken(program, request.toolchain, |program| {
             let inputs = inputs::gather(program, request.target, request.toolchain)?;
             text.get_or_insert_with(|| inputs.unit.source[inputs.head.len()..].to_owned());
             dependencies.extend(inputs.dependencies);

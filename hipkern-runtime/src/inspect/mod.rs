@@ -23,6 +23,7 @@ pub use cache::{CacheUsage, cache_usage, clear_cache};
 pub use search::{Found, code_in};
 pub use system::{compiler_files, hip_runtime_file, installations};
 
+pub use crate::bind::bindings;
 pub use crate::emit::Emit;
 pub use crate::error::{Access, Memory, MemoryKind, Thread};
 pub use crate::locate::{FoundBy, Installation};

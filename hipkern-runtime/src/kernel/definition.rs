@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hipkern_source::{decode, join};
+use hipkern_source::{Gathered, decode, join};
 
 use super::recipe::{Body, Recipe, Site, Values};
 use super::{inline, translated};
@@ -153,7 +153,8 @@ impl Definition {
             recipe.include_dirs.iter().partition(|folder| Path::new(folder).has_root());
         program.options.include_dirs.extend(absolute.iter().map(PathBuf::from));
         let files = recipe.files.iter().map(|(name, bytes)| ((*name).to_owned(), decode(bytes).into())).collect();
-        let root = program.add_tree(files, &local, Path::new(""));
+        let links = recipe.links.iter().map(|link| link.map(String::from)).collect();
+        let root = program.add_tree(Gathered { files, links }, &local, Path::new(""));
         // The text that hipkern writes includes files as if it stood in the crate's root.
         program.header_dirs.extend(Some(root.clone()).filter(|root| !root.is_empty()));
 

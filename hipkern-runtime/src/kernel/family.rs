@@ -88,7 +88,12 @@ pub(super) fn compiled(kernel: Kernel, plan: &Plan, target: &Target) -> Result<C
             let all = || {
                 compile_batch(&Program { entries: family.entries.clone(), ..plan.program.clone() }, target, &settings)
             };
-            let batch = family.compiled.get_or_try_init(all)?;
+            // If one kernel's body does not compile, each of the others may do so alone.
+            let apart = |error: Error| match error.kind() {
+                ErrorKind::Compile => Ok(Batch { code: None, errors: BTreeMap::new() }),
+                _ => Err(error),
+            };
+            let batch = family.compiled.get_or_try_init(|| all().or_else(apart))?;
             if let (None, Some(code)) = (batch.errors.get(&plan.entry().id()), &batch.code) {
                 return Ok(code.clone());
             }

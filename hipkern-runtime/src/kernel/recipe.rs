@@ -42,6 +42,8 @@ pub struct Recipe {
     pub name: Option<&'static str>,
     /// The embedded files, named from the crate's root.
     pub files: &'static [(&'static str, &'static [u8])],
+    /// Each a [`Link`](hipkern_source::Link).
+    pub links: &'static [[&'static str; 3]],
     pub include_dirs: &'static [&'static str],
     pub includes: &'static [&'static str],
     pub preamble: Option<Given<Text>>,
@@ -70,6 +72,7 @@ impl Recipe {
             body,
             name: None,
             files: &[],
+            links: &[],
             include_dirs: &[],
             includes: &[],
             preamble: None,

@@ -4,9 +4,9 @@ use super::definition::Plan;
 use super::inline::Writer;
 use super::recipe::Recipe;
 use crate::abi::{Convention, Param};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::program::{Entry, Language};
-use crate::rust::{self, function::Routine};
+use crate::rust::{self, Width, function::Routine};
 use crate::target::{Target, Vendor};
 
 /// NVIDIA allows 48 KiB of static shared memory. The rest is for that of block functions and `hip!` helpers.
@@ -21,6 +21,9 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     let most_static_bytes = if target.vendor() == Vendor::Nvidia { NVIDIA_STATIC_BYTES } else { usize::MAX };
     let (translation, findings) =
         rust::translate(body, params, plan.block, most_static_bytes, &mut program.map, &mut plan.readings)?;
+    if program.options.wave.is_none() {
+        program.options.wave = lanes(findings.width, &program.name, target)?;
+    }
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
     }
@@ -50,4 +53,22 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     plan.sites = translation.sites;
     plan.findings = findings;
     Ok(())
+}
+
+/// The size of wave that a body needs on `target`, unless that is the hardware's.
+fn lanes(width: Width, name: &str, target: &Target) -> Result<Option<u32>> {
+    let ask = "or count lanes by `gpu::wave_size()`";
+    let lanes = match (width.has_32, width.has_64) {
+        (false, false) => return Ok(None),
+        (true, true) => {
+            bail!(InvalidInput, "`{name}` counts lanes both by 32 and by 64; give it `wave = 32` or `wave = 64`, {ask}")
+        }
+        (true, false) => 32,
+        (false, true) if target.supports_wave(64) => 64,
+        (false, true) => bail!(
+            Unsupported,
+            "`{name}` counts 64 lanes, and {target} has 32; if 32 will do, give it `wave = 32`, {ask}"
+        ),
+    };
+    Ok((lanes != target.wave_size()).then_some(lanes))
 }

@@ -29,6 +29,8 @@ pub(crate) enum EntryKind {
     Kernel,
     /// A `__device__` or `__constant__` variable, whose type the compiler describes.
     Variable,
+    /// A kernel whose parameters the compiler describes, and which it does not compile.
+    Signature,
 }
 
 impl Entry {
@@ -57,6 +59,11 @@ impl Entry {
         Self { kind: EntryKind::Variable, ..Self::generated(name, Vec::new()) }
     }
 
+    /// Likewise.
+    pub fn signature(name: &str) -> Self {
+        Self { kind: EntryKind::Signature, ..Self::generated(name, Vec::new()) }
+    }
+
     /// Identifies the name together with the signature that it was checked against.
     pub fn id(&self) -> String {
         Digest::default().add([self.kind as u8]).add(&self.name).add(&self.declarations).add(&self.patterns).finish()
@@ -72,7 +79,7 @@ impl Entry {
     }
 
     pub fn is_kernel(&self) -> bool {
-        self.kind != EntryKind::Variable
+        matches!(self.kind, EntryKind::Generated | EntryKind::Kernel)
     }
 
     /// The symbol that hipkern may define for the entry at `index`: on the CPU the function that runs
@@ -89,6 +96,10 @@ impl Entry {
     /// The text that compares a kernel with the real thing, or describes a variable.
     pub fn question(&self, index: usize) -> String {
         let Self { name, patterns, declarations, .. } = self;
+        let described = |what: String| {
+            let label = Self::label(index);
+            format!("extern \"C\" {{ HIPKERN_DEVICE auto {label} = hipkern::describe::{what}::hipkern_text(); }}\n")
+        };
         match self.kind {
             EntryKind::Generated => String::new(),
             EntryKind::Kernel => {
@@ -96,10 +107,9 @@ impl Entry {
                 format!("{declarations}static_assert(sizeof({check}), \"\");\n")
             }
             EntryKind::Variable => {
-                let variable =
-                    format!("hipkern::describe::variable<hipkern_vocabulary, decltype({name}), __alignof__({name})>");
-                format!("extern \"C\" {{ HIPKERN_DEVICE auto {} = {variable}::hipkern_text(); }}\n", Self::label(index))
+                described(format!("variable<hipkern_vocabulary, decltype({name}), __alignof__({name})>"))
             }
+            EntryKind::Signature => described(format!("signature<hipkern_vocabulary, decltype(&{name})>")),
         }
     }
 }

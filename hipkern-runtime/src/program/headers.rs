@@ -14,7 +14,7 @@ pub(crate) struct Part {
     pub header: &'static str,
     /// The part is included when a program's [`spaced`] text holds one of these, or its macros can paste one together,
     pub triggers: &'static [&'static str],
-    /// and none of these.
+    /// and the code that gets compiled holds none of these.
     pub unless: &'static [&'static str],
 }
 
@@ -25,11 +25,6 @@ impl Part {
 
     const fn unless(self, unless: &'static [&'static str]) -> Self {
         Self { unless, ..self }
-    }
-
-    /// `found` says whether a program's text holds a string.
-    pub fn is_wanted(&self, found: impl Fn(&str) -> bool) -> bool {
-        self.triggers.iter().any(|trigger| found(trigger)) && !self.unless.iter().any(|trigger| found(trigger))
     }
 }
 
@@ -42,8 +37,7 @@ pub(crate) fn spaced(text: &str) -> String {
             _ if before == "include" => all += &spaced_name(text),
             // It is no use of `assert`, whose part costs each launch a little.
             "static_assert" => {}
-            // A short one may be a constraint of inline assembly.
-            _ if text.contains('"') && text.len() > 5 => {}
+            _ if text.contains('"') => {}
             _ => all.extend([text, " "]),
         }
         before = text;
@@ -83,10 +77,10 @@ pub(crate) const PARTS: &[Part] = &[
         "int1 ", "int2", "int3 ", "int4", "long1", "long2", "long3", "long4",
         "float1 ", "float2", "float3", "float4", "double1", "double2", "double3", "double4",
     ]),
-    Part::new("hipkern/parts/f16.h", &["half", "fp16"])
+    Part::new("hipkern/parts/f16.h", &["half", "fp16", " at :: ", " c10 :: ", " torch :: ", "hipkern / torch"])
         .unless(&["struct __half {", "struct half {", "typedef unsigned short half ;", "typedef uint16_t half ;"]),
     Part::new("hipkern/parts/float16.h", &["_Float16"]),
-    Part::new("hipkern/parts/bf16.h", &["bfloat16", "bf16"])
+    Part::new("hipkern/parts/bf16.h", &["bfloat16", "bf16", " at :: ", " c10 :: ", " torch :: ", "hipkern / torch"])
         .unless(&["struct __nv_bfloat16 {", "struct __hip_bfloat16 {", "typedef hip_bfloat16 __nv_bfloat16 ;"]),
     Part::new("hipkern/parts/legacy_bf16.h", &["hip_bfloat16"]).unless(&["struct hip_bfloat16 {"]),
     Part::new("hipkern/parts/fp8.h", &["__hip_fp8", "__nv_fp8", "_to_fp8", "_cvt_fp8", "_fp8 . h"])
@@ -97,9 +91,14 @@ pub(crate) const PARTS: &[Part] = &[
     // Ahead of std.h, which would otherwise decide where `numeric_limits` is declared.
     Part::new("limits", &["< limits >"]),
     Part::new("hipkern/parts/std.h", &["std ::", "namespace std"]),
+    Part::new("hipkern/std/tuple.h", &["tuple", "std :: tie", "std :: get", "std :: apply", "pair <", "make_pair"])
+        .unless(&["struct tuple_size ;", "struct tuple_size {"]),
+    // A loop over a list in braces needs it too.
+    Part::new("hipkern/std/initializer_list.h", &["initializer_list", "min ( {", "max ( {", " : { "])
+        .unless(&["class initializer_list", "struct initializer_list"]),
+    Part::new("hipkern/std/thrust.h", &["thrust :: tuple", "thrust :: make_", "thrust :: pair"]).unless(&["namespace thrust {"]),
+    Part::new("hipkern/parts/torch.h", &[" at :: ", " c10 :: ", " torch :: "]).unless(&["namespace c10 {"]),
     Part::new("hipkern/parts/clang_builtins.h", &["__builtin_", "__atomic_"]),
     Part::new("hipkern/parts/amd_only.h", &["__builtin_amdgcn_", "ext_vector_type"]),
-    // PTX's constraints for 64-bit, 16-bit and float registers.
-    Part::new("hipkern/parts/unused_ptx.h", &["l\" (", "h\" (", "f\" ("])
-        .unless(&["__HIP", "__AMD", "__gfx", "__GFX", "HIPKERN_AMD", "HIPKERN_NVIDIA", "ROCM", "USE_HIP", "hip / hip_"]),
+    Part::new("hipkern/parts/ptx.h", &["HIPKERN_FROM_PTX", "HIPKERN_ONLY_ON_NVIDIA"]),
 ];

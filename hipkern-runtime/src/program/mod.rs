@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hipkern_source::{Gatherer, decode, join};
+use hipkern_source::{Gathered, Gatherer, Link, decode, join};
 
 pub(crate) use entry::{ENTRY_PREFIX, Entry, EntryKind};
 pub(crate) use options::Options;
@@ -41,6 +41,8 @@ pub struct Program {
     pub(crate) headers: Vec<(String, Arc<str>)>,
     /// Folders among the headers that are searched like an include folder.
     pub(crate) header_dirs: Vec<String>,
+    /// The includes that lead to another header than their spelling says.
+    pub(crate) links: Vec<Link>,
     pub(crate) options: Options,
     pub(crate) entries: Vec<Entry>,
     /// Where its text came from. Not part of its identity, so moving a kernel recompiles nothing.
@@ -76,6 +78,7 @@ impl Program {
             language: Language::Hip,
             headers: Vec::new(),
             header_dirs: Vec::new(),
+            links: Vec::new(),
             options: Options::default(),
             entries: Vec::new(),
             map,
@@ -113,8 +116,7 @@ impl Program {
         let mut gatherer = Gatherer::new(folder, &[]);
         gatherer.add_file(&name).map_err(unreadable)?;
         let mut program = Self::new(path.display().to_string(), "");
-        let files = gatherer.files.into_iter().map(|(name, text)| (name, text.into())).collect();
-        let root = program.add_tree(files, &[], folder);
+        let root = program.add_tree(gatherer.finish(), &[], folder);
         program.text = format!("#include \"{}\"\n", join(&root, &name)).into();
         Ok(program)
     }
@@ -123,7 +125,8 @@ impl Program {
     ///
     /// Returns the folder among the headers that stands for `shown`: deep enough that no name
     /// leaves the top.
-    pub(crate) fn add_tree(&mut self, files: Vec<(String, Arc<str>)>, include_dirs: &[&str], shown: &Path) -> String {
+    pub(crate) fn add_tree(&mut self, tree: Gathered, include_dirs: &[&str], shown: &Path) -> String {
+        let Gathered { files, links } = tree;
         let names = files.iter().map(|(name, _)| name.as_str()).chain(include_dirs.iter().copied());
         let depth = names.map(|name| join("", name).split('/').take_while(|part| *part == "..").count()).max();
         let root = vec!["_"; depth.unwrap_or(0)].join("/");
@@ -131,6 +134,7 @@ impl Program {
             self.map.add(&join(&root, &name), Location::new(&shown.join(&name).display().to_string(), 1, 1));
             self.headers.push((join(&root, &name), text));
         }
+        self.links.extend(links.into_iter().map(|[folder, name, to]| [join(&root, &folder), name, join(&root, &to)]));
         self.header_dirs.extend(include_dirs.iter().map(|folder| join(&root, folder)));
         root
     }
@@ -232,6 +236,9 @@ impl Program {
         }
         for folder in &self.header_dirs {
             digest.add("folder").add(folder);
+        }
+        for part in self.links.iter().flatten() {
+            digest.add("link").add(part);
         }
         self.options.add_to(&mut digest);
         digest.finish()

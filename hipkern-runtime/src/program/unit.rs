@@ -12,7 +12,7 @@ use crate::target::Target;
 pub(crate) const GENERATED: &str = "hipkern-generated";
 
 /// The words in the text that follows the user's, which a macro of theirs could change.
-const OUR_WORDS: [&str; 22] = [
+const OUR_WORDS: [&str; 23] = [
     "array",
     "b",
     "block",
@@ -30,6 +30,7 @@ const OUR_WORDS: [&str; 22] = [
     "pointer",
     "record",
     "run",
+    "signature",
     "sized",
     "value",
     "variable",
@@ -97,7 +98,7 @@ impl Program {
         let late = self.options.defines.iter().filter(|(name, _)| !Options::is_early(name));
         // The header that checks entries goes first, where no macro of the user's can change it.
         let has = |kind: EntryKind| self.entries.iter().any(|entry| entry.kind == kind);
-        let header = match (has(EntryKind::Variable), has(EntryKind::Kernel)) {
+        let header = match (has(EntryKind::Variable) || has(EntryKind::Signature), has(EntryKind::Kernel)) {
             (true, _) => "#include <hipkern/describe.h>\n",
             (_, true) => "#include <hipkern/signature.h>\n",
             _ => "",

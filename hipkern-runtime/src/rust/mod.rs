@@ -6,6 +6,7 @@
 //! | Stage | Makes |
 //! |---|---|
 //! | [`resolve`] | The [`ir`] of the kernel and its helpers: typed, in order, and with every check that rustc has |
+//! | [`width`] | The size of wave that its literals take for granted |
 //! | [`analyse`] | What differs between threads, noted in that |
 //! | [`rewrite`] | What follows for atomics, waves, barriers, shared memory and the places of checks |
 //! | [`prove`] | A second form of the kernel, without the checks that a launch can prove, and the [`proof`] |
@@ -26,11 +27,13 @@ mod rewrite;
 pub(crate) mod rivals;
 pub(crate) mod slot;
 pub(crate) mod traits;
+mod width;
 
 use function::Routine;
 pub(crate) use ir::Axes;
 pub(crate) use print::Text;
 pub(crate) use rewrite::Findings;
+pub(crate) use width::Width;
 
 use crate::abi::Param;
 use crate::error::Result;
@@ -49,8 +52,10 @@ pub(crate) fn translate(
     readings: &mut Readings,
 ) -> Result<(Text, Findings)> {
     let mut unit = resolve::kernel(kernel, readings)?;
+    let width = width::of(&unit);
     let analysis = analyse::unit(&mut unit);
     let mut findings = rewrite::unit(&mut unit, &analysis, block, most_static_bytes)?;
+    findings.width = width;
     findings.proof = prove::unit(&mut unit, params, block);
     rewrite::loops(&mut unit);
     Ok((print::unit(&unit, params, block, map), findings))

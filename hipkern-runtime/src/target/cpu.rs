@@ -29,5 +29,10 @@ pub(crate) fn kernel_pointer(entry: &str) -> String {
     format!("hipkern_kernel_of_{entry}")
 }
 
+/// The symbol whose value is the static shared memory of that kernel, if it has any.
+pub(crate) fn shared_size(entry: &str) -> String {
+    format!("hipkern_shared_of_{entry}")
+}
+
 /// How the symbols start that mark the lines of checked code.
 pub(crate) const SITE_PREFIX: &str = "hipkern_site.";

@@ -47,6 +47,14 @@ HIPKERN_FALLBACK HIPKERN_TWO __h2div(HIPKERN_TWO a, HIPKERN_TWO b) { return a / 
 HIPKERN_FALLBACK HIPKERN_ONE __hfma_sat(HIPKERN_ONE a, HIPKERN_ONE b, HIPKERN_ONE c) {
     return HIPKERN_UNIT(__hfma(a, b, c));
 }
+HIPKERN_FALLBACK HIPKERN_ONE __hfma_relu(HIPKERN_ONE a, HIPKERN_ONE b, HIPKERN_ONE c) {
+    const HIPKERN_ONE sum = __hfma(a, b, c);
+    return (float)sum <= 0 ? HIPKERN_FROM_BITS(0) : sum;
+}
+HIPKERN_FALLBACK HIPKERN_TWO __hfma2_relu(HIPKERN_TWO a, HIPKERN_TWO b, HIPKERN_TWO c) {
+    return HIPKERN_TWO(__hfma_relu(HIPKERN_LOW(a), HIPKERN_LOW(b), HIPKERN_LOW(c)),
+                       __hfma_relu(HIPKERN_HIGH(a), HIPKERN_HIGH(b), HIPKERN_HIGH(c)));
+}
 HIPKERN_FALLBACK HIPKERN_ONE __hneg(HIPKERN_ONE a) { return -a; }
 HIPKERN_FALLBACK HIPKERN_ONE __habs(HIPKERN_ONE a) {
     return HIPKERN_FROM_BITS(hipkern::bit_cast<unsigned short>(a) & 0x7fff);
@@ -97,7 +105,7 @@ HIPKERN_COMPARISON(ge, a >= b) HIPKERN_COMPARISON(geu, !(a < b))
 HIPKERN_MATH(ceil, ceilf) HIPKERN_MATH(floor, floorf) HIPKERN_MATH(rint, rintf) HIPKERN_MATH(trunc, truncf)
 HIPKERN_MATH(exp, expf) HIPKERN_MATH(exp2, exp2f) HIPKERN_MATH(exp10, exp10f)
 HIPKERN_MATH(log, logf) HIPKERN_MATH(log2, log2f) HIPKERN_MATH(log10, log10f)
-HIPKERN_MATH(sin, sinf) HIPKERN_MATH(cos, cosf) HIPKERN_MATH(tanh, tanhf)
+HIPKERN_MATH(sin, sinf) HIPKERN_MATH(cos, cosf) HIPKERN_MATH(tanh, tanhf) HIPKERN_MATH(tanh_approx, tanhf)
 HIPKERN_MATH(sqrt, sqrtf) HIPKERN_MATH(rsqrt, rsqrtf) HIPKERN_MATH(rcp, 1 /)
 
 // Only in a program that has atomics at all.

@@ -50,6 +50,11 @@ HIPKERN_STORE(__stwt, hipkern::store_through(to, value))
 #undef HIPKERN_LOAD
 #undef HIPKERN_STORE
 
+#if !defined(HIPKERN_NVIDIA)
+HIPKERN_FALLBACK size_t __cvta_generic_to_global(const void* at) { return (size_t)at; }
+HIPKERN_FALLBACK void* __cvta_global_to_generic(size_t at) { return (void*)at; }
+#endif
+
 #if defined(HIPKERN_AMD)
 HIPKERN_FALLBACK size_t __cvta_generic_to_shared(const void* at) {
     return (unsigned)(size_t)(const __attribute__((address_space(3))) void*)at;

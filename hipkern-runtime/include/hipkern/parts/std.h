@@ -3,7 +3,9 @@
 #define HIPKERN_PARTS_STD_H
 
 #include <hipkern/std/cmath.h>
+#include <hipkern/std/functional.h>
 #include <hipkern/std/limits.h>
+#include <hipkern/std/queries.h>
 #include <hipkern/std/utility.h>
 
 #endif

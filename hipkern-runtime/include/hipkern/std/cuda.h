@@ -3,8 +3,10 @@
 #define HIPKERN_STD_CUDA_H
 
 #include <hipkern/parts/std.h>
+#include <hipkern/std/tuple.h>
 
 namespace cuda {
+using namespace hipkern::extremes;
 namespace std {
 using namespace ::std;
 }

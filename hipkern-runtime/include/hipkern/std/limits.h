@@ -50,6 +50,15 @@ HIPKERN_REAL_LIMITS(__half, 11, 16, 65504.0f, 6.103515625e-5f, 5.960464477539062
 #if defined(HIPKERN_PARTS_BF16_H)
 HIPKERN_REAL_LIMITS(__hip_bfloat16, 8, 128, 3.3895313892515355e38f, FLT_MIN, 9.183549615799121e-41f, 7.8125e-3f)
 #endif
+
+// Those of `Other`, for a type that has the same bits.
+template <class Type, class Other> struct limits_like : limits_of<Other> {
+#define HIPKERN_SAME(name) \
+    static HIPKERN_FUNCTION Type name() noexcept { return bit_cast<Type>(limits_of<Other>::name()); }
+    HIPKERN_SAME(max) HIPKERN_SAME(lowest) HIPKERN_SAME(min) HIPKERN_SAME(denorm_min)
+    HIPKERN_SAME(epsilon) HIPKERN_SAME(infinity) HIPKERN_SAME(quiet_NaN)
+#undef HIPKERN_SAME
+};
 #undef HIPKERN_LIMIT
 #undef HIPKERN_REAL_LIMITS
 

@@ -25,6 +25,23 @@ template <class Type> HIPKERN_FUNCTION constexpr void swap(Type& a, Type& b) {
     b = static_cast<Type&&>(old);
 }
 
+template <class Type, size_t Count> HIPKERN_FUNCTION constexpr void swap(Type (&a)[Count], Type (&b)[Count]) {
+    for (size_t at = 0; at < Count; at++) swap(a[at], b[at]);
+}
+
+template <class Type, class Next = Type> HIPKERN_FUNCTION constexpr Type exchange(Type& place, Next&& next) {
+    Type old = static_cast<Type&&>(place);
+    place = static_cast<Next&&>(next);
+    return old;
+}
+
+template <class Type> HIPKERN_FUNCTION constexpr const Type& as_const(Type& value) { return value; }
+template <class Type> HIPKERN_FUNCTION constexpr Type* addressof(Type& value) { return __builtin_addressof(value); }
+
+template <class Type, size_t Count> HIPKERN_FUNCTION constexpr size_t size(const Type (&)[Count]) { return Count; }
+template <class Type, size_t Count> HIPKERN_FUNCTION constexpr Type* begin(Type (&items)[Count]) { return items; }
+template <class Type, size_t Count> HIPKERN_FUNCTION constexpr Type* end(Type (&items)[Count]) { return items + Count; }
+
 template <class Type> HIPKERN_FUNCTION constexpr const Type& min(const Type& a, const Type& b) { return b < a ? b : a; }
 template <class Type> HIPKERN_FUNCTION constexpr const Type& max(const Type& a, const Type& b) { return a < b ? b : a; }
 template <class Type>
@@ -33,10 +50,14 @@ HIPKERN_FUNCTION constexpr const Type& clamp(const Type& value, const Type& leas
 }
 
 template <class First, class Second> struct pair {
+    typedef First first_type;
+    typedef Second second_type;
     First first;
     Second second;
     HIPKERN_FUNCTION constexpr pair() : first(), second() {}
     HIPKERN_FUNCTION constexpr pair(const First& first, const Second& second) : first(first), second(second) {}
+    template <class Left, class Right>
+    HIPKERN_FUNCTION constexpr pair(const pair<Left, Right>& other) : first(other.first), second(other.second) {}
 };
 template <class First, class Second>
 HIPKERN_FUNCTION constexpr pair<First, Second> make_pair(First first, Second second) {
@@ -73,6 +94,7 @@ struct count_to<Type, 0, Values...> { typedef integer_sequence<Type, Values...> 
 }  // namespace detail
 template <class Type, Type Count> using make_integer_sequence = typename detail::count_to<Type, Count>::type;
 template <size_t Count> using make_index_sequence = make_integer_sequence<size_t, Count>;
+template <class... Types> using index_sequence_for = make_index_sequence<sizeof...(Types)>;
 
 }  // namespace standard
 }  // namespace hipkern

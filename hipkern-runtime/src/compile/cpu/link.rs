@@ -5,7 +5,7 @@ use std::fmt::Write;
 use object::elf::R_X86_64_TLSGD;
 use object::{Architecture, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SymbolKind};
 
-use super::instrument;
+use super::{instrument, shared};
 use crate::compile::scratch::Scratch;
 use crate::object::elf;
 use crate::target::cpu::{DYNAMIC_SHARED, PLACE_SHARED, SHARED_BYTES};
@@ -19,7 +19,7 @@ pub(super) fn arguments(object: &elf::File, is_checked: bool, scratch: &Scratch)
     scratch.write("exports", b"{ global: hipkern_*; local: *; };")?;
     let fixed = "-shared -nodefaultlibs -Wl,-z,defs,-z,noexecstack,-z,now,--version-script=exports -o unit.so unit.o";
     let mut arguments = Vec::from_iter(fixed.split(' ').map(String::from));
-    let mut glue = String::new();
+    let mut glue = shared::sizes(object);
 
     let arrays = dynamic_arrays(object);
     // The checker knows the end of the area to the byte, and looks for it among the thread-local variables.

@@ -5,6 +5,7 @@ mod instrument;
 mod link;
 mod loops;
 mod rewrite;
+mod shared;
 mod steps;
 
 use std::env;
@@ -21,7 +22,7 @@ use crate::target::cpu::kernel_pointer;
 
 pub(super) struct Cpu;
 
-const ARGUMENTS: [&str; 16] = [
+const ARGUMENTS: [&str; 18] = [
     "-O2",
     "-nostdinc",
     "-fPIC",
@@ -32,6 +33,9 @@ const ARGUMENTS: [&str; 16] = [
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fstack-clash-protection",
+    // shared.rs follows what each kernel reaches.
+    "-ffunction-sections",
+    "-fdata-sections",
     // These three check divisions, and nothing else: see `hipkern/cpu/undefined.h`.
     "-fwrapv",
     "-fsanitize=integer-divide-by-zero,signed-integer-overflow",

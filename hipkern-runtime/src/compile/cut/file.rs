@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hipkern_source::{Token, tokens};
+use hipkern_source::{Edits, Token, tokens};
 
 /// The pragmas that belong to the statement behind them.
 const LOCAL_PRAGMAS: [&str; 8] = ["GCC", "acc", "clang", "ivdep", "nounroll", "omp", "simd", "unroll"];
@@ -55,7 +55,7 @@ impl<'a> File<'a> {
         let mut branches: Vec<Branch> = Vec::new();
         let mut all = tokens(text).peekable();
         while let Some(mut token) = all.next() {
-            if token.is_first && matches!(token.text, "#" | "%:") {
+            if token.is_directive() {
                 let rest = std::iter::from_fn(|| all.next_if(|token| !token.is_first));
                 let directive =
                     Directive { tokens: [token].into_iter().chain(rest).collect(), before: file.code.len() };
@@ -84,6 +84,13 @@ impl<'a> File<'a> {
         self.code.get(index).map_or("", |token| token.text)
     }
 
+    /// Blanks the tokens in `range`. Its directives stay, unless they are a part of that code.
+    pub fn blank(&self, range: &Range<usize>, edits: &mut Edits) {
+        self.code[range.clone()].iter().for_each(|token| edits.replace(token.at..token.end(), ""));
+        let local = self.directives_in(range).iter().filter(|directive| directive.is_local());
+        local.for_each(|directive| edits.replace(directive.bytes(), ""));
+    }
+
     /// Those between the tokens of `range`.
     pub fn directives_in(&self, range: &Range<usize>) -> &[Directive<'a>] {
         let start = self.directives.partition_point(|directive| directive.before <= range.start);
@@ -107,39 +114,5 @@ fn follow(directive: &Directive, branches: &mut Vec<Branch>, depth: usize) {
         }
         "endif" => drop(branches.pop()),
         _ => {}
-    }
-}
-
-/// Changes to a file that move nothing that follows them to another line.
-#[derive(Default)]
-pub(super) struct Edits(Vec<(Range<usize>, String)>);
-
-impl Edits {
-    /// Puts `new` in place of `bytes`, with spaces for any that it is shorter by. An earlier edit there wins.
-    pub fn replace(&mut self, bytes: Range<usize>, new: impl Into<String>) {
-        self.0.push((bytes, new.into()));
-    }
-
-    /// Blanks the tokens of `file` in `range`. Its directives stay, unless they are a part of that code.
-    pub fn blank(&mut self, file: &File, range: &Range<usize>) {
-        file.code[range.clone()].iter().for_each(|token| self.replace(token.at..token.end(), ""));
-        let local = file.directives_in(range).iter().filter(|directive| directive.is_local());
-        local.for_each(|directive| self.replace(directive.bytes(), ""));
-    }
-
-    pub fn apply(mut self, text: &str) -> String {
-        self.0.sort_by_key(|(bytes, _)| bytes.start);
-        self.0.dedup_by_key(|(bytes, _)| bytes.start);
-        let mut edited = String::with_capacity(text.len());
-        let mut done = 0;
-        for (bytes, new) in self.0 {
-            edited += &text[done..bytes.start];
-            edited += &new;
-            for (index, byte) in text[bytes.clone()].bytes().enumerate() {
-                edited.extend(if byte == b'\n' { Some('\n') } else { (index >= new.len()).then_some(' ') });
-            }
-            done = bytes.end;
-        }
-        edited + &text[done..]
     }
 }

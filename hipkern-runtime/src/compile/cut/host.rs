@@ -35,6 +35,30 @@ const WORDS: [&str; 22] = [
 
 const NAMESPACES: [&str; 9] = ["at", "boost", "c10", "chrono", "cv", "py", "pybind11", "thrust", "torch"];
 
+/// The names in those that the prelude has.
+const OF_DEVICES: [&str; 20] = [
+    "BFloat16",
+    "DefaultPtrTraits",
+    "GenericPackedTensorAccessor",
+    "Half",
+    "PackedTensorAccessor",
+    "PackedTensorAccessor32",
+    "PackedTensorAccessor64",
+    "RestrictPtrTraits",
+    "TensorAccessor",
+    "acc_type",
+    "get",
+    "make_pair",
+    "make_tuple",
+    "maximum",
+    "minimum",
+    "opmath_type",
+    "pair",
+    "plus",
+    "tie",
+    "tuple",
+];
+
 /// A capital or a `_` follows each in the names of its library.
 const PREFIXES: [&str; 15] = [
     "AT", "MPI", "TORCH", "cu", "cublas", "cuda", "cudnn", "cufft", "cusolver", "cusparse", "hip", "hipblas", "nccl",
@@ -42,11 +66,9 @@ const PREFIXES: [&str; 15] = [
 ];
 
 /// How the headers start that no kernel can use.
-const HEADERS: [&str; 50] = [
-    "ATen/",
+const HEADERS: [&str; 47] = [
     "GL/",
     "Python.h",
-    "c10/",
     "ctype.h",
     "cublas",
     "cuda_gl_interop",
@@ -90,7 +112,6 @@ const HEADERS: [&str; 50] = [
     "strings.h",
     "sys/",
     "thrust/",
-    "torch/",
     "unistd.h",
     "windows.h",
 ];
@@ -112,6 +133,10 @@ pub(super) fn is_header(name: &str) -> bool {
     !name.contains(['.', '/']) || HEADERS.iter().any(|start| name.starts_with(start))
 }
 
+pub(super) fn is_torch_header(name: &str) -> bool {
+    ["ATen/", "THC/", "c10/", "torch/"].iter().any(|start| name.starts_with(start))
+}
+
 pub(super) fn is_namespace(name: &str) -> bool {
     NAMESPACES.contains(&name)
 }
@@ -127,7 +152,8 @@ pub(super) fn is_sign(all: &[Token], at: usize, library: &Library) -> bool {
     match own {
         "<<<" => before[1] != "operator",
         _ if !all[at].is_name() || matches!(before[1], "." | "->") => false,
-        _ if WORDS.contains(&own) || (is_namespace(own) && word(at + 1) == "::") => true,
+        _ if WORDS.contains(&own) => true,
+        _ if is_namespace(own) && word(at + 1) == "::" => !OF_DEVICES.contains(&word(at + 2)),
         _ => (before == ["std", "::"] || PREFIXES.iter().any(is_in_library)) && !library.0.contains(own),
     }
 }

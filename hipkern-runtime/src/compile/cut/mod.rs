@@ -5,88 +5,64 @@
 //!
 //! | Stage | Makes |
 //! |---|---|
-//! | [`sources`] | The user's own files |
+//! | [`leads`] | The user's own files |
 //! | [`file`](mod@file), [`macros`] | Their tokens, and what each macro may stand for |
 //! | [`split`] | Their declarations |
 //! | [`sides`], [`host`] | Which of those need a host |
 //! | [`rules`], [`reach`] | Which stay |
+//! | [`outline`], [`comments`] | What `hipkern bind` needs of them |
 
+mod comments;
 mod file;
 mod host;
+mod leads;
 mod macros;
+pub(crate) mod outline;
 mod reach;
 mod rules;
 mod sides;
-mod sources;
 mod split;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 
-use file::{Edits, File};
-use hipkern_source::tokens;
+use file::File;
+use hipkern_source::{Edits, tokens};
 use host::Library;
+use leads::Lead;
 use macros::Macros;
 use reach::Fate;
 use sides::Sides;
-use sources::{Lead, Place, Source};
 use split::{Kind, Split};
 
-use super::job::Outcome;
-use super::toolchain::Toolchain;
-use crate::error::{COUNTS_AS_EMPTY, Result};
-use crate::program::{EntryKind, Program, quoted};
+use super::sources::Sources;
+use crate::error::COUNTS_AS_EMPTY;
+use crate::program::{EntryKind, Program};
 use crate::runtime::Part;
 
-/// What `compile` gives for `program` or, if the compiler refuses that and it has host code, for the rest of it.
-///
-/// So whatever compiles as it is reaches the compiler as it is.
-pub(super) fn if_refused(
-    program: &Program,
-    toolchain: &Toolchain,
-    mut compile: impl FnMut(&Program) -> Result<Outcome>,
-) -> Result<Outcome> {
-    let first = compile(program)?;
-    if !matches!(first, Outcome::Rejected(_) | Outcome::Unfit(_)) {
-        return Ok(first);
-    }
-    let sources = sources::collect(program, toolchain)?;
-    let mut wanted = program.appendix.clone();
-    program
-        .entries
-        .iter()
-        .for_each(|entry| wanted += &format!("\n{} {} {}", entry.name, entry.declarations, entry.patterns));
+/// What is cut.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    HostCode,
+    /// That, and the kernels that no entry names.
+    OtherKernels,
+}
+
+/// The program of `sources` without what `reach` says, unless it has none of that.
+pub(super) fn rest(sources: &Sources, reach: Reach) -> Option<Program> {
+    let program = sources.0.search.program;
+    let entries =
+        program.entries.iter().map(|entry| format!("\n{} {} {}", entry.name, entry.declarations, entry.patterns));
+    let wanted = String::from_iter(entries);
+    // A main text that hipkern wrote stays whole.
     let is_generated = program.entries.iter().any(|entry| entry.kind == EntryKind::Generated);
-    let Some(texts) = device_code(&sources, &program.define_lines(), &wanted, is_generated) else { return Ok(first) };
-
-    let mut rest = program.clone();
-    for (number, (source, text)) in sources.iter().zip(texts).enumerate() {
-        match &source.place {
-            Place::Main => rest.text = text.into(),
-            Place::Memory(name) => rest = rest.header(name, text),
-            Place::Disk(path) => {
-                rest = rest.header(copy_name(number), format!("#line 1 {}\n{text}", quoted(&path.to_string_lossy())));
-            }
-        }
-    }
-    compile(&rest)
-}
-
-/// What a file on disk is called once it is among the program's headers.
-fn copy_name(number: usize) -> String {
-    format!("hipkern-copy-{number}.h")
-}
-
-/// The text of each of `sources` without its host code, unless none has any.
-///
-/// `defines` are directives that come ahead of them, and `wanted` is text that follows. A main text that `is_generated`
-/// stays whole.
-fn device_code(sources: &[Source], defines: &str, wanted: &str, is_generated: bool) -> Option<Vec<String>> {
-    let files = Vec::from_iter(sources.iter().map(|source| &*source.text).chain([defines]).map(File::new));
+    let own = leads::own(sources);
+    let files = Vec::from_iter(own.iter().map(|number| File::new(&sources.all()[*number].text)));
+    let leads = leads::of_all(sources, &own, &files);
     let macros = Macros::new(&files);
-    let wanted = Vec::from_iter(tokens(wanted));
-    let fragments = fragments(sources, &files);
+    let wanted = Vec::from_iter(tokens(&wanted));
+    let fragments = fragments(&leads, &files);
     let mut roots = vec![&wanted[..]];
     let mut split = Split::default();
     for (number, file) in files.iter().enumerate() {
@@ -95,49 +71,49 @@ fn device_code(sources: &[Source], defines: &str, wanted: &str, is_generated: bo
             false => split.add(file, number, &macros),
         }
     }
-    let leads = || sources.iter().flat_map(|source| &source.leads).map(|(_, lead)| lead);
+    let all_leads = || leads.iter().flatten().map(|(_, lead)| lead);
     let sides = Sides::new(&files, &macros, &split, Library::get());
-    let fates = reach::fates(&sides, roots, leads().any(|lead| matches!(lead, Lead::Sdk)));
+    let fates = reach::fates(&sides, roots, all_leads().any(|lead| matches!(lead, Lead::Sdk)), reach);
 
-    let mut has_host_code = leads().any(|lead| matches!(lead, Lead::Host));
+    let mut has_host_code = all_leads().any(|lead| matches!(lead, Lead::Host | Lead::Torch));
+    let mut has_other_kernels = false;
     let mut edits = Vec::from_iter(files.iter().map(|_| Edits::default()));
     for (own, fate) in split.declarations.iter().zip(&fates) {
         let file = &files[own.file];
         let is_within_cut = own.owner.is_some_and(|owner| fates[owner] == Fate::Cut);
         let body = own.head_end..own.tokens.end;
         match fate {
-            Fate::Cut if !is_within_cut => edits[own.file].blank(file, &own.tokens),
+            Fate::Cut if !is_within_cut => file.blank(&own.tokens, &mut edits[own.file]),
             Fate::Declared if !body.is_empty() => {
                 edits[own.file].replace(file.code[body.start].at..file.code[body.start].end(), ";");
-                edits[own.file].blank(file, &body);
+                file.blank(&body, &mut edits[own.file]);
             }
             _ => continue,
         }
+        has_other_kernels |= sides.is_kernel(own);
         let is_function = own.kind == Kind::Function && !sides.is_marked(own);
         has_host_code |= is_function || sides.shows_host(sides.whole(own));
     }
-    let finish = |((source, file), mut edits): ((&Source, &File), Edits)| {
-        for (index, lead) in &source.leads {
-            include(source, lead, sources)
-                .into_iter()
-                .for_each(|new| edits.replace(file.directives[*index].bytes(), new));
+    for ((leads, file), edits) in leads.iter().zip(&files).zip(&mut edits) {
+        for (index, new) in leads.iter().filter_map(|(index, lead)| Some((index, include(lead)?))) {
+            edits.replace(file.directives[*index].bytes(), new);
         }
-        edits.apply(file.text)
-    };
-    has_host_code.then(|| sources.iter().zip(&files).zip(edits).map(finish).collect())
+    }
+    let has_some = if reach == Reach::HostCode { has_host_code } else { has_other_kernels };
+    has_some.then(|| sources.rewritten(own.into_iter().zip(edits)))
 }
 
 /// The sources that are included in the middle of a declaration, and so are none themselves.
-fn fragments(sources: &[Source], files: &[File]) -> HashSet<usize> {
+fn fragments(all: &[Vec<(usize, Lead)>], files: &[File]) -> HashSet<usize> {
     let no_macros = Macros::default();
     let mut pending = Vec::new();
-    for (source, file) in sources.iter().zip(files) {
+    for (leads, file) in all.iter().zip(files) {
         let mut split = Split::default();
         split.add(file, 0, &no_macros);
         let wholes = split.declarations.iter().filter(|own| own.owner.is_none());
         let inner = wholes.flat_map(|own| file.directives_in(&own.tokens)).map(|directive| directive.tokens[0].at);
         let inner = HashSet::<usize>::from_iter(inner);
-        let leads = source.leads.iter().filter(|(index, _)| inner.contains(&file.directives[*index].tokens[0].at));
+        let leads = leads.iter().filter(|(index, _)| inner.contains(&file.directives[*index].tokens[0].at));
         pending.extend(leads.map(|(_, lead)| lead));
     }
     let mut found = HashSet::new();
@@ -145,21 +121,17 @@ fn fragments(sources: &[Source], files: &[File]) -> HashSet<usize> {
         if let Lead::Own(number) = lead
             && found.insert(*number)
         {
-            pending.extend(sources[*number].leads.iter().map(|(_, lead)| lead));
+            pending.extend(all[*number].iter().map(|(_, lead)| lead));
         }
     }
     found
 }
 
-/// What takes the place of an `#include` of `source` that has this `lead`, unless it stays.
-fn include(source: &Source, lead: &Lead, sources: &[Source]) -> Option<String> {
+/// What takes the place of an `#include` that has this `lead`, unless it stays.
+fn include(lead: &Lead) -> Option<String> {
     match lead {
-        Lead::Own(number) => match (&source.place, &sources[*number].place) {
-            (_, Place::Disk(_)) => Some(format!("#include <{}>", copy_name(*number))),
-            (Place::Disk(_), Place::Memory(name)) => Some(format!("#include <{name}>")),
-            _ => None,
-        },
-        Lead::Library | Lead::Sdk => None,
+        Lead::Own(_) | Lead::Library | Lead::Sdk => None,
+        Lead::Torch => Some("#include <hipkern/torch/macros.h>".into()),
         Lead::Host => Some(String::new()),
         // The compiler knows whether the conditions around it hold.
         Lead::Missing(name) => {

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use hipkern_source::Token;
 
-use super::host;
 use super::macros::{Role, is_in_capitals};
 use super::sides::Sides;
 use super::split::{Declaration, Kind};
+use super::{Reach, host};
 
 /// When a declaration stays. A member, also one outside its type, waits for that type as well.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,10 +28,11 @@ struct Rules<'a> {
     namespaces: HashSet<&'a str>,
     /// Whether it includes headers that hipkern does not read, and that could declare anything.
     has_sdk: bool,
+    reach: Reach,
 }
 
 /// That of each declaration.
-pub(super) fn of_all<'a>(sides: &'a Sides<'a>, has_sdk: bool) -> Vec<Rule> {
+pub(super) fn of_all<'a>(sides: &'a Sides<'a>, has_sdk: bool, reach: Reach) -> Vec<Rule> {
     let of_device = sides.names_of(|own| sides.is_marked(own) && !sides.is_kernel(own));
     let rules = Rules {
         sides,
@@ -39,6 +40,7 @@ pub(super) fn of_all<'a>(sides: &'a Sides<'a>, has_sdk: bool) -> Vec<Rule> {
         templates: sides.names_of(|own| !own.is_instance),
         namespaces: sides.split.namespaces.iter().copied().collect(),
         has_sdk,
+        reach,
     };
     sides.split.declarations.iter().map(|own| rules.of(own)).collect()
 }
@@ -57,9 +59,10 @@ impl Rules<'_> {
         let head = sides.head(own);
         let has_body = own.head_end < own.tokens.end;
         match own.kind {
-            _ if sides.is_kernel(own) => {
-                never_if(own.is_instance && !has_body && sides.surely_shows_host(head), Rule::Always)
-            }
+            _ if sides.is_kernel(own) => never_if(
+                own.is_instance && !has_body && sides.surely_shows_host(head),
+                always_if(self.reach == Reach::HostCode || own.is_unnamed),
+            ),
             Kind::Function if sides.is_marked(own) => {
                 let is_used_unseen = self.extends_library(own) && !sides.shows_host(head);
                 always_if(own.is_unnamed || own.owner.is_some() || is_used_unseen)

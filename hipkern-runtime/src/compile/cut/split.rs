@@ -57,6 +57,8 @@ pub(super) struct Declaration<'a> {
     pub is_instance: bool,
     /// The index of the type that it is a member of.
     pub owner: Option<usize>,
+    /// The namespaces around it.
+    pub namespaces: Vec<&'a str>,
     /// The tokens that its members take.
     pub members: Range<usize>,
 }
@@ -73,6 +75,8 @@ struct Reader<'a, 'b> {
     number: usize,
     macros: &'b Macros<'a>,
     out: &'b mut Split<'a>,
+    /// The names of each namespace or linkage that is open.
+    open: Vec<Vec<&'a str>>,
 }
 
 /// What has been seen of a declaration, outside brackets.
@@ -91,7 +95,7 @@ struct Seen<'a> {
 
 impl<'a> Split<'a> {
     pub fn add(&mut self, file: &File<'a>, number: usize, macros: &Macros<'a>) {
-        Reader { file, number, macros, out: self }.scope(0..file.code.len(), None, 0);
+        Reader { file, number, macros, out: self, open: Vec::new() }.scope(0..file.code.len(), None, 0);
     }
 }
 
@@ -112,7 +116,8 @@ impl<'a> Reader<'a, '_> {
                 declaration.members = 0..0;
             }
             let members = declaration.members.clone();
-            self.out.declarations.push(Declaration { file: self.number, owner, ..declaration });
+            let namespaces = self.open.iter().take(DEEPEST).flatten().copied().collect();
+            self.out.declarations.push(Declaration { file: self.number, owner, namespaces, ..declaration });
             self.scope(members, Some(self.out.declarations.len() - 1), depth + 1);
         }
     }
@@ -122,14 +127,24 @@ impl<'a> Reader<'a, '_> {
         let file = self.file;
         at += usize::from(file.word(at) == "inline" && file.word(at + 1) == "namespace");
         match file.word(at) {
-            "}" | ";" => Some(at + 1),
-            "extern" => (file.word(at + 1).starts_with('"') && file.word(at + 2) == "{").then_some(at + 3),
+            ";" => Some(at + 1),
+            "}" => {
+                self.open.pop();
+                Some(at + 1)
+            }
+            "extern" if file.word(at + 1).starts_with('"') && file.word(at + 2) == "{" => {
+                self.open.push(Vec::new());
+                Some(at + 3)
+            }
             "namespace" => {
-                let names =
+                let path =
                     file.code[at + 1..].iter().take(DEEPEST).take_while(|token| token.is_name() || token.text == "::");
-                let end = at + 1 + names.clone().count();
-                self.out.namespaces.extend(names.map(|token| token.text));
-                (file.word(end) == "{").then_some(end + 1)
+                let end = at + 1 + path.clone().count();
+                let names = path.filter(|token| token.is_name()).map(|token| token.text);
+                self.out.namespaces.extend(names.clone());
+                let is_open = file.word(end) == "{";
+                self.open.extend(is_open.then(|| names.collect()));
+                is_open.then_some(end + 1)
             }
             _ => None,
         }

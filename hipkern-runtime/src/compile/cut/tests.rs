@@ -2,13 +2,16 @@
 
 use hipkern_source::tokens;
 
-use super::device_code;
-use super::sources::{Place, Source};
+use super::{Reach, rest};
+use crate::compile::compiler::Install;
+use crate::compile::sources::Sources;
+use crate::program::Program;
 
 const LAUNCH: &str = "\nvoid launch() { k<<<1, 1>>>(); }";
 
 fn cut(text: &str) -> Option<String> {
-    device_code(&[Source { place: Place::Main, text: text.into(), leads: Vec::new() }], "", "", false)?.pop()
+    let program = Program::new("test", text);
+    Some(rest(&Sources::of(&program, &Install::default(), false).unwrap(), Reach::HostCode)?.text.to_string())
 }
 
 /// What should go stands between `«` and `»`.
@@ -36,7 +39,7 @@ fn what_is_named_stays() {
 fn what_is_used_without_its_name_stays() {
     check("struct V {}; __device__ V operator+(V, V) { return {}; } «std::ostream& operator<<(std::ostream&, V) {}»");
     check("struct V {}; __device__ V __shfl_xor(V, int); __device__ int* begin(V); «__device__ int unheard_of(V);»");
-    check("struct V {}; template <> struct std::numeric_limits<V> {}; «template <> struct Own<at::Half> {};»");
+    check("struct V {}; template <> struct std::numeric_limits<V> {}; «template <> struct Own<at::Tensor> {};»");
     check(
         "#define CAT(a, b) a##_##b\n__device__ int op_f32(); «__device__ int no_f16();» __global__ void k() { CAT(op, f32)(); }",
     );

@@ -2,10 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hipkern_source::{MAX_INCLUDE_DEPTH, Token, tokens};
+use hipkern_source::{MAX_INCLUDE_DEPTH, Token};
 
 use super::Text;
 use super::condition::{Macro, Macros};
+use crate::compile::sources::{DEFINES, MAIN};
+
+/// How often a file that has no guard is read.
+const MOST_READINGS: usize = 8;
+
+/// What becomes of a program's text.
+#[derive(Default)]
+pub(super) struct Branches<'a> {
+    pub stretches: Vec<Stretch<'a>>,
+    /// The file and the first byte of each `#include` that is surely left out.
+    pub left_out: HashSet<(usize, usize)>,
+}
 
 /// The code between two directives.
 pub(super) struct Stretch<'a> {
@@ -30,40 +42,33 @@ struct Group<'a> {
 }
 
 struct Walk<'a> {
-    texts: &'a [Text],
-    /// The texts by the last part of their paths, until they have been read.
-    unread: HashMap<&'a str, Vec<usize>>,
-    /// Those whose `#include` was left out.
-    passed_over: HashSet<&'a str>,
+    texts: &'a [Text<'a>],
+    /// How often each text has been read.
+    readings: Vec<usize>,
+    /// Whether each `#include` was left out whenever it was read.
+    includes: HashMap<(usize, usize), bool>,
     macros: Macros<'a>,
     stretches: Vec<Stretch<'a>>,
 }
 
-/// All the code of `texts`, of which the first includes the others. `predefined` is read ahead of it.
-pub(super) fn stretches<'a>(
-    texts: &'a [Text],
-    predefined: &'a str,
+/// All the code of `texts`. `predefined` is read ahead of it.
+pub(super) fn follow<'a>(
+    texts: &'a [Text<'a>],
+    predefined: &'a Text<'a>,
     is_foreign: &'a dyn Fn(&str) -> bool,
-) -> Vec<Stretch<'a>> {
+) -> Branches<'a> {
     let macros = Macros { known: HashMap::new(), is_foreign };
-    let mut walk = Walk { texts, unread: HashMap::new(), passed_over: HashSet::new(), macros, stretches: Vec::new() };
-    for (index, text) in texts.iter().enumerate().skip(1) {
-        walk.unread.entry(file_name(&text.name)).or_default().push(index);
-    }
+    let readings = vec![0; texts.len()];
+    let mut walk = Walk { texts, readings, includes: HashMap::new(), macros, stretches: Vec::new() };
     walk.read(predefined, usize::MAX, Some(true), 0);
     walk.stretches.clear();
-    walk.read(&texts[0].text, 0, Some(true), 0);
+    walk.include(DEFINES, Some(true), 0);
+    walk.include(MAIN, Some(true), 0);
     // A macro may name the rest.
-    for text in texts {
-        if !walk.passed_over.contains(file_name(&text.name)) {
-            walk.include(&text.name, None, 0);
-        }
-    }
-    walk.stretches
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    let named = HashSet::<usize>::from_iter(texts.iter().flat_map(|text| text.leads.values().copied()));
+    (DEFINES + 1..texts.len()).filter(|file| !named.contains(file)).for_each(|file| walk.include(file, None, 0));
+    let left_out = walk.includes.into_iter().filter(|(_, is_left_out)| *is_left_out).map(|(place, _)| place);
+    Branches { stretches: walk.stretches, left_out: left_out.collect() }
 }
 
 fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
@@ -75,24 +80,20 @@ fn not(a: Option<bool>) -> Option<bool> {
 }
 
 impl<'a> Walk<'a> {
-    fn include(&mut self, path: &'a str, is_compiled: Option<bool>, depth: usize) {
-        if is_compiled == Some(false) || depth > MAX_INCLUDE_DEPTH {
-            self.passed_over.insert(file_name(path));
-            return;
-        }
-        let files = self.unread.remove(file_name(path)).unwrap_or_default();
-        let is_compiled = is_compiled.filter(|_| files.len() == 1);
-        for file in files {
-            self.read(&self.texts[file].text, file, is_compiled, depth + 1);
+    fn include(&mut self, file: usize, is_compiled: Option<bool>, depth: usize) {
+        let text = &self.texts[file];
+        let most = if text.is_guarded { 1 } else { MOST_READINGS };
+        if is_compiled != Some(false) && depth <= MAX_INCLUDE_DEPTH && self.readings[file] < most {
+            self.readings[file] += 1;
+            self.read(text, file, is_compiled, depth + 1);
         }
     }
 
-    fn read(&mut self, text: &'a str, file: usize, at_top: Option<bool>, depth: usize) {
-        let all: Vec<Token<'a>> = tokens(text).collect();
+    fn read(&mut self, text: &'a Text<'a>, file: usize, at_top: Option<bool>, depth: usize) {
         let mut groups: Vec<Group<'a>> = Vec::new();
         let mut code = Vec::new();
-        for line in all.chunk_by(|_, next| !next.is_first).chain([&[][..]]) {
-            if line.first().is_some_and(|first| first.text != "#") {
+        for line in text.tokens.chunk_by(|_, next| !next.is_first).chain([&[][..]]) {
+            if line.first().is_some_and(|first| !first.is_directive()) {
                 code.extend(line);
                 continue;
             }
@@ -106,7 +107,7 @@ impl<'a> Walk<'a> {
             match (word.text, rest) {
                 ("if" | "ifdef" | "ifndef", _) => {
                     // What is inside a branch that is left out has that branch to blame.
-                    let directive = left_out_by.unwrap_or(&text[mark.at..end]);
+                    let directive = left_out_by.unwrap_or(&text.text[mark.at..end]);
                     let is_taken = self.holds(word.text, rest);
                     groups.push(Group { directive, is_taken, was_taken: Some(false), outer: is_compiled });
                 }
@@ -116,8 +117,9 @@ impl<'a> Walk<'a> {
                     group.is_taken = both(not(group.was_taken), self.holds(&word.text[2..], rest));
                 }
                 ("endif", _) => drop(groups.pop()),
-                ("include", [first, ..]) => {
-                    self.include(text[first.at..end].trim_matches(['"', '<', '>']), is_compiled, depth);
+                ("include" | "include_next", _) => {
+                    *self.includes.entry((file, mark.at)).or_insert(true) &= is_compiled == Some(false);
+                    text.leads.get(&mark.at).into_iter().for_each(|to| self.include(*to, is_compiled, depth));
                 }
                 ("define" | "undef", [name, body @ ..]) if is_compiled != Some(false) => {
                     let state = match (is_compiled, word.text) {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Origin;
 use super::condition::integer;
+use crate::compile::ptx;
 
 /// The starts of the names that work across lanes. With `_sync` at the end they take a mask.
 const ACROSS_LANES: [&str; 8] =
@@ -42,6 +43,9 @@ pub(super) fn hardware_name<'a>(words: &[&'a str]) -> Option<&'a str> {
 pub(super) fn are_for_32(words: &[&str], origin: Origin) -> bool {
     if hardware_name(words).is_some() || names_64_lanes(words) {
         return false;
+    }
+    if words.contains(&ptx::LANE) {
+        return true;
     }
     let is_across = |word: &str| ACROSS_LANES.iter().any(|start| word.starts_with(start));
     let takes_mask = |word: &str| is_across(word) && (word.ends_with("_sync") || word == "__syncwarp");

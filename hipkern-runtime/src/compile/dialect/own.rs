@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-/// The prelude's types that files define otherwise, each with its keywords in the order of [`KEYWORDS`].
-const TYPES: [(&str, &str); 11] = [
+/// The prelude's types that files define otherwise, each with its keywords in the order of [`KEYWORDS`], if those
+/// are the same on every device.
+const TYPES: [(&str, &str); 13] = [
     ("int8_t", "signed char"),
     ("int64_t", "long long"),
     ("uint64_t", "unsigned long long"),
@@ -11,9 +12,11 @@ const TYPES: [(&str, &str); 11] = [
     ("uintmax_t", "unsigned long long"),
     ("ulong", "unsigned long"),
     ("size_t", "unsigned long"),
-    ("uintptr_t", "unsigned long"),
+    ("uintptr_t", "?"),
     ("ssize_t", "long"),
-    ("intptr_t", "long"),
+    ("intptr_t", "?"),
+    ("int_fast16_t", "?"),
+    ("uint_fast16_t", "?"),
     ("ptrdiff_t", "long"),
 ];
 

@@ -1,9 +1,16 @@
 use super::*;
+use crate::compile::adapt;
+use crate::compile::compiler::Install;
+use crate::compile::sources::Sources;
 
+/// The first of `files` is the main one.
 fn dialect_of(target: &str, files: &[(&str, &str)]) -> Result<Dialect> {
-    let texts: Vec<_> = files.iter().map(|(name, text)| Text { name: (*name).into(), text: (*text).into() }).collect();
-    let program = Program::new("test", "").kernel::<(*mut i32,)>("ops::k<1>");
-    let mut dialect = read(&program, &texts, &target.parse().unwrap(), true)?;
+    let program = Program::new("test", files[0].1).kernel::<(*mut i32,)>("ops::k<1>");
+    let program = files[1..].iter().fold(program, |program, (name, text)| program.header(*name, text));
+    let install = Install::default();
+    let target = target.parse().unwrap();
+    let program = adapt::program(&Sources::of(&program, &install, false)?, &target).unwrap_or(program.clone());
+    let mut dialect = read(&program, Sources::of(&program, &install, false)?.all(), &target)?;
     dialect.emptied.pop().map_or(Ok(dialect), |(_, error)| Err(error))
 }
 
@@ -31,9 +38,8 @@ fn conditions() {
         let text = format!(
             "#define THREE (1 + 2)\n#define SUM 1 + 1\n#define ENDLESS ENDLESS\n#if {condition}\nyes\n#else\nno\n#endif"
         );
-        let texts = [Text { name: String::new(), text }];
-        let words = words(&branches::stretches(&texts, "", &is_reserved));
-        let found = (words.contains(&"yes"), words.contains(&"no"));
+        let words = on_amd(&text).compiled;
+        let found = (words.contains("yes"), words.contains("no"));
         assert_eq!(found, (expected != Some(false), expected != Some(true)), "{condition}");
     }
 }
@@ -68,13 +74,22 @@ fn warps() {
 }
 
 #[test]
+fn a_file_with_no_guard_is_read_each_time() {
+    let main = "#define MODE 1\n#include \"a.h\"\n#undef MODE\n#define MODE 2\n#include \"a.h\"";
+    let files = [("", main), ("a.h", "#if MODE == 2\nsecond\n#elif MODE == 3\nthird\n#endif")];
+    let words = dialect_of("gfx942", &files).unwrap().compiled;
+    assert!(words.contains("second") && !words.contains("third"));
+}
+
+#[test]
 fn archs() {
     let cases = [
         ("#ifdef __CUDA_ARCH__\na;\n#endif", Some(800)),
-        ("#if __CUDA_ARCH__ >= 800\nasm(\"\");\n#elif __CUDA_ARCH__\na;\n#endif", Some(700)),
-        ("#ifdef __CUDA_ARCH__\nasm(\"\");\n#else\na;\n#endif", None),
+        ("#if __CUDA_ARCH__ >= 800\nasm(\"mma.sync;\");\n#elif __CUDA_ARCH__\na;\n#endif", Some(700)),
+        ("#if __CUDA_ARCH__ >= 800\nasm(\"mma.sync;\");\n#else\nasm(\"membar.gl;\");\n#endif", Some(700)),
+        ("#ifdef __CUDA_ARCH__\nasm(\"mma.sync;\");\n#else\na;\n#endif", None),
         // With nothing to take its place, PTX must be refused by the compiler.
-        ("#ifdef __CUDA_ARCH__\nasm(\"\");\n#endif", Some(800)),
+        ("#ifdef __CUDA_ARCH__\nasm(\"mma.sync;\");\n#endif", Some(800)),
         ("#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\na;\n#endif", None),
         ("// __CUDA_ARCH__", None),
     ];

@@ -10,15 +10,13 @@ use super::check::Layout;
 use crate::error::{Location, Result, error};
 use crate::object::{CodeObject, elf};
 use crate::program::{ENTRY_PREFIX, GENERATED, SourceMap};
-use crate::target::cpu::{BOUND, PLACE_SHARED, STEP, kernel_pointer};
+use crate::target::cpu::{BOUND, PLACE_SHARED, STEP, kernel_pointer, shared_size};
 
 pub(super) struct Library {
     _loaded: libloading::Library,
     pub functions: HashMap<String, Arc<Entry>>,
     /// The address and the size of each variable.
     pub variables: HashMap<String, (u64, usize)>,
-    /// That of its kernel if it has only one. Otherwise it is not known, and 0.
-    pub static_shared_bytes: u32,
 }
 
 /// A kernel of a library.
@@ -27,6 +25,7 @@ pub(super) struct Entry {
     pub wave_size: u32,
     /// Its `__launch_bounds__`.
     pub most_threads: Option<u32>,
+    pub static_shared_bytes: u32,
     /// Whether its threads record their paths.
     pub has_paths: bool,
     /// Takes the address of the calling thread's dynamic shared memory. Without it the library has its own, or none.
@@ -55,7 +54,6 @@ impl Library {
             unsafe { open(code.bytes()) }.map_err(|why| error!(Driver, "cannot load a kernel for the CPU: {why}"))?;
         let mut entries = Vec::new();
         let mut variables = HashMap::new();
-        let mut shared = 0;
         let mut base = None;
         for symbol in file.dynamic_symbols().filter(|symbol| symbol.is_definition()) {
             let name = symbol.name().unwrap_or_default();
@@ -73,19 +71,8 @@ impl Library {
                 matches!(section.kind(), SectionKind::Data | SectionKind::UninitializedData)
                     && section.name() != Ok(".data.rel.ro")
             });
-            match (symbol.kind(), base) {
-                (SymbolKind::Data, Some(base)) if writable => {
-                    variables.insert(name.to_owned(), (base.wrapping_add(symbol.address()), symbol.size() as usize));
-                }
-                // The executor's own thread-local variables are all `static`.
-                (SymbolKind::Tls, _)
-                    if !name.starts_with("hipkern_")
-                        && !name.starts_with("_ZL")
-                        && !name.starts_with("_ZN7hipkern") =>
-                {
-                    shared += symbol.size() as u32;
-                }
-                _ => {}
+            if let Some(base) = base.filter(|_| writable && symbol.kind() == SymbolKind::Data) {
+                variables.insert(name.to_owned(), (base.wrapping_add(symbol.address()), symbol.size() as usize));
             }
         }
         let layout = base.and_then(|base| Layout::read(code, &file, base)).map(Arc::new);
@@ -99,6 +86,9 @@ impl Library {
                 run,
                 wave_size,
                 most_threads,
+                static_shared_bytes: file
+                    .symbol_by_name(&shared_size(name))
+                    .map_or(0, |size| size.address().min(u32::MAX.into()) as u32),
                 has_paths,
                 place_shared,
                 layout: layout.clone(),
@@ -107,8 +97,7 @@ impl Library {
             (name.to_owned(), Arc::new(entry))
         };
         let functions: HashMap<_, _> = entries.into_iter().map(describe).collect();
-        let static_shared_bytes = if functions.len() == 1 { shared } else { 0 };
-        Ok(Self { _loaded: loaded, functions, variables, static_shared_bytes })
+        Ok(Self { _loaded: loaded, functions, variables })
     }
 }
 

@@ -186,7 +186,7 @@ impl Driver for Cpu {
         Ok(library.functions.get(symbol).map(|function| RawFunction {
             handle: Handle(std::ptr::from_ref(function).cast_mut().cast()),
             max_threads: function.most_threads.unwrap_or(THREADS_PER_BLOCK),
-            static_shared_bytes: library.static_shared_bytes,
+            static_shared_bytes: function.static_shared_bytes,
         }))
     }
 

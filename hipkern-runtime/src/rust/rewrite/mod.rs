@@ -30,6 +30,7 @@ pub(crate) struct Findings {
     pub placed_bytes: u32,
     /// The others.
     pub static_bytes: u32,
+    pub width: super::Width,
 }
 
 pub(super) fn unit(

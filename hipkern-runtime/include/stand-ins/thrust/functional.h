@@ -1,0 +1,1 @@
+#include <hipkern/std/thrust.h>
