@@ -15,6 +15,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         own_typedefs,
         own_types,
         own_header,
+        helpers_need_no_mark,
         comments_decide_nothing,
         unused_ptx,
         both_assemblies,
@@ -54,6 +55,12 @@ fn comments_decide_nothing(target: &Target) -> Outcome {
     let source = r#"// We no longer declare struct half { .. } here.
         __device__ void twice(int3&a) { a = a + a; }
         extern "C" __global__ void k(float* x, int* n) { x[0] = __half2float(__float2half(x[1])) + sizeof("struct __half {"); }"#;
+    compiles(program(source), target)
+}
+
+fn helpers_need_no_mark(target: &Target) -> Outcome {
+    let source = "struct Job { cudaStream_t on; float x; };\nfloat root(Job job) { return rsqrtf(job.x); }\n\
+        __global__ void k(float* x, int* n) { x[0] = root({nullptr, x[1]}); }";
     compiles(program(source), target)
 }
 

@@ -25,6 +25,9 @@ pub(super) const LIBRARY: &str = "library";
 /// With this defined, a program gets no stand-in for a header that the SDK has.
 pub(super) const SDK_HEADERS: &str = "HIPKERN_SDK_HEADERS";
 
+/// With this defined, clang takes a function with no mark for one that a device can call, as NVRTC does.
+pub(super) const DEFAULT_DEVICE: &str = "hipkern_default_device";
+
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
     /// How the unit's source starts.
@@ -155,6 +158,9 @@ fn parts(program: &Program, sources: &Sources, entries: &str, dialect: &Dialect)
     let of_nvcc = OF_NVCC.iter().filter(|_| dialect.poses_as_nvcc);
     parts.extend(of_nvcc.map(|(name, value)| format!("#ifndef {name}\n#define {name} {value}\n#endif\n")));
     parts.extend(dialect.own_names.iter().map(|name| format!("#define {name} own_{name}\n")));
+    if program.options.defines.contains_key(DEFAULT_DEVICE) {
+        parts += "#pragma clang force_cuda_host_device begin\n";
+    }
     parts
 }
 

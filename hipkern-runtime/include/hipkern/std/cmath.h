@@ -3,6 +3,19 @@
 #ifndef HIPKERN_STD_CMATH_H
 #define HIPKERN_STD_CMATH_H
 
+// On a GPU, a `long double` is a `double`.
+#define HIPKERN_LONG(name) HIPKERN_FALLBACK long double name(long double a) { return name((double)a); }
+#define HIPKERN_LONG_WITH(name, Other) \
+    HIPKERN_FALLBACK long double name(long double a, Other b) { return name((double)a, b); }
+#if defined(HIPKERN_AMD)
+HIPKERN_LONG(abs) HIPKERN_LONG(fabs) HIPKERN_LONG(floor) HIPKERN_LONG(ceil) HIPKERN_LONG(sqrt) HIPKERN_LONG(exp) HIPKERN_LONG(log)
+HIPKERN_LONG_WITH(frexp, int*) HIPKERN_LONG_WITH(ldexp, int)
+HIPKERN_FALLBACK long double modf(long double a, long double* whole) { return modf((double)a, (double*)whole); }
+HIPKERN_FALLBACK bool signbit(long double a) { return signbit((double)a); }
+#endif
+#undef HIPKERN_LONG_WITH
+#undef HIPKERN_LONG
+
 namespace std {
 
 #define HIPKERN_BOTH(name) using ::name; using ::name##f;

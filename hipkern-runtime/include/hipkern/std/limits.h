@@ -6,6 +6,17 @@
 
 namespace hipkern {
 
+namespace standard {
+enum float_denorm_style { denorm_indeterminate = -1, denorm_absent, denorm_present };
+enum float_round_style {
+    round_indeterminate = -1,
+    round_toward_zero,
+    round_to_nearest,
+    round_toward_infinity,
+    round_toward_neg_infinity
+};
+}  // namespace standard
+
 #define HIPKERN_LIMIT(Type, name, ...) static HIPKERN_FUNCTION constexpr Type name() noexcept { return __VA_ARGS__; }
 
 template <class Type, bool = number<Type>::integer> struct limits_of { static constexpr bool is_specialized = false; };
@@ -28,6 +39,9 @@ template <int Digits, int MaxExponent> struct real_limits {
     static constexpr bool is_specialized = true, is_integer = false, is_exact = false, is_signed = true;
     static constexpr bool has_infinity = true, has_quiet_NaN = true, is_iec559 = true;
     static constexpr int radix = 2, digits = Digits, digits10 = (Digits - 1) * 3 / 10;
+    static constexpr int max_digits10 = 2 + Digits * 301 / 1000;
+    static constexpr auto has_denorm = standard::denorm_present;
+    static constexpr auto round_style = standard::round_to_nearest;
     static constexpr int max_exponent = MaxExponent, min_exponent = 3 - MaxExponent;
 };
 
@@ -44,6 +58,8 @@ template <int Digits, int MaxExponent> struct real_limits {
     };
 HIPKERN_REAL_LIMITS(float, 24, 128, FLT_MAX, FLT_MIN, FLT_TRUE_MIN, FLT_EPSILON)
 HIPKERN_REAL_LIMITS(double, 53, 1024, DBL_MAX, DBL_MIN, DBL_TRUE_MIN, DBL_EPSILON)
+// That is a `double` on a GPU.
+template <> struct limits_of<long double> : limits_of<double> {};
 #if defined(HIPKERN_PARTS_F16_H)
 HIPKERN_REAL_LIMITS(__half, 11, 16, 65504.0f, 6.103515625e-5f, 5.9604644775390625e-8f, 9.765625e-4f)
 #endif

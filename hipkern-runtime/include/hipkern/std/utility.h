@@ -17,7 +17,11 @@ template <class Type> HIPKERN_FUNCTION constexpr Type&& forward(remove_reference
 }
 #endif
 
+// A file may have its own, which a call with an `array` must not find beside this one.
+namespace unassociated {
 using hipkern::bit_cast;
+}
+using namespace unassociated;
 
 template <class Type> HIPKERN_FUNCTION constexpr void swap(Type& a, Type& b) {
     Type old = static_cast<Type&&>(a);

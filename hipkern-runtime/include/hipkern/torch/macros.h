@@ -5,6 +5,7 @@
 #include <hipkern/parts/assert.h>
 #include <hipkern/parts/atomics.h>
 #include <hipkern/parts/torch.h>
+#include <hipkern/parts/waves.h>
 
 #define C10_DEVICE __device__
 #define C10_HOST __host__
@@ -38,5 +39,19 @@ HIPKERN_GPU_ATOMIC(gpuAtomicAddNoReturn, atomicAdd)
 HIPKERN_GPU_ATOMIC(gpuAtomicMin, atomicMin)
 HIPKERN_GPU_ATOMIC(gpuAtomicMax, atomicMax)
 #undef HIPKERN_GPU_ATOMIC
+
+#define HIPKERN_WARP_SHFL(name, kind)                                                                               \
+    template <class Type, class... None>                                                                            \
+    HIPKERN_FUNCTION Type name(Type value, int operand, int width = warpSize, unsigned mask = 0xffffffff, None...) { \
+        return hipkern::wave::shuffle(hipkern::wave::kind, mask, value, operand, width);                            \
+    }
+HIPKERN_WARP_SHFL(WARP_SHFL, from_lane)
+HIPKERN_WARP_SHFL(WARP_SHFL_UP, from_below)
+HIPKERN_WARP_SHFL(WARP_SHFL_DOWN, from_above)
+HIPKERN_WARP_SHFL(WARP_SHFL_XOR, from_xor)
+#undef HIPKERN_WARP_SHFL
+HIPKERN_FALLBACK hipkern::wave::votes WARP_BALLOT(int vote, unsigned mask = 0xffffffff) {
+    return hipkern::wave::ballot(mask, vote);
+}
 
 #endif

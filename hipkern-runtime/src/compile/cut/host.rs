@@ -116,12 +116,16 @@ const HEADERS: [&str; 47] = [
     "windows.h",
 ];
 
-/// Every name in hipkern's own headers.
+/// Every name in hipkern's own headers that a kernel can use.
 pub(super) struct Library(pub HashSet<&'static str>);
 
 impl Default for Library {
     fn default() -> Self {
-        let all = OWN.iter().chain(STAND_INS).flat_map(|(_, text)| tokens(text));
+        let all = OWN
+            .iter()
+            .chain(STAND_INS)
+            .filter(|(name, _)| !name.ends_with("/handles.h"))
+            .flat_map(|(_, text)| tokens(text));
         Self(all.filter(Token::is_name).map(|token| token.text).collect())
     }
 }
@@ -135,6 +139,10 @@ pub(super) fn is_header(name: &str) -> bool {
 
 pub(super) fn is_torch_header(name: &str) -> bool {
     ["ATen/", "THC/", "c10/", "torch/"].iter().any(|start| name.starts_with(start))
+}
+
+pub(super) fn is_word(name: &str) -> bool {
+    WORDS.contains(&name)
 }
 
 pub(super) fn is_namespace(name: &str) -> bool {
@@ -152,7 +160,7 @@ pub(super) fn is_sign(all: &[Token], at: usize, library: &Library) -> bool {
     match own {
         "<<<" => before[1] != "operator",
         _ if !all[at].is_name() || matches!(before[1], "." | "->") => false,
-        _ if WORDS.contains(&own) => true,
+        _ if is_word(own) => true,
         _ if is_namespace(own) && word(at + 1) == "::" => !OF_DEVICES.contains(&word(at + 2)),
         _ => (before == ["std", "::"] || PREFIXES.iter().any(is_in_library)) && !library.0.contains(own),
     }

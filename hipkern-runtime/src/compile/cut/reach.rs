@@ -34,7 +34,11 @@ struct Search<'a> {
     members: HashMap<usize, Vec<usize>>,
     types: HashSet<&'a str>,
     named: HashSet<&'a str>,
+    /// Those of them that stand anywhere but ahead of a `::`, and ahead of a bracket.
+    used: HashSet<&'a str>,
     called: HashSet<&'a str>,
+    /// The types that stay only for the types and constants in them, and lose their other members.
+    scopes: HashSet<usize>,
     /// Tokens that stay, and that have not been read.
     pending: Vec<&'a [Token<'a>]>,
     /// Declarations whose fate may have changed.
@@ -53,7 +57,9 @@ pub(super) fn fates<'a>(sides: &'a Sides<'a>, roots: Vec<&'a [Token<'a>]>, has_s
         members: HashMap::new(),
         types: types.collect(),
         named: IMPLIED.into(),
+        used: IMPLIED.into(),
         called: IMPLIED.into(),
+        scopes: HashSet::new(),
         pending: roots,
         waiting: (0..all.len()).collect(),
     };
@@ -67,7 +73,7 @@ pub(super) fn fates<'a>(sides: &'a Sides<'a>, roots: Vec<&'a [Token<'a>]>, has_s
         if pasted.is_empty() {
             break;
         }
-        pasted.into_iter().for_each(|name| search.note(name, true));
+        pasted.into_iter().for_each(|name| search.note(name, "("));
         search.run();
     }
     search.fates
@@ -80,7 +86,7 @@ impl<'a> Search<'a> {
                 self.judge(index);
             } else if let Some(tokens) = self.pending.pop() {
                 for (at, token) in tokens.iter().enumerate() {
-                    self.note(token.text, tokens.get(at + 1).is_some_and(|next| matches!(next.text, "(" | "<")));
+                    self.note(token.text, tokens.get(at + 1).map_or("", |next| next.text));
                 }
             } else {
                 return;
@@ -88,12 +94,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn note(&mut self, word: &'a str, is_called: bool) {
+    /// `next` is the token behind `word`.
+    fn note(&mut self, word: &'a str, next: &str) {
         let is_new = self.named.insert(word);
         if is_new {
             self.pending.extend(self.sides.macros.bodies.get(word).into_iter().flatten());
         }
-        if is_new | (is_called && self.called.insert(word)) {
+        if is_new | (next != "::" && self.used.insert(word)) | (matches!(next, "(" | "<") && self.called.insert(word)) {
             self.waiting.extend(self.by_word.get(word).into_iter().flatten());
         }
     }
@@ -101,9 +108,11 @@ impl<'a> Search<'a> {
     fn judge(&mut self, index: usize) {
         let sides = self.sides;
         let own = &sides.split.declarations[index];
+        let known = if own.kind == Kind::Function && !sides.is_marked(own) { &self.used } else { &self.named };
         let lacks_type = own.owner.is_some_and(|owner| self.fates[owner] == Fate::Cut)
-            || own.qualifier.is_some_and(|name| self.types.contains(name) && !self.named.contains(name));
-        if self.fates[index] == Fate::Kept || (lacks_type && !sides.is_kernel(own)) {
+            || own.qualifier.is_some_and(|name| self.types.contains(name) && !known.contains(name));
+        let is_settled = self.fates[index] == Fate::Kept && !self.scopes.contains(&index);
+        if is_settled || (lacks_type && !sides.is_kernel(own)) {
             return;
         }
         let is_kept = match self.rules[index] {
@@ -113,7 +122,21 @@ impl<'a> Search<'a> {
             Rule::Always => true,
         };
         let head = sides.head(own);
-        if is_kept {
+        let is_of_object = own.kind == Kind::Function
+            || (own.kind == Kind::Variable && head.iter().all(|token| token.text != "static"));
+        if let Some(owner) = own.owner.filter(|owner| is_of_object && self.scopes.contains(owner)) {
+            // A function that a device may call needs all of its type.
+            if is_kept && own.kind == Kind::Function && (sides.is_marked(own) || !own.is_unnamed) {
+                self.note(sides.split.declarations[owner].names[0], "");
+            }
+        } else if is_kept && self.is_mere_scope(index) {
+            if self.scopes.insert(index) {
+                self.fates[index] = Fate::Kept;
+                head.iter().for_each(|token| self.note(token.text, "::"));
+                self.waiting.extend(self.members.get(&index).into_iter().flatten());
+            }
+        } else if is_kept {
+            self.scopes.remove(&index);
             self.fates[index] = Fate::Kept;
             self.pending.extend([head, sides.tail(own)]);
             self.waiting.extend(self.members.get(&index).into_iter().flatten());
@@ -125,9 +148,19 @@ impl<'a> Search<'a> {
                 self.fates[index] = Fate::Declared;
                 head.iter()
                     .filter(|token| !own.names.contains(&token.text))
-                    .for_each(|token| self.note(token.text, false));
+                    .for_each(|token| self.note(token.text, ""));
             }
         }
+    }
+
+    /// Whether the declaration at `index` is a plain class that is named only as in `Outer::Inner`.
+    fn is_mere_scope(&self, index: usize) -> bool {
+        let own = &self.sides.split.declarations[index];
+        let is_plain = own.kind == Kind::Type
+            && !own.members.is_empty()
+            && self.sides.tail(own).len() <= 2
+            && self.sides.head(own).iter().all(|token| token.text != "<");
+        is_plain && self.rules[index] == Rule::IfNamed && matches!(own.names[..], [name] if !self.used.contains(name))
     }
 
     /// The names that are not reached so far, and that a macro which is may paste together.

@@ -65,7 +65,9 @@ impl Rules<'_> {
             ),
             Kind::Function if sides.is_marked(own) => {
                 let is_used_unseen = self.extends_library(own) && !sides.shows_host(head);
-                always_if(own.is_unnamed || own.owner.is_some() || is_used_unseen)
+                // No device has an argument for it.
+                let takes_hosts = head.windows(3).any(|three| three[0].text == "std" && host::is_word(three[2].text));
+                never_if(takes_hosts, always_if(own.is_unnamed || own.owner.is_some() || is_used_unseen))
             }
             Kind::Function => never_if(sides.needs_host(sides.whole(own)), self.of_plain_function(own)),
             Kind::Variable => self.of_variable(own),

@@ -60,6 +60,16 @@ fn members_for_the_host_lose_their_bodies() {
 }
 
 #[test]
+fn a_class_that_is_only_a_scope_loses_its_objects_members() {
+    let classes = "struct Base { «std::vector<int> all; virtual void f(std::string) = 0;» enum { N = 2 }; }; \
+        class Model : public Base { public: struct Params { int n; }; static const int M = 1; «Model() {} Params own;» };";
+    check(&format!("{classes} __global__ void k(Model::Params p) {{ p.n = Model::N; }}"));
+    check("struct A { typedef int I; float x; }; using B = A; __global__ void k(A::I, B) {}");
+    check("struct A { int x; static __device__ int f() { return sizeof(x); } }; __global__ void k() { A::f(); }");
+    check("«__device__ int f(std::vector<int>& v) {}» __device__ int f(int); __global__ void k() { f(1); }");
+}
+
+#[test]
 fn macros_stand_for_what_they_hold() {
     check(
         "#define HD __host__ __device__\n#define K(n) __global__ void n() { f(); }\nHD int f() { return 1; } K(a) K(b)",

@@ -7,8 +7,18 @@ use super::condition::integer;
 use crate::compile::ptx;
 
 /// The starts of the names that work across lanes. With `_sync` at the end they take a mask.
-const ACROSS_LANES: [&str; 8] =
-    ["__shfl", "__ballot", "__any", "__all", "__match_", "__reduce_", "__syncwarp", "__activemask"];
+const ACROSS_LANES: [&str; 10] = [
+    "WARP_BALLOT",
+    "WARP_SHFL",
+    "__shfl",
+    "__ballot",
+    "__any",
+    "__all",
+    "__match_",
+    "__reduce_",
+    "__syncwarp",
+    "__activemask",
+];
 
 /// Other names whose meaning depends on the number of lanes.
 const COUNTING: [&str; 3] = ["warpSize", "coalesced_threads", "tiled_partition"];
