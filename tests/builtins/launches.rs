@@ -32,13 +32,17 @@ fn own_names_win(stream: &Stream) -> Outcome {
         using int8_t = char;
         typedef unsigned long uint64_t;
         static __device__ int __vsub4(const int a, const int b) { return 3; }
+        __device__ void operator*=(float2& a, float2 b) { a = make_float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
         __global__ void k(float* x, int* n) {
+            float2 z = {0, 2};
+            z *= make_float2(x[0], -2);
+            n[3] = z.x;
             n[0] = std::is_same<int8_t, char>::value;
             n[1] = 2 * std::is_same<uint64_t, unsigned long>::value;
             n[2] = __vsub4(n[2], 0x80808080);
         }
     "#;
-    assert_eq!(run_once(stream, Program::new("own.cu", source), &[0; 3])?, [1, 2, 3]);
+    assert_eq!(run_once(stream, Program::new("own.cu", source), &[0; 4])?, [1, 2, 3, 4]);
     Ok(())
 }
 

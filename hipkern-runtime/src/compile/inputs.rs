@@ -154,6 +154,9 @@ fn parts(program: &Program, sources: &Sources, entries: &str, dialect: &Dialect)
     });
     let mut parts = String::from(if dialect.has_warps { "#define HIPKERN_MASKS_OF_32 1\n" } else { "" });
     parts.extend(wanted.map(|part| format!("#include <{}>\n", part.header)));
+    if dialect.own_names.iter().any(|name| name.starts_with("make_")) {
+        parts += "#include <hipkern/parts/own_vectors.h>\n";
+    }
     parts.extend(dialect.arch.map(|arch| format!("#define __CUDA_ARCH__ {arch}\n")));
     let of_nvcc = OF_NVCC.iter().filter(|_| dialect.poses_as_nvcc);
     parts.extend(of_nvcc.map(|(name, value)| format!("#ifndef {name}\n#define {name} {value}\n#endif\n")));

@@ -70,6 +70,15 @@ impl<'a> Found<'a> {
 }
 
 impl Pieces {
+    /// Whether some of them in a row make `name`.
+    pub fn can_spell(&self, name: &str) -> bool {
+        let mut joints = vec![0];
+        for at in (1..=name.len()).filter(|at| name.is_char_boundary(*at)) {
+            joints.extend(joints.iter().any(|&joint| self.0.contains(&name[joint..at])).then_some(at));
+        }
+        joints.last() == Some(&name.len())
+    }
+
     /// Whether two or more of them make a name that holds `wanted`. A last character that ends a name is ignored.
     pub fn can_make(&self, wanted: &str) -> bool {
         let wanted = wanted.strip_suffix(|c: char| c.is_ascii_punctuation() && c != '_' || c == ' ').unwrap_or(wanted);

@@ -87,7 +87,9 @@ pub(crate) const PARTS: &[Part] = &[
         .unless(&["struct __nv_fp8", "struct __hip_fp8"]),
     Part::new("hipkern/parts/textures.h", &["TextureObject_t", "SurfaceObject_t", "CUtexObject", "CUsurfObject"]),
     Part::new("hipkern/parts/handles.h", &["cudaStream_t", "cudaEvent_t", "hipStream_t", "hipEvent_t"])
-        .unless(&["Stream_t ;", "Stream_t =", "Event_t ;", "Event_t ="]),
+        .unless(&[" cudaStream_t =", " hipStream_t =", "* cudaStream_t ;", "* hipStream_t ;", "_t cudaStream_t ;", "_t hipStream_t ;"]),
+    Part::new("hipkern/parts/fft.h", &["fftReal", "fftComplex", "fftDouble"])
+        .unless(&[" cufftComplex =", "} cufftComplex ;", "} hipfftComplex ;"]),
     Part::new("hipkern/parts/overridable.h", &["__CUDA_ARCH__", "double atomic", "float atomic", "void atomic"]),
     Part::new("hipkern/parts/groups.h", &["cooperative_groups"]),
     // Ahead of std.h, which would otherwise decide where `numeric_limits` is declared.

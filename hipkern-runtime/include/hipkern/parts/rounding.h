@@ -6,6 +6,8 @@
 #include <hipkern/narrow/directed.h>
 #endif
 
+HIPKERN_FALLBACK float __fmaf_ieee_rn(float a, float b, float c) { return fmaf(a, b, c); }
+
 #if defined(HIPKERN_CPU)
 
 #define HIPKERN_TO_INTEGER(suffix, mode, Real, name, Integer) \

@@ -68,7 +68,16 @@ impl<'a> File<'a> {
                 (Some(Branch { is_dead: true, .. }), _) => continue,
                 (Some(Branch { repeats: true, .. }), "(" | "[" | "{" | ")" | "]" | "}" | ";") => token.text = "?",
                 (_, "(" | "[" | "{") => open.push(index),
-                (_, ")" | "]" | "}") => open.pop().into_iter().for_each(|start| file.partners[start] = index),
+                // A branch that is never compiled may have a bracket too many, which must not reach past its braces.
+                (_, ")" | "]") => {
+                    open.pop_if(|start| file.code[*start].text != "{")
+                        .into_iter()
+                        .for_each(|start| file.partners[start] = index);
+                }
+                (_, "}") => {
+                    let brace = open.iter().rposition(|start| file.code[*start].text == "{");
+                    open.drain(brace.unwrap_or(0)..).for_each(|start| file.partners[start] = index);
+                }
                 _ => {}
             }
             file.code.push(token);

@@ -8,6 +8,7 @@ use super::Reach;
 use super::rules::{self, Rule};
 use super::sides::Sides;
 use super::split::Kind;
+use crate::compile::pasting;
 
 /// The language uses these without their names.
 const IMPLIED: [&str; 4] = ["begin", "end", "get", "swap"];
@@ -168,7 +169,11 @@ impl<'a> Search<'a> {
         if !self.named.contains("##") {
             return Vec::new();
         }
+        let pieces = pasting::pieces(self.sides.files.iter().map(|file| file.text));
         let is_pasted = |name: &str| {
+            if name.len() <= LONGEST_PASTED_NAME && !pieces.can_spell(name) {
+                return false;
+            }
             let mut parts = (1..name.len().min(LONGEST_PASTED_NAME)).filter_map(|at| name.split_at_checked(at));
             parts.clone().any(|(start, _)| self.named.contains(start)) && parts.any(|(_, end)| self.named.contains(end))
         };

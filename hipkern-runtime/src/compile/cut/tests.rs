@@ -84,6 +84,7 @@ fn branches_may_each_open_the_same_bracket() {
     check(
         "#if A\n__global__ void k(int) {\n#else\n__global__ void k(long) {\n#endif\n} «void f() {}»\n#if 0\n{ don't\n#endif",
     );
+    check("«void f() {»\n#ifdef TYPO\n«if (a)) { ((b; }»\n#endif\n«}» __global__ void k() {}");
     check("«void f() {\n#pragma omp parallel for»\n#define N 1\n«for (;;) {} }»\n#pragma pack(1)");
 }
 

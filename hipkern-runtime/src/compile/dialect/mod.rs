@@ -153,6 +153,9 @@ pub(super) fn read(program: &Program, sources: &[Source], target: &Target) -> Re
     }
     dialect.compiled = Vec::from_iter(words.iter().copied().filter(|word| !word.contains('"'))).join(" ");
     dialect.own_names = own::names(&words);
+    if target.vendor() == Vendor::Amd {
+        dialect.own_names.extend(own::vectors(&words));
+    }
     dialect.has_warps = options.wave != Some(64) && lanes::are_for_32(&words, origin);
     Ok(dialect)
 }

@@ -1,6 +1,6 @@
 //! Finds the names that a program defines in another way than the prelude does.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// The prelude's types that files define otherwise, each with its keywords in the order of [`KEYWORDS`], if those
 /// are the same on every device.
@@ -61,4 +61,16 @@ fn spelled(keywords: &[&str]) -> String {
     let mut kept: Vec<&str> = keywords.iter().copied().filter(counts).collect();
     kept.sort_by_key(|word| KEYWORDS.iter().position(|keyword| keyword == word));
     kept.join(" ")
+}
+
+/// The vectors that `words` give a `+=` or its like, and the functions that make those: see `parts/own_vectors.h`.
+pub(super) fn vectors(words: &[&str]) -> Vec<String> {
+    let is_known = |name: &str| {
+        name.strip_suffix(['2', '3', '4']).is_some_and(|stem| matches!(stem, "float" | "double" | "int" | "uint"))
+    };
+    let updated = words.windows(6).filter_map(|six| match six {
+        ["operator", "+" | "-" | "*" | "/", "=", "(", name, "&"] if is_known(name) => Some(*name),
+        _ => None,
+    });
+    BTreeSet::from_iter(updated).into_iter().flat_map(|name| [name.to_owned(), format!("make_{name}")]).collect()
 }
