@@ -7,6 +7,8 @@ use crate::support::{Outcome, Trial, device_tests, fails};
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![
         warps_of_32,
+        absent_lanes_give_zero,
+        unnamed_namespace,
         full_waves_stay,
         device_branch,
         emptied_kernel,
@@ -43,6 +45,19 @@ fn warps_of_32(stream: &Stream) -> Outcome {
         warp.sum::<i32>() + 10_000 * votes + 32_000_000 + 100_000_000 * i32::from(t >= 32)
     });
     assert_eq!(values(stream, preamble, expression)?, expected);
+    Ok(())
+}
+
+fn absent_lanes_give_zero(stream: &Stream) -> Outcome {
+    let found = values(stream, "#include <cuda.h>", "t % 32 < 8 ? __shfl_down_sync(0xff, t + 1, 4) : -1")?;
+    assert_eq!(found, each(|t| [t + 5, 0].get(t as usize % 32 / 4).copied().unwrap_or(-1)));
+    Ok(())
+}
+
+fn unnamed_namespace(stream: &Stream) -> Outcome {
+    let preamble = "extern \"C\" {\n#include <time.h>\n}\n__device__ int two = 2;
+        namespace { __device__ int mean(cudaExtent of) { return __hadd((int)of.width, __ldg(&two)); } }";
+    assert_eq!(values(stream, preamble, "mean({100000u + t, 1, 1})")?, each(|t| 50001 + t / 2));
     Ok(())
 }
 
@@ -164,7 +179,8 @@ fn rust_that_counts_lanes(stream: &Stream) -> Outcome {
 fn own_shared_memory(stream: &Stream) -> Outcome {
     let source = r#"
         template <int N> __device__ __noinline__ int kept(int* p) { __shared__ int all[10000]; all[p[0]] = N; return all[p[1]]; }
-        __global__ void small(int* p) { p[0] = 7; }
+        template <class T> struct Dynamic { __device__ operator T*() { extern __shared__ int all[]; return (T*)all; } };
+        __global__ void small(int* p) { volatile int* own = (int*)Dynamic<int>(); own[0] = 7; p[0] = own[0]; }
         __global__ void one(int* p) { p[1] = kept<1>(p); }
         __global__ void other(int* p) { p[1] = kept<2>(p); }"#;
     type Kernel = (*mut i32,);

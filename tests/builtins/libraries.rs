@@ -42,7 +42,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 }
 
 fn from_the_sdk() -> Outcome {
-    let source = "#include <cub/block/block_scan.cuh>\n#include <cuda/std/cstdint>\n\
+    let source = "#include <cub/cub.cuh>\n#include <cuda/std/cstdint>\n\
         __global__ void k(uintptr_t* x, int_fast16_t* y) { *x = cuda::std::is_trivial_v<cub::BlockRakingLayout<int, 64>>; }";
     Ok(Program::new("k.cu", source).compile(&target("sm_80")).map(drop)?)
 }

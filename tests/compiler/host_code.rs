@@ -15,6 +15,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     compiler_tests![
         the_code_is_that_of_a_file_cut_by_hand,
         errors_keep_their_places,
+        errors_show_host_code,
         headers_on_disk_are_cut_and_watched
     ]
 }
@@ -44,6 +45,18 @@ fn errors_keep_their_places(target: &Target) -> Outcome {
     let error =
         fails(Program::new("app.cu", source).compile(target), Compile, &["app.cu:3:51", "nope", "`include_dirs`"]);
     assert_eq!(error.missing_header(), Some("lost.h"));
+    Ok(())
+}
+
+fn errors_show_host_code(target: &Target) -> Outcome {
+    let host = "#include <logging.h>\n#define MAKE(name) inline void name(int n) { CHECK(n > 0); }\nMAKE(positive)
+        struct Size { int n; Logger log; }; inline int twice(int n) { return 2 * n; }
+        inline int twice(float x) { return Unknown(x); }\nint main() { return 0; }\n";
+    let compile =
+        |body: &str| Program::new("app.cu", format!("{host}__global__ void k(int* p) {{ {body} }}")).compile(target);
+    compile("int Size = 3; *p = Size;")?;
+    // The other overload must not take its place.
+    fails(compile("*p = twice(0.5f);"), Compile, &["Unknown"]);
     Ok(())
 }
 

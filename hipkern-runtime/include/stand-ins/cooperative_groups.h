@@ -1,1 +1,3 @@
+extern "C++" {
 #include <hipkern/parts/groups.h>
+}

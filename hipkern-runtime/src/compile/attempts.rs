@@ -13,6 +13,9 @@ use crate::program::{EntryKind, Program};
 /// How the stand-ins start that have only a part of their libraries.
 const PARTIAL: [&str; 5] = ["cooperative_groups", "cub/", "cuda/", "curand", "thrust/"];
 
+/// A compiler stops after some errors, so that one cut can lay bare more.
+const MOST_ROUNDS: usize = 4;
+
 /// What `compile` gives for the first form of `program` that it takes. The last ones have the SDK's own libraries.
 pub(super) fn until_taken(
     program: &Program,
@@ -28,7 +31,7 @@ pub(super) fn until_taken(
     };
     if matches!(first, Outcome::Rejected(_))
         && toolchain.compiler.keeps_its_headers_together()
-        && Sources::of(program, install, false)?.all().iter().any(|source| is_partial(&source.place))
+        && Sources::of(program, install)?.all().iter().any(|source| is_partial(&source.place))
     {
         return Ok(better(first, whole_or_cut(&program.clone().define(SDK_HEADERS, 1), toolchain, &mut compile)?));
     }
@@ -48,10 +51,11 @@ fn whole_or_cut(
         if !matches!(outcome, Outcome::Rejected(_) | Outcome::Unfit(_)) {
             break;
         }
-        let form = match cut::rest(&Sources::of(program, &toolchain.install, false)?, reach) {
+        let sources = Sources::of(program, &toolchain.install)?;
+        let form = match cut::rest(&sources, reach, &[]) {
             Some(rest) => {
                 outcome = compile(&rest)?;
-                Cow::Owned(rest)
+                Cow::Owned(without_blamed(&sources, reach, rest, &mut outcome, compile)?)
             }
             None if reach == Reach::HostCode => Cow::Borrowed(program),
             None => break,
@@ -62,6 +66,38 @@ fn whole_or_cut(
         }
     }
     Ok(outcome)
+}
+
+/// Cuts the host code in which the compiler finds errors, as long as there is more. `first` is the cut that gave
+/// `outcome`, which has the cause if a kernel needs what is cut, and so stays unless it was cut short. It gives the last cut.
+fn without_blamed(
+    sources: &Sources,
+    reach: Reach,
+    first: Program,
+    outcome: &mut Outcome,
+    compile: &mut impl FnMut(&Program) -> Result<Outcome>,
+) -> Result<Program> {
+    let Outcome::Rejected(log) = outcome else { return Ok(first) };
+    let mut errors = Vec::from_iter(cut::blame::places(log));
+    let mut last = first;
+    for _ in 0..MOST_ROUNDS {
+        let is_new = |next: &Program| next.text != last.text || next.headers != last.headers;
+        let Some(next) = cut::rest(sources, reach, &errors).filter(is_new) else { break };
+        last = next;
+        match compile(&last)? {
+            Outcome::Rejected(log) => {
+                errors.extend(cut::blame::places(&log));
+                if matches!(outcome, Outcome::Rejected(old) if old.contains("too many errors")) {
+                    *outcome = Outcome::Rejected(log);
+                }
+            }
+            taken => {
+                *outcome = taken;
+                break;
+            }
+        }
+    }
+    Ok(last)
 }
 
 /// `second`, unless it is a refusal that has more to say than `first`.

@@ -106,7 +106,7 @@ impl Describer {
 
     /// One for the kernels of `program`, which may take the prelude's structs too.
     pub fn of_signatures(program: &Program, target: &Target) -> Result<Self> {
-        let sources = Sources::of(program, &Toolchain::find(target.vendor())?.install, false)?;
+        let sources = Sources::of(program, &Toolchain::find(target.vendor())?.install)?;
         let own = sources.all().iter().filter(|source| source.place.is_users()).map(|source| &*source.text);
         let library =
             OWN.iter().filter(|(name, _)| ["/random/", "torch.h", "/utility.h"].iter().any(|part| name.contains(part)));

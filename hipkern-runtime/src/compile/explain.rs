@@ -155,7 +155,7 @@ fn rejection(program: &Program, log: &str, unit: &str) -> Failure {
     others.splice(..0, lacking.iter().take(MOST_NOTES));
     let advice = match others.iter().any(|error| crate::error::missing_header(&error.text).is_some()) {
         true => {
-            "a header was not found. Give its folder with `include_dirs`; an SDK's own headers need that SDK \
+            "a header was not found. Give its folder with `include_dirs` or -I; an SDK's own headers need that SDK \
              at ROCM_PATH or CUDA_HOME"
         }
         false => "",

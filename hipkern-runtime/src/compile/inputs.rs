@@ -10,7 +10,7 @@ use super::compiler::Export;
 use super::dependencies::{Dependencies, assembles_files};
 use super::dialect::{self, Dialect, OF_NVCC};
 use super::job::Unit;
-use super::sources::{Folder, Owner, Place, Source, Sources};
+use super::sources::{Folder, Owner, Place, Replaced, Source, Sources};
 use super::toolchain::{Toolchain, utf8};
 use super::{adapt, pasting};
 use crate::error::{Error, Result};
@@ -41,9 +41,9 @@ pub(super) struct Inputs {
 }
 
 pub(super) fn gather(program: &Program, target: &Target, toolchain: &Toolchain) -> Result<Inputs> {
-    let sources = Sources::of(program, &toolchain.install, false)?;
+    let sources = Sources::of(program, &toolchain.install)?;
     let Some(adapted) = adapt::program(&sources, target) else { return of_sources(sources, target, toolchain) };
-    let mut inputs = of_sources(Sources::of(&adapted, &toolchain.install, false)?, target, toolchain)?;
+    let mut inputs = of_sources(Sources::of(&adapted, &toolchain.install)?, target, toolchain)?;
     inputs.dependencies.extend(sources.0.search.dependencies);
     Ok(inputs)
 }
@@ -60,12 +60,16 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
         }
     });
     let dialect = dialect::read(program, sources.all(), target)?;
-    let uses_sdk = program.options.defines.contains_key(SDK_HEADERS) || reaches_sdk(&sources, &dialect);
+    let is_asked = program.options.defines.contains_key(SDK_HEADERS);
+    let of_sdk = headers_of_sdk(&sources, &dialect);
+    let uses_sdk = is_asked || !of_sdk.is_empty();
     let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
     let head = program.head(target, lanes, uses_sdk);
     let parts = parts(program, &sources, &entries, &dialect);
     if uses_sdk && toolchain.compiler.keeps_its_headers_together() {
-        sources = Sources::of(program, &toolchain.install, true)?;
+        let has_cub = is_asked || of_sdk.iter().any(|name| name.starts_with("cub/"));
+        sources =
+            Sources::with(program, &toolchain.install, if has_cub { Replaced::All } else { Replaced::AllButCub })?;
     }
 
     let mut walk = sources.0;
@@ -125,18 +129,20 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     Ok(Inputs { head, unit, dependencies, folders, emptied: dialect.emptied })
 }
 
-/// Whether it includes one of the SDK's headers, in a branch that may be compiled.
-fn reaches_sdk(sources: &Sources, dialect: &Dialect) -> bool {
+/// Those of the SDK's headers that it includes, in branches that may be compiled.
+fn headers_of_sdk(sources: &Sources, dialect: &Dialect) -> Vec<String> {
     let is_compiled = |number: usize, include: &Include| !dialect.left_out.contains(&(number, include.bytes.start));
-    sources.reached(|number, include, _| is_compiled(number, include)).into_iter().any(|number| {
-        let mut leads = sources.all()[number].leads().filter(|(include, _)| is_compiled(number, include));
-        leads.any(|(include, lead)| match lead.map(|lead| &sources.all()[lead.to].place) {
-            Some(Place::Disk(Owner::Sdk, _)) => true,
-            // Distributions put ROCm's headers among the system's.
-            Some(Place::Disk(Owner::System, _)) => include.name.starts_with("hip") || include.name.starts_with("roc"),
-            _ => false,
-        })
-    })
+    let reached = sources.reached(|number, include, _| is_compiled(number, include));
+    let leads = reached
+        .into_iter()
+        .flat_map(|number| sources.all()[number].leads().filter(move |(include, _)| is_compiled(number, include)));
+    let of_sdk = leads.filter(|(include, lead)| match lead.map(|lead| &sources.all()[lead.to].place) {
+        Some(Place::Disk(Owner::Sdk, _)) => true,
+        // Distributions put ROCm's headers among the system's.
+        Some(Place::Disk(Owner::System, _)) => include.name.starts_with("hip") || include.name.starts_with("roc"),
+        _ => false,
+    });
+    of_sdk.map(|(include, _)| include.name.clone()).collect()
 }
 
 /// The text between the user's defines and the main one: the parts of the prelude that the program needs.

@@ -1,5 +1,7 @@
 //! One call of a compiler and its result, in forms that can be sent to and from a worker process.
 
+use std::sync::Arc;
+
 use crate::target::Target;
 use crate::wire::{Bytes, Wire, wire};
 
@@ -37,13 +39,31 @@ pub(crate) struct Unit {
     /// C++ names whose symbols are wanted.
     pub names: Vec<String>,
     /// A precompiled header that comes ahead of the source.
-    pub header: Option<Bytes>,
+    pub header: Option<Header>,
     /// If it is to be built for the checker, the lanes in its waves.
     pub checked: Option<u64>,
     /// Whether the user declared some of its kernels, so that only its text knows their `__launch_bounds__`.
     pub has_users_kernels: bool,
 }
 wire!(struct Unit { product, source, files, include_dirs, arguments, names, header, checked, has_users_kernels });
+
+/// A precompiled header. It has megabytes, so only its name is sent: a worker finds the file in its folder.
+#[derive(Clone)]
+pub(crate) struct Header {
+    /// A file name that stands for these bytes alone.
+    pub name: String,
+    pub bytes: Arc<[u8]>,
+}
+
+impl Wire for Header {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.name.put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        Some(Self { name: String::take(input)?, bytes: Arc::default() })
+    }
+}
 
 /// What a [`Unit`] is compiled to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -85,7 +85,7 @@ pub(crate) fn has_cache(settings: &Settings) -> bool {
 
 /// What the text of `program` says of its kernels.
 pub(crate) fn outline(program: &Program, target: &Target) -> Result<cut::outline::Outline> {
-    Ok(cut::outline::of(&sources::Sources::of(program, &Toolchain::find(target.vendor())?.install, false)?))
+    Ok(cut::outline::of(&sources::Sources::of(program, &Toolchain::find(target.vendor())?.install)?))
 }
 
 /// A failed compile.

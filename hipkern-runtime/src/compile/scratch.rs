@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::job::Unit;
+use super::job::{Header, Unit};
 
 pub(crate) struct Scratch {
     folder: TempDir,
@@ -24,7 +24,7 @@ pub(super) fn private_folder(parent: &Path) -> Result<TempDir, String> {
 /// The variable that names the temporary folder.
 const TEMPORARY: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
 
-fn unusable(folder: &Path, error: &std::io::Error) -> String {
+pub(super) fn unusable(folder: &Path, error: &std::io::Error) -> String {
     let why = if folder.is_dir() { error.kind().to_string() } else { "there is no such folder".into() };
     format!("cannot write in {}: {why}; set {TEMPORARY} to a folder with free space", folder.display())
 }
@@ -61,6 +61,14 @@ impl Scratch {
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder).and_then(|()| fs::write(&path, bytes)).map_err(|error| unusable(folder, &error))?;
         Ok(path)
+    }
+
+    /// Where `header` is. A worker's parent has put it in the worker's folder.
+    pub fn header(&self, header: &Header) -> Result<PathBuf, String> {
+        match &self.output {
+            Some(output) => Ok(output.with_file_name(&header.name)),
+            None => self.write(&header.name, &header.bytes),
+        }
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>, String> {

@@ -88,6 +88,8 @@ pub(crate) const PARTS: &[Part] = &[
     Part::new("hipkern/parts/textures.h", &["TextureObject_t", "SurfaceObject_t", "CUtexObject", "CUsurfObject"]),
     Part::new("hipkern/parts/handles.h", &["cudaStream_t", "cudaEvent_t", "hipStream_t", "hipEvent_t"])
         .unless(&[" cudaStream_t =", " hipStream_t =", "* cudaStream_t ;", "* hipStream_t ;", "_t cudaStream_t ;", "_t hipStream_t ;"]),
+    Part::new("hipkern/parts/pitched.h", &["PitchedPtr ", "cudaExtent ", "hipExtent ", "cudaPos ", "hipPos "])
+        .unless(&["PitchedPtr {", "PitchedPtr =", "struct cudaExtent {", "struct hipExtent {", "hipPitchedPtr cudaPitchedPtr ;"]),
     Part::new("hipkern/parts/fft.h", &["fftReal", "fftComplex", "fftDouble"])
         .unless(&[" cufftComplex =", "} cufftComplex ;", "} hipfftComplex ;"]),
     Part::new("hipkern/parts/overridable.h", &["__CUDA_ARCH__", "double atomic", "float atomic", "void atomic"]),

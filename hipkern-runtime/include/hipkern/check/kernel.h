@@ -7,7 +7,7 @@
 #if defined(HIPKERN_CPU)
 
 // The host compiles this as a unit of its own. It is named here so that it travels with the program.
-#if 0
+#if defined(HIPKERN_NEVER_DEFINED)
 #include <hipkern/check/hooks.h>
 #endif
 

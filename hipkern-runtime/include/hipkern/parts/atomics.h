@@ -124,4 +124,11 @@ HIPKERN_ATOMIC_SCOPES(_system)
 #undef HIPKERN_ATOMIC_SCOPE
 #undef HIPKERN_ATOMIC_SCOPES
 
+// hipRTC has overloads for f16 in the unnamed namespace. For code in there, they would hide this.
+#if defined(HIPKERN_AMD)
+namespace {
+using ::unsafeAtomicAdd;
+}
+#endif
+
 #endif

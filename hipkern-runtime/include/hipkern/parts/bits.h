@@ -69,4 +69,12 @@ HIPKERN_FALLBACK double __hiloint2double(int high, int low) {
 }
 
 #endif
+
+// hipRTC has overloads for f16 in the unnamed namespace. For code in there, they would hide this.
+#if defined(HIPKERN_AMD)
+namespace {
+using ::__hadd;
+}
+#endif
+
 #endif

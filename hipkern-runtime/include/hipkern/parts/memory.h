@@ -50,6 +50,13 @@ HIPKERN_STORE(__stwt, hipkern::store_through(to, value))
 #undef HIPKERN_LOAD
 #undef HIPKERN_STORE
 
+// hipRTC has overloads for f16 in the unnamed namespace. For code in there, they would hide these.
+#if defined(HIPKERN_AMD)
+namespace {
+using ::__ldca; using ::__ldcg; using ::__ldcs; using ::__ldg;
+}
+#endif
+
 #if !defined(HIPKERN_NVIDIA)
 HIPKERN_FALLBACK size_t __cvta_generic_to_global(const void* at) { return (size_t)at; }
 HIPKERN_FALLBACK void* __cvta_global_to_generic(size_t at) { return (void*)at; }

@@ -6,6 +6,12 @@
 
 namespace at {
 
+template <class Type> HIPKERN_FUNCTION Type ceil_div(Type a, Type b) { return (a + b - 1) / b; }
+template <class Type> HIPKERN_FUNCTION Type round_up(Type a, Type b) { return at::ceil_div(a, b) * b; }
+namespace cuda {
+template <class Type> HIPKERN_FUNCTION Type ATenCeilDiv(Type a, Type b) { return at::ceil_div(a, b); }
+}
+
 template <class Type> struct DefaultPtrTraits { typedef Type* PtrType; };
 template <class Type> struct RestrictPtrTraits { typedef Type* __restrict__ PtrType; };
 

@@ -1,1 +1,3 @@
+extern "C++" {
 #include <hipkern/parts/bf16.h>
+}

@@ -1,1 +1,3 @@
+extern "C++" {
 #include <hipkern/parts/legacy_bf16.h>
+}

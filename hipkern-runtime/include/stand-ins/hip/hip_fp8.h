@@ -1,1 +1,3 @@
+extern "C++" {
 #include <hipkern/parts/fp8.h>
+}

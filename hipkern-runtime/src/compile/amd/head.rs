@@ -3,17 +3,20 @@
 //! The header and hipkern's prelude are precompiled once. clang then believes that file over its
 //! own arguments, with no warning, so there is one for each compiler, target and argument list.
 
+use std::sync::Mutex;
+
 use once_cell::sync::OnceCell;
 
 use super::{HEADER, generic};
 use crate::compile::cache::Cache;
 use crate::compile::compiler::Request;
 use crate::compile::inputs::LIBRARY;
-use crate::compile::job::{Outcome, Product, Task, Unit};
+use crate::compile::job::{Header, Outcome, Product, Task, Unit};
 use crate::error::{Error, Result};
 use crate::program::{LIBRARY_ID, Language, Program};
 use crate::runtime::Part;
-use crate::wire::{Bytes, Digest};
+use crate::sync::lock;
+use crate::wire::Digest;
 
 const NO_HEADER: &str = "--hiprtc-no-builtin-header";
 
@@ -22,6 +25,14 @@ const NO_HEADER: &str = "--hiprtc-no-builtin-header";
 struct CanSkipHeader(OnceCell<u64>);
 
 impl Part for CanSkipHeader {}
+
+/// The headers that were read last, oldest first. Reading and checking one is a tenth of a small compile.
+#[derive(Default)]
+struct Recent(Mutex<Vec<Header>>);
+
+impl Part for Recent {}
+
+const MOST_RECENT: usize = 4;
 
 /// Compiles `unit`, whose source starts with `head`, by the quickest way that gives the same code.
 pub(super) fn compile_quickly(request: &Request, program: &Program, head: &str, unit: Unit) -> Result<Outcome> {
@@ -83,10 +94,14 @@ fn can_skip_header(request: &Request) -> Result<bool> {
 }
 
 /// The precompiled head for `unit`, unless it cannot be made or kept.
-fn precompiled(request: &Request, cache: &Cache, head: &str, unit: &Unit) -> Result<Option<Bytes>> {
+fn precompiled(request: &Request, cache: &Cache, head: &str, unit: &Unit) -> Result<Option<Header>> {
     let mut digest = Digest::default();
     digest.add("head").add(LIBRARY_ID).add(&request.toolchain.identity).add(head);
     let key = unit.arguments.iter().fold(&mut digest, Digest::add).finish();
+    let name = format!("{key}-{HEADER}");
+    if let Some(header) = lock(&Recent::get().0).iter().find(|header| header.name == name) {
+        return Ok(Some(header.clone()));
+    }
     let make = || {
         if !cache.can_keep(8 << 20) {
             return Err(None);
@@ -99,7 +114,15 @@ fn precompiled(request: &Request, cache: &Cache, head: &str, unit: &Unit) -> Res
         }
     };
     match cache.get_or_make(&key, |_| true, make) {
-        Ok((header, _)) => Ok(Some(header)),
+        Ok((bytes, _)) => {
+            let header = Header { name, bytes: bytes.0.into() };
+            let mut recent = lock(&Recent::get().0);
+            if recent.len() == MOST_RECENT {
+                recent.remove(0);
+            }
+            recent.push(header.clone());
+            Ok(Some(header))
+        }
         Err(None) => Ok(None),
         Err(Some(error)) => Err(error),
     }

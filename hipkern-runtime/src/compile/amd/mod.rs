@@ -152,7 +152,7 @@ fn compile(rtc: &Rtc, target: &Target, unit: &Unit, scratch: &Scratch) -> Result
         Product::Ir | Product::Listing => vec!["-emit-llvm".to_owned()],
     };
     if let Some(header) = &unit.header {
-        let path = scratch.write(HEADER, &header.0)?.display().to_string();
+        let path = scratch.header(header)?.display().to_string();
         for_clang.extend(["-include-pch".to_owned(), path, "-fno-validate-pch".to_owned()]);
     }
     // What hipRTC calls bitcode is whatever its front end wrote.

@@ -29,6 +29,12 @@ pub(super) fn arguments(object: &elf::File, is_checked: bool, scratch: &Scratch)
     } else if !arrays.is_empty() {
         glue += &area(object, &arrays, SHARED_BYTES as usize);
     }
+    // In a template, g++ 12 calls the function that would initialise such an array, though there is none.
+    for name in object.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok()) {
+        if name.starts_with("_ZTH") {
+            _ = writeln!(glue, ".text\n.globl \"{name}\"\n.hidden \"{name}\"\n\"{name}\": ret");
+        }
+    }
     // A thread whose stack overflows ends on the spot, so that has to happen before it takes the lock.
     let locking = &LOCKING[..if is_checked { 4 } else { 6 }];
     let is_called = |name: &&&str| object.symbol_by_name(name).is_some_and(|symbol| symbol.is_undefined());

@@ -36,7 +36,7 @@ const WORDS: [&str; 22] = [
 const NAMESPACES: [&str; 9] = ["at", "boost", "c10", "chrono", "cv", "py", "pybind11", "thrust", "torch"];
 
 /// The names in those that the prelude has.
-const OF_DEVICES: [&str; 20] = [
+const OF_DEVICES: [&str; 22] = [
     "BFloat16",
     "DefaultPtrTraits",
     "GenericPackedTensorAccessor",
@@ -47,6 +47,7 @@ const OF_DEVICES: [&str; 20] = [
     "RestrictPtrTraits",
     "TensorAccessor",
     "acc_type",
+    "ceil_div",
     "get",
     "make_pair",
     "make_tuple",
@@ -55,6 +56,7 @@ const OF_DEVICES: [&str; 20] = [
     "opmath_type",
     "pair",
     "plus",
+    "round_up",
     "tie",
     "tuple",
 ];
@@ -66,10 +68,11 @@ const PREFIXES: [&str; 15] = [
 ];
 
 /// How the headers start that no kernel can use.
-const HEADERS: [&str; 47] = [
+const HEADERS: [&str; 49] = [
     "GL/",
     "Python.h",
     "ctype.h",
+    "cub/device/",
     "cublas",
     "cuda_gl_interop",
     "cuda_profiler_api",
@@ -85,6 +88,7 @@ const HEADERS: [&str; 47] = [
     "gtest/",
     "hip/hiprtc",
     "hipblas",
+    "hipcub/device/",
     "hipfft",
     "hipsolver",
     "hipsparse",

@@ -9,9 +9,11 @@
 //! | [`file`](mod@file), [`macros`] | Their tokens, and what each macro may stand for |
 //! | [`split`] | Their declarations |
 //! | [`sides`], [`host`] | Which of those need a host |
+//! | [`blame`] | Which others do, by the errors of an earlier cut |
 //! | [`rules`], [`reach`] | Which stay |
 //! | [`outline`], [`comments`] | What `hipkern bind` needs of them |
 
+pub(super) mod blame;
 mod comments;
 mod file;
 mod host;
@@ -33,9 +35,11 @@ use host::Library;
 use leads::Lead;
 use macros::Macros;
 use reach::Fate;
+use rules::Rule;
 use sides::Sides;
 use split::{Kind, Split};
 
+use super::log;
 use super::sources::Sources;
 use crate::error::COUNTS_AS_EMPTY;
 use crate::program::{EntryKind, Program};
@@ -49,8 +53,9 @@ pub(super) enum Reach {
     OtherKernels,
 }
 
-/// The program of `sources` without what `reach` says, unless it has none of that.
-pub(super) fn rest(sources: &Sources, reach: Reach) -> Option<Program> {
+/// The program of `sources` without what `reach` says, unless it has none of that. `errors` are those of
+/// earlier cuts.
+pub(super) fn rest(sources: &Sources, reach: Reach, errors: &[log::Place]) -> Option<Program> {
     let program = sources.0.search.program;
     let entries =
         program.entries.iter().map(|entry| format!("\n{} {} {}", entry.name, entry.declarations, entry.patterns));
@@ -73,7 +78,10 @@ pub(super) fn rest(sources: &Sources, reach: Reach) -> Option<Program> {
     }
     let all_leads = || leads.iter().flatten().map(|(_, lead)| lead);
     let sides = Sides::new(&files, &macros, &split, Library::get());
-    let fates = reach::fates(&sides, roots, all_leads().any(|lead| matches!(lead, Lead::Sdk)), reach);
+    let mut rules = rules::of_all(&sides, all_leads().any(|lead| matches!(lead, Lead::Sdk)), reach);
+    let own_sources = Vec::from_iter(own.iter().map(|number| &sources.all()[*number]));
+    blame::declarations(&sides, &own_sources, errors).into_iter().for_each(|index| rules[index] = Rule::Never);
+    let fates = reach::fates(&sides, roots, rules);
 
     let mut has_host_code = all_leads().any(|lead| matches!(lead, Lead::Host | Lead::Torch));
     let mut has_other_kernels = false;

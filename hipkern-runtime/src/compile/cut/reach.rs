@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use hipkern_source::Token;
 
-use super::Reach;
-use super::rules::{self, Rule};
+use super::rules::Rule;
 use super::sides::Sides;
 use super::split::Kind;
 use crate::compile::pasting;
@@ -47,12 +46,12 @@ struct Search<'a> {
 }
 
 /// The fate of each declaration. `roots` are further tokens that stay.
-pub(super) fn fates<'a>(sides: &'a Sides<'a>, roots: Vec<&'a [Token<'a>]>, has_sdk: bool, reach: Reach) -> Vec<Fate> {
+pub(super) fn fates<'a>(sides: &'a Sides<'a>, roots: Vec<&'a [Token<'a>]>, rules: Vec<Rule>) -> Vec<Fate> {
     let all = &sides.split.declarations;
     let types = all.iter().filter(|own| own.kind == Kind::Type).flat_map(|own| own.names.clone());
     let mut search = Search {
         sides,
-        rules: rules::of_all(sides, has_sdk, reach),
+        rules,
         fates: vec![Fate::Cut; all.len()],
         by_word: HashMap::new(),
         members: HashMap::new(),

@@ -165,7 +165,7 @@ impl<'a> Reader<'a, '_> {
         };
         let is_one = match self.macros.is_defined(name) {
             _ if is_owner || matches!(follower, "{" | "(") => false,
-            true => self.macros.has(name, Role::Boundary) || follower == ";",
+            true => self.macros.any_has(&self.file.code[start..next], Role::Boundary) || follower == ";",
             false => is_in_capitals(name) && ((is_called && follower == ";") || stands_alone()),
         };
         is_one.then(|| Declaration {

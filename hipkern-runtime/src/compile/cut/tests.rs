@@ -11,7 +11,7 @@ const LAUNCH: &str = "\nvoid launch() { k<<<1, 1>>>(); }";
 
 fn cut(text: &str) -> Option<String> {
     let program = Program::new("test", text);
-    Some(rest(&Sources::of(&program, &Install::default(), false).unwrap(), Reach::HostCode)?.text.to_string())
+    Some(rest(&Sources::of(&program, &Install::default()).unwrap(), Reach::HostCode, &[])?.text.to_string())
 }
 
 /// What should go stands between `«` and `»`.

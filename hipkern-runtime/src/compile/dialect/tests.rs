@@ -9,8 +9,8 @@ fn dialect_of(target: &str, files: &[(&str, &str)]) -> Result<Dialect> {
     let program = files[1..].iter().fold(program, |program, (name, text)| program.header(*name, text));
     let install = Install::default();
     let target = target.parse().unwrap();
-    let program = adapt::program(&Sources::of(&program, &install, false)?, &target).unwrap_or(program.clone());
-    let mut dialect = read(&program, Sources::of(&program, &install, false)?.all(), &target)?;
+    let program = adapt::program(&Sources::of(&program, &install)?, &target).unwrap_or(program.clone());
+    let mut dialect = read(&program, Sources::of(&program, &install)?.all(), &target)?;
     dialect.emptied.pop().map_or(Ok(dialect), |(_, error)| Err(error))
 }
 

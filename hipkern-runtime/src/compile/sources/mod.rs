@@ -7,7 +7,7 @@ use std::path::Path;
 
 use hipkern_source::walk::{self, Walk};
 use hipkern_source::{Edits, Include, Mention};
-pub(super) use search::{Finder, Folder, Owner, Place};
+pub(super) use search::{Finder, Folder, Owner, Place, Replaced};
 
 use super::compiler::Install;
 use crate::error::Result;
@@ -23,9 +23,12 @@ pub(super) const MAIN: usize = 0;
 pub(super) const DEFINES: usize = 1;
 
 impl<'a> Sources<'a> {
-    /// With `prefers_sdk`, the SDK's headers take the place of the stand-ins.
-    pub fn of(program: &'a Program, install: &'a Install, prefers_sdk: bool) -> Result<Self> {
-        let mut walk = Walk::new(Finder::new(program, install, prefers_sdk));
+    pub fn of(program: &'a Program, install: &'a Install) -> Result<Self> {
+        Self::with(program, install, Replaced::None)
+    }
+
+    pub fn with(program: &'a Program, install: &'a Install, replaced: Replaced) -> Result<Self> {
+        let mut walk = Walk::new(Finder::new(program, install, replaced));
         walk.add_text(Place::Main, program.text.clone());
         walk.add_text(Place::Added, program.define_lines().into());
         walk.follow()?;

@@ -13,6 +13,8 @@ use crate::error::{Error, Result, error, unreadable};
 use crate::program::Program;
 use crate::program::headers::{OWN, STAND_INS};
 
+const ALL_OF_CUB: &str = "cub/cub.cuh";
+
 /// Whose a folder on disk is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
@@ -47,13 +49,22 @@ impl Place {
     }
 }
 
+/// Which stand-ins give way to the SDK's own headers.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Replaced {
+    None,
+    /// Ours needs nothing of the SDK, and compiles many times faster.
+    AllButCub,
+    All,
+}
+
 /// Notes each place on disk that it looks at, also in vain, which no compiler lists.
 pub(crate) struct Finder<'a> {
     pub program: &'a Program,
     headers: HashMap<&'a str, &'a Arc<str>>,
     folders: Vec<Folder>,
-    /// The folders whose headers take the place of the stand-ins.
-    preferred: &'a [PathBuf],
+    replaced: Replaced,
+    sdk_dirs: &'a [PathBuf],
     disk: Disk,
     pub dependencies: Dependencies,
     /// Whether the bytes of a file of the user's are not its text, so that a compiler needs a copy.
@@ -61,7 +72,7 @@ pub(crate) struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(program: &'a Program, install: &'a Install, prefers_sdk: bool) -> Self {
+    pub fn new(program: &'a Program, install: &'a Install, replaced: Replaced) -> Self {
         let on_disk = |owner: Owner, all: &'a [PathBuf]| all.iter().map(move |path| Folder::Disk(owner, path.clone()));
         let mut folders = vec![Folder::Program(String::new())];
         folders.extend(program.header_dirs.iter().cloned().map(Folder::Program));
@@ -74,7 +85,8 @@ impl<'a> Finder<'a> {
             program,
             headers: program.headers.iter().map(|(name, text)| (name.as_str(), text)).collect(),
             folders,
-            preferred: if prefers_sdk { &install.sdk_dirs } else { &[] },
+            replaced,
+            sdk_dirs: &install.sdk_dirs,
             disk: Disk::default(),
             dependencies: Dependencies::new(),
             has_decoded: false,
@@ -90,7 +102,10 @@ impl<'a> Finder<'a> {
     }
 
     fn in_library(&self, name: String) -> Option<Lead<Place>> {
-        let is_replaced = self.preferred.iter().any(|folder| folder.join(&name).is_file());
+        let gives_way =
+            self.replaced == Replaced::All || (self.replaced == Replaced::AllButCub && !name.starts_with("cub/"));
+        let is_replaced =
+            gives_way && name != ALL_OF_CUB && self.sdk_dirs.iter().any(|folder| folder.join(&name).is_file());
         let is_there = library_text(&name).is_some() && !is_replaced;
         is_there.then_some(Lead { to: Place::Library(name), is_indirect: false })
     }
@@ -157,6 +172,13 @@ impl Search for Finder<'_> {
         Ok(match place {
             Place::Main | Place::Added => self.program.text.clone(),
             Place::Program(name) => self.headers[name.as_str()].clone(),
+            Place::Library(name)
+                if name == ALL_OF_CUB
+                    && self.replaced == Replaced::All
+                    && self.sdk_dirs.iter().any(|folder| folder.join(name).is_file()) =>
+            {
+                "#include <hipkern/cub/real.h>".into()
+            }
             Place::Library(name) => library_text(name).unwrap_or_default().into(),
             Place::Disk(owner, path) => {
                 let bytes = read(path).map_err(unreadable)?;

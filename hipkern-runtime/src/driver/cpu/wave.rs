@@ -76,7 +76,8 @@ pub(super) fn resolve<'a>(wave: &[Option<Request>], path_of: impl Fn(usize) -> &
     for lane in lanes(group).filter(|lane| request(*lane).kind == WaitKind::Shuffle) {
         let source = request(lane).source;
         let takes_part = group.checked_shr(source).is_some_and(|bits| bits & 1 == 1);
-        answers[lane] = request(if takes_part { source as usize } else { lane }).value;
+        // No vendor promises the zero, but their GPUs give it, and well-known reductions add it.
+        answers[lane] = if takes_part { request(source as usize).value } else { 0 };
     }
     Some((group, answers))
 }

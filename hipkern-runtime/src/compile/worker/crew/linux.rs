@@ -54,6 +54,13 @@ pub fn can_start() -> bool {
 pub fn connect() -> io::Result<(UnixStream, UnixStream)> {
     // SAFETY: the limit is a valid struct. A crash is reported to the parent, and needs no core.
     unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
+    // comgr copies its device libraries, megabytes of them, for each compile. If that memory went back to the
+    // system, faulting it in again would be a fifth of a small compile.
+    // SAFETY: `mallopt` has no preconditions.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+    }
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     Ok((socket.try_clone()?, socket))
 }

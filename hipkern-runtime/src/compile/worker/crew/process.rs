@@ -1,23 +1,30 @@
 //! The parent's handle on one worker.
 
-use std::fs::File;
+use std::collections::VecDeque;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
 use super::child::{OUTPUT, TOKEN, VARIABLE};
 use super::system::{self, Link};
-use crate::compile::job::{Job, Outcome};
-use crate::compile::scratch::{private_folder, take_text};
+use crate::compile::job::{Header, Job, Outcome, Task, Unit};
+use crate::compile::scratch::{private_folder, take_text, unusable};
 use crate::compile::toolchain::Toolchain;
 use crate::error::{Result, error};
+
+/// How many precompiled headers a worker keeps.
+const MOST_HEADERS: usize = 8;
 
 pub(super) struct Worker {
     pub toolchain: &'static Toolchain,
     link: Link,
     /// Its working folder and its temporary one, so that nothing outlives a crash.
     folder: TempDir,
+    /// The precompiled headers in that folder, oldest first.
+    headers: VecDeque<PathBuf>,
 }
 
 impl Worker {
@@ -50,7 +57,7 @@ impl Worker {
         let link = start().map_err(|why| {
             error!(CompilerFailed, "cannot start a compiler process: {why}; {advice}").with_source(why)
         })?;
-        Ok(Self { toolchain, link, folder })
+        Ok(Self { toolchain, link, folder, headers: VecDeque::new() })
     }
 
     pub fn is_alive(&mut self) -> bool {
@@ -59,6 +66,9 @@ impl Worker {
 
     /// After an error the worker is dead, and must be dropped.
     pub fn run(&mut self, job: &Job, limit: Duration) -> Result<Outcome> {
+        if let Task::Compile(Unit { header: Some(header), .. }) = &job.task {
+            self.provide(header).map_err(|why| error!(CompilerFailed, "{}", unusable(self.folder.path(), &why)))?;
+        }
         match self.link.exchange(job, limit) {
             Ok(mut outcome) => {
                 let printed = self.take_output();
@@ -78,6 +88,19 @@ impl Worker {
                 Err(error!(CompilerFailed, "the compiler died ({status}). It said{space}{words}"))
             }
         }
+    }
+
+    fn provide(&mut self, header: &Header) -> io::Result<()> {
+        let path = self.folder.path().join(&header.name);
+        if path.is_file() {
+            return Ok(());
+        }
+        if self.headers.len() == MOST_HEADERS {
+            _ = self.headers.pop_front().map(fs::remove_file);
+        }
+        fs::write(&path, &header.bytes)?;
+        self.headers.push_back(path);
+        Ok(())
     }
 
     /// What it has printed since the last call.

@@ -1,0 +1,1 @@
+// The prelude has what device code can use of this header.
