@@ -11,6 +11,8 @@ pub enum Command {
     Info,
     /// Remove hipkern's entries, and nothing else in the folder
     Clear,
+    /// Print the winners of tuned kernels, for `tuning::import`
+    Winners,
 }
 
 pub const OFF: &str = "there is no cache; set HIPKERN_CACHE_DIR to a folder to have one";
@@ -23,6 +25,7 @@ pub fn run(command: &Command) -> Outcome {
             let (usage, folder, limit) = (inspect::cache_usage()?, folder.display(), size(settings.cache_size));
             format!("folder   {folder}\nentries  {}\nsize     {}\nlimit    {limit}", usage.entries, size(usage.bytes))
         }
+        (Command::Winners, Some(_)) => hipkern::tuning::export()?.trim_end().to_owned(),
         (Command::Clear, Some(folder)) => {
             let removed = inspect::clear_cache()?;
             format!("removed {} entries, {}, from {}", removed.entries, size(removed.bytes), folder.display())

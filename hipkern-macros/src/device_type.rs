@@ -116,7 +116,27 @@ fn of_struct(input: &DeriveInput, fields: &Fields, derive: &Options, root: &Path
         .extend(types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #root::Plain) }));
     let ((parameters, applied, bounds), plain_bounds) = (generics.split_for_impl(), &plain.where_clause);
     let (rust_api, own_name, members) = (quote!(#root::__private::rust), name.unraw().to_string(), fields.members());
+    let private = quote!(#root::__private);
+    // A kernel's signature cannot tell it from `gpu::Tensor`.
+    let as_bundle = crate::kernel::signature::is_tensors_name(name).then(|| {
+        quote! {
+            #[automatically_derived]
+            unsafe impl #parameters #private::Bundle for #name #applied #bounds {
+                type Host<'__host> = Self;
+
+                fn params(name: &'static str, all: &mut ::std::vec::Vec<#private::Param>) {
+                    <#private::Passed<Self> as #private::Bundle>::params(name, all);
+                }
+
+                fn args<'__args>(host: &'__args mut Self::Host<'_>, name: &str, all: &mut #private::Args<'__args>) -> #root::Result<()> {
+                    <#private::Passed<Self> as #private::Bundle>::args(host, name, all)
+                }
+            }
+        }
+    });
     Ok(quote! {
+        #as_bundle
+
         #[automatically_derived]
         impl #parameters #rust_api::Value for #name #applied #bounds {
             fn __ty() -> #rust_api::Ty {

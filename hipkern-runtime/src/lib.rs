@@ -14,6 +14,7 @@ mod driver;
 mod emit;
 mod error;
 mod files;
+#[macro_use]
 pub mod gpu;
 pub mod inspect;
 mod kernel;
@@ -26,19 +27,23 @@ mod rust;
 mod settings;
 mod sync;
 mod target;
+mod tensor;
+pub mod tuning;
 mod types;
 mod wire;
 
 pub use compile::Pending;
 pub use device::{
-    AsDevicePtr, AsDevicePtrMut, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global, Graph,
-    MemoryInfo, PinnedBuffer, PinnedRead, PinnedWrite, Stream, View, ViewMut,
+    AsDevicePtr, AsDevicePtrMut, Bench, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global, Graph,
+    MemoryInfo, PinnedBuffer, PinnedRead, PinnedWrite, Profile, ProfileRow, Stream, Timing, View, ViewMut,
 };
 pub use driver::Limits;
 pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};
-pub use gpu::{Float, Int, Number};
+pub use gpu::{Float, Int, Number, fp8};
 pub use half::{bf16, f16};
-pub use kernel::{Arguments, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels};
+pub use kernel::{
+    Arguments, Elements, ElementsMut, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels,
+};
 pub use object::{CodeObject, Origin};
 pub use program::Program;
 pub use settings::Settings;
@@ -55,10 +60,12 @@ pub mod __private {
     pub use crate::device::arg::Arg;
     pub use crate::kernel::bundle::{Args, Bundle, Passed};
     pub use crate::kernel::definition::{Definition, Generic};
+    pub use crate::kernel::elementwise::{Operand, Walk};
     pub use crate::kernel::instance::{Instances, instance, launch};
     pub use crate::kernel::recipe::{Body, Recipe, Text};
     pub use crate::kernel::registry::{Anchor, Anchors, HIPKERN_KERNELS_1};
     pub use crate::kernel::size::axes;
+    pub use crate::kernel::tune::{Tuners, tuner};
     pub use crate::object::resources::budget::Budget;
     pub use crate::reading::Given;
     pub use crate::types::{memory_param, value_param};

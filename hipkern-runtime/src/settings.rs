@@ -1,7 +1,7 @@
 //! How kernels are compiled and cached, from the environment or from the program.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -42,6 +42,34 @@ pub struct Settings {
     pub dump_dir: Option<PathBuf>,
     /// The kinds of text that it gets, all at first. `HIPKERN_DUMP_KINDS`, such as `isa,resources`.
     pub dump_kinds: Vec<Emit>,
+    /// Whether kernels that are translated or read from now on tell profilers and debuggers their lines. `HIPKERN_LINE_INFO`.
+    pub line_info: bool,
+    /// What a tuned launch does that has no stored winner. `HIPKERN_TUNE`.
+    pub tune: Tune,
+}
+
+/// What a tuned launch does that has no stored winner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tune {
+    /// It takes the first candidate that fits the device. `HIPKERN_TUNE=0`.
+    Off,
+    /// It times the candidates. This is the default.
+    On,
+    /// The same, with progress and a table on standard error. `HIPKERN_TUNE=show`.
+    Show,
+}
+
+static EPOCH: AtomicU32 = AtomicU32::new(0);
+
+/// Changes whenever a tuned launch might choose another candidate than before.
+#[inline]
+pub(crate) fn epoch() -> u32 {
+    EPOCH.load(Ordering::Acquire)
+}
+
+pub(crate) fn start_epoch() {
+    EPOCH.fetch_add(1, Ordering::Release);
 }
 
 /// The settings in force, once they have been read or applied.
@@ -86,6 +114,7 @@ impl Settings {
     pub fn apply(self) {
         let in_force = InForce::get();
         in_force.set(&mut lock(&in_force.settings), self);
+        start_epoch();
     }
 
     pub(crate) fn shared() -> Result<Arc<Self>> {
@@ -113,6 +142,8 @@ impl Settings {
             dump_dir: env_path("HIPKERN_DUMP"),
             dump_kinds: variable("HIPKERN_DUMP_KINDS", "some of source, ir, isa and resources, with commas", kinds)?
                 .unwrap_or(Emit::ALL.into()),
+            line_info: switch("HIPKERN_LINE_INFO")?.unwrap_or(false),
+            tune: variable("HIPKERN_TUNE", "0, 1 or show", tune)?.unwrap_or(Tune::On),
         })
     }
 }
@@ -132,11 +163,20 @@ pub(crate) fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Op
 
 /// The value of an environment variable that turns something on or off.
 pub(crate) fn switch(name: &str) -> Result<Option<bool>> {
-    variable(name, "0 or 1", |text| match text.to_ascii_lowercase().as_str() {
+    variable(name, "0 or 1", is_on)
+}
+
+fn is_on(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
         "1" | "true" | "on" | "yes" => Some(true),
         "0" | "false" | "off" | "no" => Some(false),
         _ => None,
-    })
+    }
+}
+
+fn tune(text: &str) -> Option<Tune> {
+    let switched = is_on(text).map(|is_on| if is_on { Tune::On } else { Tune::Off });
+    switched.or(text.eq_ignore_ascii_case("show").then_some(Tune::Show))
 }
 
 fn bytes(text: &str) -> Option<u64> {

@@ -22,6 +22,13 @@ pub fn parent(path: &str) -> &str {
 
 /// The way from the folder `root` to `path`, through no link to a folder. Across drives it is absolute.
 pub fn relative(root: &Path, path: &Path) -> String {
+    // A link inside `root` stays, so that `root` can move.
+    if let (Ok(root), Ok(path)) = (std::path::absolute(root), std::path::absolute(path))
+        && let Ok(inside) = path.strip_prefix(root)
+        && inside.iter().all(|part| part != "..")
+    {
+        return join("", &inside.to_string_lossy());
+    }
     let real = |folder: &Path| dunce::canonicalize(folder.join(".")).unwrap_or_default();
     let place = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => real(folder).join(name),

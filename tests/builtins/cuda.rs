@@ -55,7 +55,7 @@ fn absent_lanes_give_zero(stream: &Stream) -> Outcome {
 }
 
 fn unnamed_namespace(stream: &Stream) -> Outcome {
-    let preamble = "extern \"C\" {\n#include <time.h>\n}\n__device__ int two = 2;
+    let preamble = "extern \"C\" {\n#include <time.h>\n}\n__extension__ __device__ int two = 2;
         namespace { __device__ int mean(cudaExtent of) { return __hadd((int)of.width, __ldg(&two)); } }";
     assert_eq!(values(stream, preamble, "mean({100000u + t, 1, 1})")?, each(|t| 50001 + t / 2));
     Ok(())

@@ -50,11 +50,11 @@ fn errors_keep_their_places(target: &Target) -> Outcome {
 
 fn errors_show_host_code(target: &Target) -> Outcome {
     let host = "#include <logging.h>\n#define MAKE(name) inline void name(int n) { CHECK(n > 0); }\nMAKE(positive)
-        struct Size { int n; Logger log; }; inline int twice(int n) { return 2 * n; }
+        struct Volume { int n; Logger log; }; inline int twice(int n) { return 2 * n; }
         inline int twice(float x) { return Unknown(x); }\nint main() { return 0; }\n";
     let compile =
         |body: &str| Program::new("app.cu", format!("{host}__global__ void k(int* p) {{ {body} }}")).compile(target);
-    compile("int Size = 3; *p = Size;")?;
+    compile("int Volume = 3; *p = Volume;")?;
     // The other overload must not take its place.
     fails(compile("*p = twice(0.5f);"), Compile, &["Unknown"]);
     Ok(())

@@ -88,7 +88,7 @@ fn votes(stream: &Stream) -> Outcome {
         let mut out = stream.upload(&vec![[POISON.into(); 3]; n])?;
         unsafe { kernels::votes(stream.over(n), &stream.upload(&x)?, &mut out)? };
         let of_wave = |wave: &[u32]| {
-            let ballot = wave.iter().enumerate().map(|(lane, x)| u64::from(x & 1) << lane).sum();
+            let ballot = wave.iter().enumerate().map(|(lane, x)| u64::from(x & 1) << lane).sum::<u64>();
             vec![[ballot, wave.iter().any(|x| x % 50 == 0).into(), wave.iter().all(|x| x % 50 != 1).into()]; wave.len()]
         };
         assert_eq!(out.to_vec()?, x.chunks(stream.device().wave_size() as usize).flat_map(of_wave).collect::<Vec<_>>());

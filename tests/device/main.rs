@@ -19,6 +19,7 @@ mod forks;
 mod graphs;
 mod kernels;
 mod launch;
+mod measuring;
 mod memory;
 mod model;
 mod modules;
@@ -29,6 +30,7 @@ mod streams;
 mod strictness;
 #[path = "../support/mod.rs"]
 mod support;
+mod tuning;
 mod values;
 mod variables;
 mod waiting;
@@ -42,6 +44,8 @@ fn main() {
         &forks::SCENARIOS,
         &endurance::SCENARIOS,
         &streams::SCENARIOS,
+        &measuring::SCENARIOS,
+        &tuning::SCENARIOS,
         #[cfg(unix)]
         &strictness::SCENARIOS,
     ];
@@ -53,7 +57,7 @@ fn main() {
         let processes = foreign::tests().chain(endurance::tests()).chain(exits::tests());
         #[cfg(unix)]
         let processes = processes.chain(forks::tests());
-        let executing = strictness::tests().chain(waiting::tests());
+        let executing = strictness::tests().chain(waiting::tests()).chain(measuring::tests()).chain(tuning::tests());
         kernels.chain(executing).chain(sources).chain(ordering).chain(failing).chain(processes).collect()
     });
 }

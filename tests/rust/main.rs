@@ -2,10 +2,13 @@
 
 mod ahead;
 mod arguments;
+mod arithmetic;
 mod closures;
+mod collectives;
 mod control;
 mod data;
 mod differential;
+mod elementwise;
 mod faults;
 mod formats;
 #[path = "../../benches/kernels/gemm.rs"]
@@ -28,6 +31,7 @@ mod standard;
 #[path = "../support/mod.rs"]
 mod support;
 mod teams;
+mod tensors;
 mod threads;
 mod updates;
 
@@ -54,6 +58,10 @@ fn main() {
             .chain(shared::tests())
             .chain(teams::tests())
             .chain(updates::tests())
+            .chain(tensors::tests())
+            .chain(elementwise::tests())
+            .chain(collectives::tests())
+            .chain(arithmetic::tests())
             .chain(faults::tests())
             .chain(ahead::tests())
             .chain(proofs::tests())

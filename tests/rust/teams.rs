@@ -174,7 +174,8 @@ fn from_above<const RETURNS: bool>(out: &mut [u32]) {
 }
 
 fn a_shuffle_from_nobody_gives_its_own(stream: &Stream) -> Outcome {
-    let lanes = stream.device().wave_size();
+    // The body never asks for the size of the wave, and would show its edges.
+    let lanes = 32;
     for returns in [false, true] {
         let mut out = stream.upload(&[POISON; 70])?;
         let launch = if returns { from_above::<true> } else { from_above::<false> };

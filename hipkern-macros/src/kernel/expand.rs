@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Ident, parse_quote};
 
 use super::signature::{Param, Passing};
-use super::{Kernel, body, rust};
+use super::{Kernel, body, elementwise, rust, tuned};
 use crate::embed;
 
 pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
@@ -15,7 +15,9 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
     let (launch, generics) = (launch_name(), generics(kernel));
     let (parameters, applied, bounds) = generics.split_for_impl();
     let turbofish = applied.as_turbofish();
-    let arguments = arguments(&kernel.params, root);
+    let arguments = arguments(kernel);
+    let walk = elementwise::walk(kernel);
+    let launch = if walk.is_some() { quote!(__walk.launch(#launch)) } else { quote!(#launch) };
     let launcher = launcher(
         kernel,
         quote! {
@@ -27,6 +29,8 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
 
     let (text, site) = (name.unraw().to_string(), body::site(name.span(), 0));
     let params = kernel.params.iter().map(|param| describe(param, root));
+    let params = params.chain(walk.map(|walk| quote!(__params.push(#walk::param()))));
+    let is_tuned = !kernel.options.tune.is_empty();
     let generic_arguments = generics.params.iter().filter_map(|parameter| generic_argument(parameter, kernel));
     let handle_item = handle_item(
         kernel,
@@ -38,6 +42,7 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
                     name: #text,
                     module: ::core::module_path!(),
                     site: #site,
+                    is_tuned: #is_tuned,
                     generics: ::std::vec![#(#generic_arguments),*],
                     params: { let mut __params = ::std::vec::Vec::new(); #(#params;)* __params },
                     variants: ::std::vec![#(#variants),*],
@@ -57,7 +62,8 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
     }
     entries.add_archive(root);
     let entries = entries.finish(root, Some(handle));
-    quote!(#launcher #handle_item #entries)
+    let tuned = tuned::items(kernel);
+    quote!(#launcher #handle_item #tuned #entries)
 }
 
 /// Takes the place of a kernel that has errors, so that its callers have none.
@@ -67,19 +73,20 @@ pub fn stand_in(kernel: &Kernel) -> TokenStream {
     }
     let (launcher, handle) =
         (launcher(kernel, quote!(::core::unreachable!())), handle_item(kernel, quote!(::core::unreachable!())));
-    quote!(#[allow(unused)] #launcher #handle)
+    let tuned = tuned::items(kernel);
+    quote!(#[allow(unused)] #launcher #handle #tuned)
 }
 
-fn launch_name() -> Ident {
+pub fn launch_name() -> Ident {
     Ident::new("launch", Span::mixed_site())
 }
 
-fn handle_name(kernel: &Kernel) -> &Ident {
+pub fn handle_name(kernel: &Kernel) -> &Ident {
     kernel.options.handle.as_ref().unwrap_or(&kernel.item.signature.ident)
 }
 
 /// The function's generics, with the bounds that its parameters need.
-fn generics(kernel: &Kernel) -> Generics {
+pub fn generics(kernel: &Kernel) -> Generics {
     let (mut generics, root) = (kernel.item.signature.generics.clone(), &kernel.root);
     generics.params =
         generics.params.into_iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_))).collect();
@@ -112,7 +119,7 @@ fn is_only_in_body(kernel: &Kernel, name: &Ident) -> bool {
     !is_passed && rust::block(kernel).is_some()
 }
 
-fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
+pub fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
     tokens.into_iter().any(|token| match token {
         proc_macro2::TokenTree::Ident(name) => names.contains(&name),
         proc_macro2::TokenTree::Group(group) => mentions(group.stream(), names),
@@ -129,6 +136,7 @@ fn launcher(kernel: &Kernel, body: TokenStream) -> TokenStream {
         parameters = vec![quote!(_: impl ::core::marker::Sized); inputs.len()];
     }
     let host_copy = rust::host_copy(kernel);
+    let place = if kernel.options.elementwise.is_some() { quote!(&#root::Stream) } else { quote!(#root::Launch<'_>) };
     quote! {
         #(#attributes)*
         #[allow(
@@ -136,7 +144,7 @@ fn launcher(kernel: &Kernel, body: TokenStream) -> TokenStream {
             clippy::trait_duplication_in_bounds, clippy::type_repetition_in_bounds, clippy::used_underscore_binding,
             clippy::undocumented_unsafe_blocks, clippy::needless_pass_by_value, clippy::extra_unused_type_parameters,
         )]
-        #visibility #unsafety #fn_token #ident #generics(#launch: #root::Launch<'_> #(, #parameters)*) -> #root::Result<()> #bounds {
+        #visibility #unsafety #fn_token #ident #generics(#launch: #place #(, #parameters)*) -> #root::Result<()> #bounds {
             #host_copy
             #body
         }
@@ -168,11 +176,13 @@ fn handle_item(kernel: &Kernel, body: TokenStream) -> TokenStream {
 }
 
 /// The launcher's parameter.
-fn parameter(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
+pub fn parameter(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
     match (passing, mutable) {
         (Passing::Value, _) => quote!(#name: #ty),
         (Passing::Pointer, false) => quote!(#name: &impl #root::AsDevicePtr<#ty>),
         (Passing::Pointer, true) => quote!(#name: &mut impl #root::AsDevicePtrMut<#ty>),
+        (Passing::Element, false) => quote!(#name: &impl #root::Elements<#ty>),
+        (Passing::Element, true) => quote!(#name: &mut impl #root::ElementsMut<#ty>),
         (Passing::Bundle, _) => quote!(mut #name: <#ty as #root::__private::Bundle>::Host<'_>),
         (Passing::Slice | Passing::One, false) => quote!(#name: &impl #root::DeviceSlice<#ty>),
         (Passing::Slice | Passing::One, true) => quote!(#name: &mut impl #root::DeviceSliceMut<#ty>),
@@ -183,10 +193,13 @@ fn parameter(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> 
 }
 
 /// The statements that declare `__arguments`.
-fn arguments(params: &[Param], root: &syn::Path) -> TokenStream {
+pub fn arguments(kernel: &Kernel) -> TokenStream {
+    let Kernel { params, root, .. } = kernel;
+    let opening = elementwise::opening(kernel);
+    let walk = opening.as_ref().map(|_| quote!(#root::__private::Arg::value(&__walk)));
     if params.iter().all(|param| param.passing != Passing::Bundle) {
-        let all = params.iter().map(|param| argument(param, root));
-        return quote!(let __arguments = [#(#all),*];);
+        let all = params.iter().map(|param| argument(param, root)).chain(walk);
+        return quote!(#opening let __arguments = [#(#all),*];);
     }
     let all = params.iter().map(|param @ Param { name, ty, .. }| {
         let text = name.unraw().to_string();
@@ -196,12 +209,14 @@ fn arguments(params: &[Param], root: &syn::Path) -> TokenStream {
             _ => quote!(__arguments.push(#own)),
         }
     });
-    quote!(let mut __arguments = #root::__private::Args::new(); #(#all;)*)
+    let all = all.chain(walk.map(|walk| quote!(__arguments.push(#walk))));
+    quote!(#opening let mut __arguments = #root::__private::Args::new(); #(#all;)*)
 }
 
 fn argument(Param { name, ty, passing, mutable }: &Param, root: &syn::Path) -> TokenStream {
     let kind = match passing {
         Passing::Value => return quote!(#root::__private::Arg::value::<#ty>(&#name)),
+        Passing::Element => return quote!(#name.arg()),
         Passing::Pointer => "pointer",
         Passing::Slice | Passing::One | Passing::Bundle => "slice",
         Passing::OptionalSlice => "optional",

@@ -1,12 +1,14 @@
 //! `#[hip_kernel]`: parse, check, expand.
 
 pub mod body;
+mod elementwise;
 mod expand;
 mod files;
 mod options;
 mod recipe;
 mod rust;
-mod signature;
+pub mod signature;
+mod tuned;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -61,7 +63,9 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let parsed = errors.take(options::parse(options));
     let (has_options, options) = (parsed.is_some(), parsed.unwrap_or_default());
     let params = signature::check(&item.signature, &mut errors);
-    let kernel = Kernel { root: options.root.clone().unwrap_or_else(crate::root::find), item, params, options };
+    let mut kernel = Kernel { root: options.root.clone().unwrap_or_else(crate::root::find), item, params, options };
+    elementwise::prepare(&mut kernel, &mut errors);
+    tuned::prepare(&mut kernel, &mut errors);
     rust::check_parameters(&kernel, &mut errors);
     let variants = if has_options { recipe::variants(&kernel, &mut errors) } else { Vec::new() };
     match errors.finish() {

@@ -13,6 +13,10 @@ pub struct Options {
     /// The targets that `base` serves, if not all.
     pub archs: Vec<LitStr>,
     pub instances: Vec<AngleBracketedGenericArguments>,
+    /// The word, if it is there.
+    pub elementwise: Option<Ident>,
+    /// Each constant that is tuned, with its values.
+    pub tune: Vec<(Ident, Vec<Expr>)>,
     pub handle: Option<Ident>,
     pub root: Option<Path>,
 }
@@ -48,6 +52,8 @@ pub fn parse(tokens: TokenStream) -> syn::Result<Options> {
                 "variant" => options.variants.push(variant(&key, input)?),
                 "archs" => options.archs.extend(list(&key, input, pattern)?),
                 "instances" => options.instances.extend(list(&key, input, Parse::parse)?),
+                "elementwise" => options.elementwise = Some(key),
+                "tune" => options.tune.extend(list(&key, input, choices)?),
                 "handle" => set(&key, &mut options.handle, input)?,
                 "crate" => set(&key, &mut options.root, input)?,
                 "body" => {
@@ -56,7 +62,9 @@ pub fn parse(tokens: TokenStream) -> syn::Result<Options> {
                         "`body` is for a variant; write `hip!(..)` as the function's body",
                     ));
                 }
-                _ => options.base.parse(&key, input, "archs, variant, instances, handle and crate")?,
+                _ => {
+                    options.base.parse(&key, input, "elementwise, tune, archs, variant, instances, handle and crate")?
+                }
             }
             Ok(())
         })?;
@@ -92,6 +100,14 @@ fn pattern(input: ParseStream) -> syn::Result<LitStr> {
         ));
     }
     Ok(literal)
+}
+
+fn choices(input: ParseStream) -> syn::Result<(Ident, Vec<Expr>)> {
+    let name: Ident = input.parse()?;
+    match input.parse::<Token![=]>().and_then(|_| input.parse::<syn::ExprArray>()) {
+        Ok(values) if !values.elems.is_empty() => Ok((name, values.elems.into_iter().collect())),
+        _ => Err(syn::Error::new(name.span(), format!("list the values to try, as in `{name} = [64, 128]`"))),
+    }
 }
 
 fn limit(input: ParseStream) -> syn::Result<(Ident, Expr)> {

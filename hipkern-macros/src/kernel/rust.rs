@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::Block;
 use syn::ext::IdentExt;
 
-use super::signature::Passing;
+use super::signature::{Passing, is_tensor};
 use super::{Kernel, body};
 use crate::errors::Errors;
 use crate::translate::{Source, for_host};
@@ -23,7 +23,7 @@ pub fn check_parameters(kernel: &Kernel, errors: &mut Errors) {
                 &param.name,
                 "C++ takes only a slice by reference; write `&[T]` or `&mut [T]`, even for one element",
             ),
-            Passing::Bundle => {
+            Passing::Bundle if !is_tensor(&param.ty) => {
                 errors.add(&param.name, "only a Rust body takes several slices as one argument; pass each by itself")
             }
             _ => {}

@@ -24,9 +24,11 @@ pub enum Passing {
     Value,
     Pointer,
     One,
+    /// A reference to one value, in an elementwise kernel.
+    Element,
     Slice,
     OptionalSlice,
-    /// An array or a struct that borrows. Its `ty` is all of it.
+    /// A tensor, or an array or a struct that borrows. Its `ty` is all of it.
     Bundle,
 }
 
@@ -102,6 +104,19 @@ fn is_container(name: &Ident) -> bool {
     ["Vec", "Box", "Buffer", "View", "ViewMut"].iter().any(|own| name == own)
 }
 
+/// Whether it has a tensor's name, behind which the lifetime may be left out. A `DeviceType` of such a name is a bundle too.
+pub fn is_tensor(ty: &Type) -> bool {
+    let Type::Path(path) = bare(ty) else { return false };
+    path.path.segments.last().is_some_and(|last| {
+        is_tensors_name(&last.ident)
+            && matches!(&last.arguments, PathArguments::AngleBracketed(list) if list.args.len() >= 2)
+    })
+}
+
+pub fn is_tensors_name(name: &Ident) -> bool {
+    name == "Tensor" || name == "TensorMut"
+}
+
 fn classify(ty: &Type) -> syn::Result<(Passing, bool, &Type)> {
     let refuse = |message: &str| Err(syn::Error::new_spanned(ty, message));
     match bare(ty) {
@@ -127,7 +142,7 @@ fn classify(ty: &Type) -> syn::Result<(Passing, bool, &Type)> {
                     }
                 },
                 (_, Some(_)) if is_container(&last.ident) => refuse(NO_CONTAINER),
-                _ if borrows(ty) => Ok((Passing::Bundle, false, ty)),
+                _ if borrows(ty) || is_tensor(ty) => Ok((Passing::Bundle, false, ty)),
                 _ => Ok((Passing::Value, false, ty)),
             }
         }

@@ -93,6 +93,12 @@ template <class T> struct span {
     }
 };
 
+#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || \
+    defined(__gfx950__) || defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || \
+    defined(__gfx9_4_generic__) || defined(__gfx10_3_generic__)
+#define HIPKERN_HAS_SDOT4
+#endif
+
 #if defined(HIPKERN_AMD)
 // Where the caller's wave starts among the lanes that the device runs together.
 HIPKERN_INLINE unsigned first_lane() {

@@ -27,6 +27,7 @@
 
 #if defined(HIPKERN_NVIDIA)
 #define __HIP_PLATFORM_NVIDIA__ 1
+#define __extension__
 #define __HIP_DEVICE_COMPILE__ 1
 #endif
 

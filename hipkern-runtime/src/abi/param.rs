@@ -13,6 +13,8 @@ pub struct Param {
     pub(crate) ty: Ty,
     pub(crate) passing: Passing,
     pub(crate) mutable: bool,
+    /// For the memory of a tensor, its axes. The next two parameters are then its shape and its strides.
+    pub(crate) axes: usize,
 }
 
 /// How a `Param` is written.
@@ -24,6 +26,8 @@ pub enum Passing {
     Pointer,
     /// `&T` or `&mut T`.
     One,
+    /// The same in an elementwise kernel, where it stands for each of many.
+    Element,
     /// `&[T]` or `&mut [T]`.
     Slice,
     /// `Option<&[T]>` or `Option<&mut [T]>`.
@@ -55,7 +59,7 @@ impl Param {
     pub(crate) fn slots(&self, convention: Convention) -> &'static [Slot] {
         match (self.passing, convention) {
             (Passing::Value, _) => &[Slot::Value],
-            (Passing::Pointer | Passing::One, _) | (_, Convention::Bare) => &[Slot::Address],
+            (Passing::Pointer | Passing::One | Passing::Element, _) | (_, Convention::Bare) => &[Slot::Address],
             (Passing::Slice | Passing::OptionalSlice, _) => &[Slot::Address, Slot::Length],
         }
     }
@@ -86,7 +90,10 @@ impl fmt::Display for Param {
             Passing::Value => ty.fmt(f),
             Passing::Pointer if self.mutable => write!(f, "*mut {ty}"),
             Passing::Pointer => write!(f, "*const {ty}"),
-            Passing::One => write!(f, "&{mutable}{ty}"),
+            Passing::One | Passing::Element => write!(f, "&{mutable}{ty}"),
+            Passing::Slice if self.axes > 0 => {
+                write!(f, "Tensor{}<{ty}, {}>", if self.mutable { "Mut" } else { "" }, self.axes)
+            }
             Passing::Slice => write!(f, "&{mutable}[{ty}]"),
             Passing::OptionalSlice => write!(f, "Option<&{mutable}[{ty}]>"),
         }

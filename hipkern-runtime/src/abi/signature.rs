@@ -31,6 +31,9 @@ impl Printer {
                 all.declarations.push(match (slot, is_span, param.mutable) {
                     (Slot::Value, ..) => format!("{ty} {name}"),
                     (Slot::Length, ..) => format!("{ty} {length}"),
+                    (Slot::Address, false, false) if param.passing == Passing::Element => {
+                        format!("{}* __restrict__ {name}", constant(&ty))
+                    }
                     (Slot::Address, false, true) => format!("{ty}* {name}"),
                     (Slot::Address, false, false) => format!("{}* {name}", constant(&ty)),
                     // With `__restrict__` on an output, NVRTC drops a reload across a barrier.

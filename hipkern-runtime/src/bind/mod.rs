@@ -27,6 +27,9 @@ use crate::program::{Entry, Language, Program};
 use crate::settings::Settings;
 use crate::target::Target;
 
+/// Each is compiled here, and then by every build that precompiles.
+const MOST_INSTANCES: usize = 16;
+
 /// The text of a Rust module that declares each kernel of `program`, as `hipkern bind` prints it.
 ///
 /// `program` comes from [`Program::from_file`], and `package` is the folder of the `Cargo.toml` that the module is for.
@@ -59,10 +62,11 @@ pub fn bindings(program: &Program, package: &Path, target: &Target) -> Result<St
         whole.clone().ok().or_else(of_macros).and_then(|code| code.recorded_resources().ok()).unwrap_or_default();
     let compiled = Vec::from_iter(compiled.iter().map(|kernel| kernel.name.as_str()));
     let binder = Binder { program, target, settings, types: Types::new(&outline.structs) };
-    let templates = template::all(&outline.kernels, &compiled);
+    let templates = template::all(&outline, &compiled);
 
     let mut bindings = Vec::from_iter(templates.iter().map(Binding::of));
     binder.check(&mut bindings)?;
+    binder.add_instances(&mut bindings)?;
     let mut all = Vec::new();
     for generic in bindings {
         let mut instances = Vec::from_iter(
@@ -98,6 +102,8 @@ struct Binding<'a> {
     params: Vec<Parameter>,
     /// The generic arguments that it was checked with, or why it cannot be declared.
     verdict: Result<Vec<Argument>, String>,
+    /// The other instances that the file has, and that were checked too.
+    others: Vec<Vec<Argument>>,
 }
 
 struct Parameter {
@@ -108,7 +114,7 @@ struct Parameter {
 
 impl<'a> Binding<'a> {
     fn of(template: &'a Template<'a>) -> Self {
-        Self { template, instance: None, params: Vec::new(), verdict: Err(String::new()) }
+        Self { template, instance: None, params: Vec::new(), verdict: Err(String::new()), others: Vec::new() }
     }
 
     fn named(template: &'a Template<'a>, instance: String) -> Self {
@@ -130,6 +136,7 @@ impl<'a> Binding<'a> {
         let name =
             self.instance.clone().unwrap_or_else(|| self.template.name(|index| arguments[index].in_cpp(&mut printer)));
         let param = |param: &Parameter| Param {
+            axes: 0,
             name: "",
             ty: param.ty.with(arguments),
             passing: if param.is_mutable.is_some() { Passing::Slice } else { Passing::Value },
@@ -191,6 +198,26 @@ impl Binder<'_> {
                 }
             }
         }
+    }
+
+    /// Gives each of `bindings` the further instances that its file spells out, as far as they compile.
+    fn add_instances(&self, bindings: &mut [Binding]) -> Result<()> {
+        let mut tries = Vec::new();
+        for (index, binding) in bindings.iter().enumerate() {
+            let Ok(first) = &binding.verdict else { continue };
+            for arguments in binding.template.spelled_out().filter(|own| own != first).take(MOST_INSTANCES) {
+                let own = (index, arguments);
+                tries.extend((!tries.contains(&own)).then_some(own));
+            }
+        }
+        if tries.is_empty() {
+            return Ok(());
+        }
+        let entries = tries.iter().map(|(index, arguments)| bindings[*index].entry(arguments)).collect();
+        for ((index, arguments), answer) in tries.into_iter().zip(self.compile_each(self.program, entries)?) {
+            bindings[index].others.extend(answer.is_ok().then_some(arguments));
+        }
+        Ok(())
     }
 
     /// The code that has each of `entries`, or why there is none.

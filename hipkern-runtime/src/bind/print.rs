@@ -140,8 +140,7 @@ impl<'a> Writer<'a> {
             })
         }));
 
-        let texts = template.text.map_or(&[][..], |kernel| &kernel.params);
-        let texts = if texts.len() == binding.params.len() { texts } else { &[] };
+        let texts = template.params(binding.params.len());
         let mut comment = template.text.map(|kernel| kernel.comment.clone()).unwrap_or_default();
         let mut params = Vec::new();
         for (index, param) in binding.params.iter().enumerate() {
@@ -163,10 +162,12 @@ impl<'a> Writer<'a> {
         let arguments =
             binding.instance.as_deref().and_then(|name| name.strip_prefix(&template.path)).unwrap_or_default();
         let name = self.names.take(&snake_case(&format!("{short}{arguments}")));
-        let checked = binding.verdict.iter().flatten().map(|argument| argument.in_rust()).collect();
+        let checked = binding.verdict.iter().chain(&binding.others);
+        let checked =
+            Vec::from_iter(checked.map(|all| in_angles(all.iter().map(|argument| argument.in_rust()).collect())));
         let mut all = vec![format!("file = {file:?}")];
         all.extend((cpp != name).then(|| format!("name = {cpp:?}")));
-        all.extend((!generics.is_empty()).then(|| format!("instances({})", in_angles(checked))));
+        all.extend((!generics.is_empty()).then(|| format!("instances({})", checked.join(", "))));
         all.extend_from_slice(options);
 
         let bounds = own.iter().zip(&generics).map(|(generic, name)| match generic.of {

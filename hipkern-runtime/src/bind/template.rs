@@ -3,7 +3,7 @@
 use hipkern_source::tokens;
 
 use crate::abi::{Printer, Scalar, Ty};
-use crate::compile::cut::outline::{Kernel, List};
+use crate::compile::cut::outline::{Kernel, List, Outline, Parameter};
 
 /// C++'s names for numbers, without `std::`, `const`, and an `int` that says nothing.
 const NUMBERS: [(&[&str], Scalar); 14] = [
@@ -38,6 +38,8 @@ pub(super) struct Template<'a> {
     /// An error if Rust has nothing like them.
     pub generics: Result<Vec<Generic>, String>,
     seen: Vec<List>,
+    /// Without a text of its own, it is one of these.
+    of_macros: &'a [Kernel],
 }
 
 pub(super) struct Generic {
@@ -72,12 +74,14 @@ impl Argument {
 }
 
 /// The kernels of the text, and then any others whose names are `compiled`.
-pub(super) fn all<'a>(kernels: &'a [Kernel], compiled: &[&str]) -> Vec<Template<'a>> {
+pub(super) fn all<'a>(outline: &'a Outline, compiled: &[&str]) -> Vec<Template<'a>> {
+    let Outline { kernels, of_macros, .. } = outline;
     let of_text = |kernel: &'a Kernel| Template {
         path: kernel.name.clone(),
         text: Some(kernel),
         generics: generics(kernel),
         seen: kernel.instances.clone(),
+        of_macros,
     };
     let mut all = Vec::from_iter(kernels.iter().map(of_text));
     for name in compiled {
@@ -94,7 +98,7 @@ pub(super) fn all<'a>(kernels: &'a [Kernel], compiled: &[&str]) -> Vec<Template<
             all.iter().position(|other| other.path == path).or(all.iter().position(is_it)).unwrap_or_else(|| {
                 let generics =
                     arguments.map_or(Ok(Vec::new()), |_| Err("a macro hides its template parameters".into()));
-                all.push(Template { path: String::new(), text: None, generics, seen: Vec::new() });
+                all.push(Template { path: String::new(), text: None, generics, seen: Vec::new(), of_macros });
                 all.len() - 1
             });
         all[index].path = path.to_owned();
@@ -207,6 +211,26 @@ impl Template<'_> {
             all.extend((!all.contains(&next)).then_some(next));
         }
         all
+    }
+
+    /// The arguments of the instances that the text or the code spells out in full.
+    pub fn spelled_out(&self) -> impl Iterator<Item = Vec<Argument>> {
+        self.seen.iter().filter_map(|seen| {
+            let argument =
+                |(index, generic): (usize, &Generic)| generic.argument(seen.get(index).unwrap_or(&generic.default));
+            self.generics().iter().enumerate().map(argument).collect()
+        })
+    }
+
+    /// The tokens and the comment of each of its `count` parameters, if the text shows them.
+    pub fn params(&self, count: usize) -> &[Parameter] {
+        let Some(kernel) = self.text else {
+            let mut fitting = self.of_macros.iter().map(|kernel| &kernel.params).filter(|params| params.len() == count);
+            let first = fitting.next().map_or(&[][..], Vec::as_slice);
+            let names = |params: &[Parameter]| Vec::from_iter(params.iter().map(|(words, _)| words.last().cloned()));
+            return if fitting.all(|other| names(other) == names(first)) { first } else { &[] };
+        };
+        if kernel.params.len() == count { &kernel.params } else { &[] }
     }
 
     /// The C++ names of the instances that the text or the code has, each once.

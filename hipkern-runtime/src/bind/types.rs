@@ -106,7 +106,7 @@ impl<'a> Types<'a> {
     /// An error says which parameter Rust has nothing like.
     pub fn parameters(&self, types: &[CppType], template: &Template) -> Result<Vec<Parameter>, String> {
         let parameter = |(index, cpp): (usize, &CppType)| {
-            let words = template.text.and_then(|kernel| kernel.params.get(index)).map_or(&[][..], |(words, _)| words);
+            let words = template.params(types.len()).get(index).map_or(&[][..], |(words, _)| words);
             let is_size = words.iter().any(|word| word == "size_t");
             let (ty, is_mutable) = match (&cpp.inside, cpp.shape) {
                 (Some(element), CppShape::Pointer) => (self.stored(element), Some(!cpp.details.points_to_const)),

@@ -172,15 +172,17 @@ impl Precompile {
     }
 }
 
-/// Reports the kernels in `code` that are over their budgets for `target`.
+/// Reports the kernels in `code` that are over their budgets for `target`, or that use scratch memory and have none for that.
 fn check_budgets(source_id: &str, code: &CodeObject, target: &Target, report: &mut Report) -> Result<()> {
-    for kernel in kernels().iter().filter(|kernel| kernel.has_budget(target)) {
+    for kernel in kernels().iter().filter(|kernel| kernel.supports(target)) {
         let plan = &kernel.build(target)?.plan;
-        if plan.source_id == source_id
-            && code.symbol(&plan.entry().id()).is_some()
-            && let Err(error) = kernel.within_budget(target, code)
-        {
-            report.error(&error, Some(target));
+        if plan.source_id != source_id || code.symbol(&plan.entry().id()).is_none() {
+            continue;
+        }
+        match (kernel.within_budget(target, code), kernel.scratch_warning(target, code)) {
+            (Err(error), _) => report.error(&error, Some(target)),
+            (Ok(()), Some(warning)) if !kernel.definition().is_tuned => report.warn(warning),
+            _ => {}
         }
     }
     Ok(())

@@ -82,7 +82,15 @@ impl Cache {
         self.folder.join(format!("{key}.{ending}"))
     }
 
-    fn read<T: Wire>(&self, key: &str) -> Option<T> {
+    /// Those of its entries that start with `prefix`.
+    pub fn keys(&self, prefix: &str) -> impl Iterator<Item = String> {
+        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|file| file.file_name());
+        names.filter_map(move |name| {
+            Some(name.to_str()?.strip_suffix(".entry").filter(|key| key.starts_with(prefix))?.to_owned())
+        })
+    }
+
+    pub fn read<T: Wire>(&self, key: &str) -> Option<T> {
         let path = self.path(key, "entry");
         let bytes = fs::read(&path).ok()?;
         let mut payload = unseal(MAGIC, VERSION, &bytes)?;
@@ -92,7 +100,7 @@ impl Cache {
         T::from_bytes(payload)
     }
 
-    fn write(&self, key: &str, value: &impl Wire) -> io::Result<()> {
+    pub fn write(&self, key: &str, value: &impl Wire) -> io::Result<()> {
         let mut payload = key.to_owned().to_bytes();
         value.put(&mut payload);
         files::replace(&self.path(key, "entry"), 0o600, |file| {

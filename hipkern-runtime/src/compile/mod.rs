@@ -4,7 +4,7 @@ mod adapt;
 mod amd;
 mod attempts;
 mod background;
-mod cache;
+pub(crate) mod cache;
 mod claim;
 pub(crate) mod compiler;
 mod cpu;

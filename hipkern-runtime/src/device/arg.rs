@@ -8,10 +8,12 @@ use super::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut, Region};
 use crate::error::{Result, bail};
 
 /// One argument of a launch.
+#[derive(Clone, Copy)]
 pub struct Arg<'a> {
     /// Null for memory.
     pub(super) value: *const c_void,
     pub(super) address: u64,
+    /// The elements of memory, or the axes of a tensor's shape or strides.
     pub(super) len: usize,
     pub(super) region: Option<Region<'a>>,
     pub(super) write: bool,
@@ -72,6 +74,34 @@ impl<'a> Arg<'a> {
 }
 
 impl<'a> Arg<'a> {
+    #[inline]
+    pub(crate) fn region(region: Region<'a>, write: bool) -> Self {
+        Self::memory((region.address, Some(region)), write)
+    }
+
+    /// The shape or the strides of a tensor.
+    #[inline]
+    pub(crate) fn axes<const N: usize>(sizes: &'a [usize; N]) -> Self {
+        Self { len: N, ..Self::value(sizes) }
+    }
+
+    /// What says how much work it makes: the length of memory, or a tensor's shape or strides.
+    #[inline]
+    pub(crate) fn sizes(&self) -> &[usize] {
+        match self.value.is_null() {
+            true => std::slice::from_ref(&self.len),
+            false if self.len == 0 => &[],
+            // SAFETY: of values, only `axes` has a length, and that borrows so many.
+            false => unsafe { std::slice::from_raw_parts(self.value.cast(), self.len) },
+        }
+    }
+
+    /// That of memory, and else 0.
+    #[inline]
+    pub(crate) fn address(&self) -> u64 {
+        self.address
+    }
+
     #[inline]
     pub(super) fn access(&self) -> Option<Access<'a>> {
         Some(self.region?.access(if self.write { Mode::Update } else { Mode::Read }))

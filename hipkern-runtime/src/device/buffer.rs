@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
 use super::access::Mode;
@@ -34,27 +34,27 @@ pub struct ViewMut<'a, T> {
 
 impl<T> Buffer<T> {
     #[inline]
-    pub(super) fn whole(&self) -> Region<'_> {
+    pub(crate) fn whole(&self) -> Region<'_> {
         Region { len: self.allocation.bytes / size_of::<T>(), ..self.allocation.whole() }
     }
 }
 
 impl<'a, T> View<'a, T> {
     #[inline]
-    pub(super) fn whole(&self) -> Region<'a> {
+    pub(crate) fn whole(&self) -> Region<'a> {
         self.region
     }
 }
 
 impl<T> ViewMut<'_, T> {
     #[inline]
-    pub(super) fn whole(&self) -> Region<'_> {
+    pub(crate) fn whole(&self) -> Region<'_> {
         self.region
     }
 }
 
-/// The elements of `region` that `range` names.
-fn part<T>(region: Region, range: impl RangeBounds<usize>) -> Result<Region> {
+/// What `range` stands for among `len` elements. It need not be inside them.
+pub(crate) fn bounds(range: impl RangeBounds<usize>, len: usize) -> Range<u128> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start as u128,
         Bound::Excluded(&start) => start as u128 + 1,
@@ -63,8 +63,14 @@ fn part<T>(region: Region, range: impl RangeBounds<usize>) -> Result<Region> {
     let end = match range.end_bound() {
         Bound::Included(&end) => end as u128 + 1,
         Bound::Excluded(&end) => end as u128,
-        Bound::Unbounded => region.len as u128,
+        Bound::Unbounded => len as u128,
     };
+    start..end
+}
+
+/// The elements of `region` that `range` names.
+pub(crate) fn part<T>(region: Region, range: impl RangeBounds<usize>) -> Result<Region> {
+    let Range { start, end } = bounds(range, region.len);
     if start > end || end > region.len as u128 {
         bail!(
             InvalidInput,

@@ -1,5 +1,6 @@
 //! Copies and fills, as data that can be recorded.
 
+use super::profile::Work;
 use crate::driver::{Driver, Handle, Pattern};
 use crate::error::Result;
 
@@ -25,6 +26,14 @@ pub(super) enum Command {
 }
 
 impl Command {
+    /// What `commands` are to a profile. A fill may be made of copies.
+    pub fn work(commands: &[Self]) -> Work {
+        let bytes =
+            |(Self::Copy { bytes, .. } | Self::CopyBetween { bytes, .. } | Self::Fill { bytes, .. }): &Self| *bytes;
+        let name = if matches!(commands, [Self::Copy { .. } | Self::CopyBetween { .. }]) { "copy" } else { "fill" };
+        Work::Other(name, commands.iter().map(bytes).sum())
+    }
+
     /// # Safety
     ///
     /// The stream must be the driver's, and the memory valid until the work has ended.

@@ -122,8 +122,13 @@ impl Event {
         }
         start.synchronize()?;
         self.synchronize()?;
+        self.time_since(start)
+    }
+
+    /// The same for two of one stream that have been reached, whatever faults lie ahead of them.
+    pub(crate) fn time_since(&self, start: &Event) -> Result<Duration> {
         // SAFETY: both are live, and of this device.
-        let elapsed = unsafe { device.driver().elapsed(start.handle, self.handle)? };
+        let elapsed = unsafe { self.queue.device.driver().elapsed(start.handle, self.handle)? };
         elapsed.ok_or_else(|| error!(InvalidInput, "the start came after the end; write `end.elapsed_since(&start)`"))
     }
 }

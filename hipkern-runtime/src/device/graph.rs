@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 use super::access::{Access, Gates, Mode, OwnedAccess};
 use super::allocation::{Allocation, Kind};
 use super::capture::{Action, Step};
+use super::command::Command;
 use super::fault::{Records, Visit};
+use super::profile::Work;
 use super::recorded::RecordedLaunch;
 use super::{Device, Stream};
 use crate::driver::Handle;
@@ -87,7 +89,7 @@ impl Graph {
         let nodes: usize = self.steps.iter().map(nodes).sum();
         let create = |with_foreign: bool| -> Result<_> {
             let steps = self.steps.iter().filter(|step| with_foreign || !step.is_foreign());
-            let record = |stream: Handle| self.queue_steps(steps.clone(), records.as_deref(), stream, |_| Ok(()));
+            let record = |stream: Handle| self.queue_steps(steps.clone(), records.as_deref(), stream, None);
             // SAFETY: the steps only put work on their stream, with memory that this graph owns.
             let graph = unsafe { self.device.driver().create_graph(&record, nodes)? };
             Ok(graph.map(|graph| Allocation::of_handle(self.device, Kind::Graph(graph))))
@@ -112,24 +114,32 @@ impl Graph {
         all.iter().any(|variables| variables.writes() && !is_alone(variables))
     }
 
-    /// Puts `steps` on `stream`. `before` is called ahead of each launch.
+    /// Puts `steps` on `stream`, which is that of `replaying` unless the driver is capturing it.
     fn queue_steps<'a>(
         &self,
         steps: impl Iterator<Item = &'a Step>,
         records: Option<&Records>,
         stream: Handle,
-        before: impl Fn(&RecordedLaunch) -> Result<()>,
+        replaying: Option<&Stream>,
     ) -> Result<()> {
+        let timed = |work: Work, put: &dyn Fn() -> Result<()>| match replaying {
+            Some(own) => own.queue.timed(stream, work, put),
+            None => put(),
+        };
         let mut ticket = 0;
         for step in steps {
             // SAFETY: the steps own their memory and modules, and the stream is only theirs or has been ordered for them.
             unsafe {
                 match &step.action {
-                    Action::Commands(all) => all.iter().try_for_each(|one| one.run(self.device.driver(), stream))?,
+                    Action::Commands(all) => {
+                        timed(Command::work(all), &|| {
+                            all.iter().try_for_each(|one| one.run(self.device.driver(), stream))
+                        })?;
+                    }
                     Action::Foreign(work) => work(stream)?,
                     Action::Launch(launch) => {
-                        before(launch)?;
-                        launch.run(records, ticket, stream)?;
+                        replaying.iter().try_for_each(|own| launch.bring_variables(own))?;
+                        timed(Work::Kernel(launch.label), &|| launch.run(records, ticket, stream))?;
                         ticket += u64::from(launch.can_fail());
                     }
                 }
@@ -209,12 +219,15 @@ impl Stream {
         self.queue.order(self.handle, uses.clone().chain(own))?;
         graph.with_variables.iter().try_for_each(|launch| launch.bring_variables(self))?;
         graph.recent.iter().for_each(|label| self.queue.note_launch(*label));
+        let shows_steps = self.queue.is_profiled() && !graph.steps.iter().any(Step::is_foreign);
         let run = || match executable.graph.as_ref().map(|own| own.kind) {
             // SAFETY: the graph and all of its memory were ordered, and outlive the work.
-            Some(Kind::Graph(handle)) => unsafe { self.device().driver().launch_graph(handle, self.handle) },
-            _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, |launch| {
-                launch.bring_variables(self)
-            }),
+            Some(Kind::Graph(handle)) if !shows_steps => {
+                self.queue.timed(self.handle, Work::Other("graph", 0), || unsafe {
+                    self.device().driver().launch_graph(handle, self.handle)
+                })
+            }
+            _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, Some(self)),
         };
         if graph.fallible.is_empty() && !uses.clone().any(|used| used.allocation.provenance.is_marked()) {
             return run().map_err(|error| self.queue.blame(error));

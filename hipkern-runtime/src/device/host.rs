@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::access::{Access, Gates, Mode};
 use super::allocation::Kind;
+use super::profile::Work;
 use super::queue::{Queue, report_read};
 use super::{PinnedRead, Region, capture};
 use crate::driver::Handle;
@@ -19,7 +20,9 @@ fn copy_and_drain(queue: &Arc<Queue>, access: Access, copy: impl FnOnce(Handle) 
     let stream = queue.handle();
     queue.order(*stream, accesses)?;
     let marks = lock(&queue.watch).marks();
-    let copied = copy(*stream).map_err(|error| queue.blame(error));
+    let name = if access.writes() { "copy to device" } else { "copy to host" };
+    let work = Work::Other(name, (access.end - access.start) as usize);
+    let copied = queue.timed(*stream, work, || copy(*stream)).map_err(|error| queue.blame(error));
     drop(gates);
     // A wait that fails is repeated, since the copy may still be running.
     copied.and(queue.drain_to(*stream, &marks).inspect_err(|_| drop(queue.drain_to(*stream, &marks))))

@@ -14,6 +14,7 @@ use super::capture::{Action, Recording, Step};
 use super::fault::Label;
 use super::loans::Lent;
 use super::module::{Image, Loaded};
+use super::profile::Work;
 use super::proved::Proved;
 use super::recorded::RecordedLaunch;
 use super::{Device, Stream};
@@ -45,6 +46,8 @@ pub(crate) struct Launchable {
     pub single: Axes,
     /// Those of its `gpu::shared` that lie behind the dynamic shared memory.
     pub placed_bytes: u32,
+    /// Whether every launch is cooperative.
+    pub is_cooperative: bool,
     label: u32,
     has_sink: bool,
     /// Whether its launches use the module itself: its variables, its `assert`s or its life.
@@ -106,6 +109,7 @@ impl Launchable {
             block: None,
             single: Axes::NONE,
             placed_bytes: 0,
+            is_cooperative: false,
             limits: Vec::new(),
             label: device.0.labels.intern(label),
             has_sink,
@@ -341,14 +345,20 @@ impl Launchable {
         let traced = accesses.map(|access| Access { ..access }).chain(lent.iter().map(OwnedAccess::get));
         let is_marked = traced.clone().any(|access| access.allocation.provenance.is_marked());
         // SAFETY: the caller's duties, and all memory was ordered.
-        unsafe {
+        stream.queue.timed(stream.handle, Work::Kernel(self.label), || unsafe {
             match is_marked || self.has_sink || self.module.has_asserts() {
                 true => {
                     self.put_traced(stream, (module.function, Some(module.image)), geometry, traced, pointers, is_loose)
                 }
                 false => self.put(stream, module.function, geometry, pointers),
             }
-        }
+        })
+    }
+
+    /// Whether all that a launch with `args` can write is among their buffers.
+    pub fn writes_only_buffers(&self, stream: &Stream, args: &[Arg]) -> bool {
+        let has_variables = self.module.access_to_variables(stream, false).is_some_and(|access| access.writes());
+        !has_variables && !self.has_addresses && !args.iter().any(|arg| arg.write && arg.is_untracked())
     }
 
     /// `first` is what would run in the first image. The others have only the checked form.

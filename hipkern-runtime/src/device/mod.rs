@@ -3,7 +3,8 @@
 mod access;
 mod allocation;
 pub(crate) mod arg;
-mod buffer;
+pub(crate) mod bench;
+pub(crate) mod buffer;
 mod capture;
 mod command;
 mod event;
@@ -17,9 +18,11 @@ mod loans;
 pub(crate) mod module;
 mod open;
 mod pinned;
+mod profile;
 mod proved;
 mod queue;
 mod recorded;
+pub(crate) mod scratch;
 pub(crate) mod slice;
 mod stream;
 mod tracker;
@@ -32,11 +35,13 @@ use std::sync::{Arc, Mutex};
 use once_cell::sync::OnceCell;
 
 pub(crate) use allocation::Region;
+pub use bench::{Bench, Timing};
 pub use buffer::{Buffer, View, ViewMut};
 pub use event::{Event, Finished};
 pub use global::Global;
 pub use graph::Graph;
 pub use pinned::{PinnedBuffer, PinnedRead, PinnedWrite};
+pub use profile::{Profile, ProfileRow};
 pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut};
 pub use stream::Stream;
 
@@ -79,7 +84,7 @@ pub struct MemoryInfo {
 
 impl Device {
     fn new(id: String, (driver, properties): (impl Driver + 'static, Properties)) -> Self {
-        Self(Box::leak(Box::new(State {
+        let device = Self(Box::leak(Box::new(State {
             id,
             driver: Box::new(driver),
             properties,
@@ -90,7 +95,9 @@ impl Device {
             labels: fault::Labels::default(),
             orphans: Mutex::default(),
             scopes: Memo::default(),
-        })))
+        })));
+        profile::start_if_asked(device);
+        device
     }
 
     /// The name by which [`open`](Self::open) finds it, such as `amd:0`.

@@ -42,7 +42,7 @@ impl Device {
 
 impl<T: Plain> PinnedBuffer<T> {
     #[inline]
-    pub(super) fn whole(&self) -> Region<'_> {
+    pub(crate) fn whole(&self) -> Region<'_> {
         self.0.whole()
     }
 

@@ -148,6 +148,7 @@ impl Queue {
     /// Called when the user's `Stream` goes. Nobody can wait for it after that, so a fault that
     /// nobody has heard of is printed.
     pub fn close(self: &Arc<Self>) {
+        self.settle_profiles();
         let marks = lock(&self.watch).marks();
         if !self.owned {
             self.give_back();

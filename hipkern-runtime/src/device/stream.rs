@@ -97,7 +97,8 @@ impl Stream {
         self.queue.order(self.handle, accesses.clone())?;
         // SAFETY: the caller's duty, and the memory was ordered, so it outlives the work.
         let run = |command: &Command| unsafe { command.run(self.device().driver(), self.handle) };
-        commands.iter().try_for_each(run).map_err(|error| self.queue.blame(error))?;
+        let queued = self.queue.timed(self.handle, Command::work(commands), || commands.iter().try_for_each(run));
+        queued.map_err(|error| self.queue.blame(error))?;
         self.queue.trace(accesses, false);
         Ok(())
     }

@@ -119,6 +119,22 @@ pub enum FaultKind {
         /// The size of that type.
         size: u64,
     },
+    /// An index of a tensor was not below the size of its axis. No memory was touched.
+    #[non_exhaustive]
+    AxisOutOfRange {
+        /// Which axis, from 0.
+        axis: u32,
+        /// The index.
+        index: u64,
+        /// The size of that axis.
+        len: u64,
+    },
+    /// The elements of a tensor's row do not lie side by side, so it is no slice.
+    #[non_exhaustive]
+    StridedRow {
+        /// How far apart they are.
+        stride: u64,
+    },
 }
 
 impl FaultKind {
@@ -138,6 +154,8 @@ impl FaultKind {
             24 => Self::Overflow,
             25 => Self::BarrierMismatch,
             26 => Self::CastRemainder { bytes: first, size: second },
+            27 => Self::StridedRow { stride: first },
+            32..38 => Self::AxisOutOfRange { axis: code - 32, index: first, len: second },
             _ => Self::Assertion,
         }
     }
@@ -176,6 +194,12 @@ impl fmt::Display for FaultKind {
             Self::Assertion => f.write_str("assertion failed"),
             Self::IndexOutOfRange { index, len } => {
                 write!(f, "index out of bounds: the len is {len} but the index is {index}")
+            }
+            Self::AxisOutOfRange { axis, index, len } => {
+                write!(f, "index out of bounds on axis {axis}: its size is {len} but the index is {index}")
+            }
+            Self::StridedRow { stride } => {
+                write!(f, "the elements of the row are {stride} apart, so it is no slice; index the tensor instead")
             }
             Self::RangeOutOfRange { end, len } => {
                 write!(f, "range end index {end} out of range for slice of length {len}")

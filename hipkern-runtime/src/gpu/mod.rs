@@ -12,6 +12,10 @@
 //! | atomics | [`atomic_add`] and its like, [`fence`] |
 //! | a wave | [`shuffle`], [`ballot`], [`wave_sum`] and their like |
 //! | a block's total | [`block_sum`], [`block_min`], [`block_max`] |
+//! | your own operation | [`block_reduce`], [`block_scan`], [`wave_reduce`], [`lanes_reduce`] and their like |
+//! | the whole grid | [`grid_barrier`] |
+//! | quick arithmetic | [`rsqrt`], [`erf`], [`fast_exp`], [`dot4`], [`packed_add`] and its like, [`fp8`] |
+//! | shapes and strides | [`Tensor`], [`TensorMut`] |
 //!
 //! A function that works across a wave counts the lanes that come to it together: those that have not
 //! returned, and in a branch only that branch's. One that works across a block counts the threads that
@@ -75,9 +79,12 @@ macro_rules! functions {
     (@body $name:ident $body:block) => { $body };
 }
 
+mod arithmetic;
 mod ascii;
 mod atomics;
+mod collectives;
 mod float;
+pub mod fp8;
 mod int;
 mod iterators;
 mod lacking;
@@ -91,13 +98,17 @@ pub(crate) mod standard;
 mod threads;
 mod waves;
 
+pub use arithmetic::*;
 pub use atomics::*;
+pub use collectives::*;
 pub use float::Float;
 pub use int::Int;
 pub use memory::*;
 pub use number::Number;
 pub use threads::*;
 pub use waves::*;
+
+pub use crate::tensor::{Tensor, TensorMut};
 
 /// The traits that hold the twins of the standard library's methods.
 pub(crate) mod twins {

@@ -72,7 +72,16 @@ functions! { "threads":
     /// The lanes of a wave: 32 or 64. It is a constant in the compiled code.
     fn wave_size() -> usize;
     /// Waits for the threads of the block that have not returned, and makes what they wrote visible to each other.
-    fn barrier() -> () => [.role(Role::Block)];
+    fn barrier() -> () => [.role(Role::Block { is_uniform: true })];
     /// Orders this thread's earlier reads and writes ahead of its later ones, for the whole device.
     fn fence() -> () => [.role(Role::Atomic)];
+}
+
+functions! { "grid":
+    /// Waits for all threads of the grid, and makes what they wrote visible to each other.
+    ///
+    /// Every launch of such a kernel is [cooperative](crate::Launch::cooperative), so its blocks must all fit the device
+    /// at once. A kernel is refused unless all threads are sure to come here: no `return` ahead of it, and no branch or
+    /// loop around it, may depend on the thread or the block. If a thread fails, those that wait end too.
+    fn grid_barrier() -> () => [.checked().role(Role::Block { is_uniform: true })];
 }

@@ -13,6 +13,8 @@ impl<T: Value + Copy + 'static> Shuffled for T {}
 const EACH: Role = Role::Wave { is_uniform: false };
 /// All get the same.
 const ALL: Role = Role::Wave { is_uniform: true };
+/// So do all threads of a block.
+const BLOCK: Role = Role::Block { is_uniform: true };
 
 functions! { "waves":
     /// The `value` of the lane `lane % wave_size()`. If that lane takes no part, it is its own, as in the other shuffles.
@@ -29,6 +31,9 @@ functions! { "waves":
     fn any(vote: bool) -> bool => [.role(ALL)];
     /// Whether the `vote` of every lane is true.
     fn all(vote: bool) -> bool => [.role(ALL)];
+}
+
+functions! { "collectives":
     /// The sum over the lanes that take part, for each of them. Integers wrap.
     fn wave_sum[T: Number](value: T) -> T => [.role(ALL)];
     /// The least value of the lanes that take part, for each of them. NaN is passed over.
@@ -36,9 +41,9 @@ functions! { "waves":
     /// The greatest value of the lanes that take part, for each of them. NaN is passed over.
     fn wave_max[T: Number](value: T) -> T => [.role(ALL)];
     /// The sum over the block's threads that have not returned, for each of them. It includes a barrier.
-    fn block_sum[T: Number](value: T) -> T => [.role(Role::Block)];
+    fn block_sum[T: Number](value: T) -> T => [.role(BLOCK)];
     /// The least value in the block, for each thread. It includes a barrier.
-    fn block_min[T: Number](value: T) -> T => [.role(Role::Block)];
+    fn block_min[T: Number](value: T) -> T => [.role(BLOCK)];
     /// The greatest value in the block, for each thread. It includes a barrier.
-    fn block_max[T: Number](value: T) -> T => [.role(Role::Block)];
+    fn block_max[T: Number](value: T) -> T => [.role(BLOCK)];
 }

@@ -1,4 +1,4 @@
-//! Several buffers and values as one argument of a Rust body: an array of slices, or a struct that has some.
+//! Several buffers and values as one argument of a Rust body: a tensor, an array of slices, or a struct that has some.
 
 use smallvec::SmallVec;
 
@@ -6,6 +6,7 @@ use crate::abi::{Param, Passing};
 use crate::device::arg::Arg;
 use crate::device::{DeviceSlice, DeviceSliceMut};
 use crate::error::Result;
+use crate::tensor::{Tensor, TensorMut};
 use crate::types::{DeviceType, Plain, memory_param, value_param};
 
 /// The arguments of one launch.
@@ -65,6 +66,29 @@ leaves! {
     Option<&mut [T]>, Plain: Option<&'a mut dyn DeviceSliceMut<T>> =>
         memory::<T>(Passing::OptionalSlice, true), |slice, _| Arg::optional_mut(slice.as_mut().map(|slice| &mut **slice as _));
 }
+
+macro_rules! tensors {
+    ($($name:ident: $mutable:literal),*) => {$(
+        // SAFETY: they are its three members, in order.
+        unsafe impl<T: Plain, const N: usize> Bundle for $name<'_, T, N> {
+            type Host<'a> = $name<'a, T, N>;
+
+            fn params(name: &'static str, all: &mut Vec<Param>) {
+                all.push(Param { axes: N, ..memory_param::<T>(name, Passing::Slice, $mutable) });
+                all.extend([value_param::<[usize; N]>(name), value_param::<[usize; N]>(name)]);
+            }
+
+            #[inline]
+            fn args<'a>(tensor: &'a mut Self::Host<'_>, _: &str, all: &mut Args<'a>) -> Result<()> {
+                all.push(Arg::region(tensor.region, $mutable));
+                all.push(Arg::axes(&tensor.layout.shape));
+                all.push(Arg::axes(&tensor.layout.strides));
+                Ok(())
+            }
+        }
+    )*};
+}
+tensors!(Tensor: false, TensorMut: true);
 
 fn memory<T: Plain>(passing: Passing, mutable: bool) -> impl Fn(&'static str) -> Param {
     move |name| memory_param::<T>(name, passing, mutable)

@@ -11,7 +11,8 @@ use crate::error::{Location, Result, bail};
 use crate::program::{Entry, Program};
 use crate::reading::Readings;
 use crate::rust::Findings;
-use crate::target::Target;
+use crate::settings::Settings;
+use crate::target::{Target, Vendor};
 
 /// One instance of a kernel.
 pub struct Definition {
@@ -21,6 +22,8 @@ pub struct Definition {
     pub module: &'static str,
     /// Where it stands.
     pub site: Site,
+    /// Whether it has `tune(..)`.
+    pub is_tuned: bool,
     /// Its generic parameters, with this instance's arguments.
     pub generics: Vec<(&'static str, Generic)>,
     /// Its parameters.
@@ -126,6 +129,13 @@ impl Definition {
                 self.full_name()
             );
         }
+        if let (Some(param), Body::File { .. }) = (self.params.iter().find(|param| param.axes > 0), recipe.body) {
+            bail!(
+                InvalidInput,
+                "a kernel in a file cannot take `{param}`, as `{}` does for {target}; pass a slice and its sizes",
+                self.full_name()
+            );
+        }
         let mut readings = Readings::default();
         let values = recipe.values(&mut readings);
         let block = recipe.block.as_ref().map(|block| readings.read("its `block`", block));
@@ -144,6 +154,13 @@ impl Definition {
         program.location = Some(location(self.site));
         program.options.defines.extend(values.defines.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
         program = recipe.flags.iter().fold(program, |program, flag| program.flag(*flag));
+        if Settings::shared()?.line_info {
+            program = program.flag(match target.vendor() {
+                Vendor::Amd => "-gline-tables-only",
+                Vendor::Nvidia => "-lineinfo",
+                Vendor::Cpu => "-g1",
+            });
+        }
         let specific = self.variant(target).and_then(|(pattern, _)| Target::specific(pattern));
         program.options.specific = specific.map(|own| own.to_string());
         program = program.fast_math(recipe.fast_math).fast_atomics(recipe.fast_atomics);
@@ -186,7 +203,7 @@ impl Definition {
                 plan.convention = Convention::Bare;
             }
         }
-        if recipe.flags.iter().any(|flag| asks_for_lines(flag)) {
+        if plan.program.options.flags.iter().any(|flag| asks_for_lines(flag)) {
             let program = &mut plan.program;
             program.text = program.map.place(&program.text).into();
         }

@@ -6,7 +6,7 @@ use hipkern_source::{cpp_identifier, decode};
 
 use super::definition::{Definition, Generic, location};
 use super::recipe::Text;
-use crate::abi::{Printer, Scalar, Setting};
+use crate::abi::{Param, Parameters, Printer, Scalar, Setting};
 use crate::error::Location;
 use crate::program::{Entry, GENERATED, SourceMap, line_directive};
 
@@ -65,7 +65,10 @@ impl<'a> Writer<'a> {
                 }
             };
         }
-        let parameters = printer.parameters(definition.params.iter().map(|param| (cpp_identifier(param.name), param)));
+        let parameters = parameters(&mut printer, &definition.params);
+        if definition.params.iter().any(|param| param.axes > 0) {
+            self.text += "#include <hipkern/tensor.h>\n";
+        }
         parameters.locals.iter().for_each(|local| _ = writeln!(locals, "    {local}"));
 
         self.text += &printer.early;
@@ -87,4 +90,21 @@ impl<'a> Writer<'a> {
     pub fn finish(self) -> String {
         self.text
     }
+}
+
+/// Those of a `hip!` body, in which the three of a tensor become one.
+fn parameters(printer: &mut Printer, params: &[Param]) -> Parameters {
+    let mut all = Parameters::default();
+    let mut rest = params.iter();
+    while let Some(param) = rest.next() {
+        let name = cpp_identifier(param.name);
+        if param.axes == 0 {
+            all.add(printer.parameters([(name, param)]));
+            continue;
+        }
+        let parts = ["span", "shape", "strides"].map(|part| format!("hipkern_{part}_{name}"));
+        all.add(printer.parameters(parts.clone().into_iter().zip([param].into_iter().chain(rest.by_ref().take(2)))));
+        all.locals.push(format!("const auto {name} = hipkern::make_tensor({});", parts.join(", ")));
+    }
+    all
 }

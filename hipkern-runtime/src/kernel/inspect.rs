@@ -58,7 +58,7 @@ impl Kernel {
         self.within_budget(target, &self.compile(target)?)
     }
 
-    pub(crate) fn has_budget(&self, target: &Target) -> bool {
+    fn has_budget(&self, target: &Target) -> bool {
         let stated = self.definition().recipe(target).is_ok_and(|recipe| recipe.budget != Budget::default());
         stated && target.vendor() != Vendor::Cpu
     }
@@ -81,7 +81,7 @@ impl Kernel {
     }
 
     /// Its own among the resources of `code`, and then those of its proved form if it has one.
-    fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Vec<Resources>> {
+    pub(super) fn pick(&self, code: &CodeObject, all: Vec<Resources>) -> Result<Vec<Resources>> {
         let name = self.name();
         let plan = &self.build(code.target())?.plan;
         let own =

@@ -4,6 +4,7 @@
 
 use std::any::TypeId;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use once_cell::race::OnceBox;
 
@@ -37,12 +38,14 @@ pub struct Instance {
     definition: OnceBox<Definition>,
     /// The address of its function's [`Instances`].
     function: usize,
+    /// Whether its use of scratch memory has been looked at.
+    pub(super) is_looked_at: AtomicBool,
 }
 
 /// A kernel for one target, with the values that the host has worked out for it.
 pub(crate) struct Build {
     pub plan: Plan,
-    code: OnceBox<CodeObject>,
+    pub(super) code: OnceBox<CodeObject>,
 }
 
 /// The instances of one `#[hip_kernel]` function. Rust has no generic statics.
@@ -73,7 +76,14 @@ pub unsafe fn launch(kernel: Kernel, launch: &Launch, args: &[Arg]) -> Result<()
 impl Instance {
     fn new(instances: &Instances, define: fn() -> Definition) -> Self {
         let function = std::ptr::from_ref(instances).addr();
-        Self { ready: GrowingMap::new(), builds: GrowingMap::new(), define, definition: OnceBox::new(), function }
+        Self {
+            ready: GrowingMap::new(),
+            builds: GrowingMap::new(),
+            define,
+            definition: OnceBox::new(),
+            function,
+            is_looked_at: AtomicBool::new(false),
+        }
     }
 }
 
@@ -132,12 +142,17 @@ impl Kernel {
         let build = self.build(device.target())?;
         let plan = &build.plan;
         let (module, code) = self.load_module(build, device)?;
+        // Of a tuned kernel, only the winner matters.
+        if !self.definition().is_tuned {
+            self.warn_of_scratch(device.target());
+        }
         let name = self.name();
         let symbol =
             code.symbol(&plan.entry().id()).ok_or_else(|| error!(InvalidCodeObject, "the code lacks `{name}`"))?;
         let label = Label { name, sites: plan.sites.clone() };
         let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
         launchable.block = plan.block;
+        launchable.is_cooperative = plan.findings.is_cooperative;
         launchable.placed_bytes = plan.findings.placed_bytes;
         if device.vendor() == Vendor::Cpu {
             // Its code does not say which of its kernels has which shared memory.

@@ -76,6 +76,29 @@ impl Launch<'_> {
         unsafe { function.launch(self.stream, geometry.as_ref(), args) }
     }
 
+    /// Whether `run` would accept these `args`. It launches nothing.
+    pub(super) fn check(&self, function: &Launchable, args: &[Arg]) -> Result<()> {
+        let geometry = self.geometry(function).map_err(|why| refusal(function, &why))?;
+        geometry.iter().filter(|geometry| geometry.cooperative).try_for_each(|own| check_cooperative(function, own))?;
+        // SAFETY: with no geometry, it reads only the arguments' regions.
+        unsafe { function.launch(self.stream, None, args) }
+    }
+
+    /// The same on another stream.
+    pub(super) fn on<'a>(&self, stream: &'a Stream) -> Launch<'a> {
+        let Self { size, thread_axes, block, shared_bytes, cooperative, .. } = *self;
+        Launch { stream, size, thread_axes, block, shared_bytes, cooperative }
+    }
+
+    #[inline]
+    pub(super) fn size(&self) -> [i64; 3] {
+        self.size
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.size.contains(&0)
+    }
+
     /// `None` if there are no threads.
     #[inline]
     fn geometry(&self, function: &Launchable) -> Result<Option<Geometry>, String> {
@@ -115,8 +138,9 @@ impl Launch<'_> {
             let broken = function.limits.iter().find(|(axes, _)| axes.meets(several));
             return Err(cold(move || broken.map(|(_, why)| why.clone()).unwrap_or_default()));
         }
+        let cooperative = self.cooperative || function.is_cooperative;
         let all_shared_bytes = function.with_placed(shared_bytes);
-        Ok(Some(Geometry { grid, block, shared_bytes, all_shared_bytes, cooperative: self.cooperative }))
+        Ok(Some(Geometry { grid, block, shared_bytes, all_shared_bytes, cooperative }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod bundle;
 pub(crate) mod definition;
+pub(crate) mod elementwise;
 pub(crate) mod family;
 mod inline;
 mod inspect;
@@ -11,12 +12,15 @@ mod module;
 mod occupancy;
 pub(crate) mod recipe;
 pub(crate) mod registry;
+mod scratch_warning;
 mod signature;
 pub(crate) mod size;
 mod translated;
+pub(crate) mod tune;
 
 use std::fmt;
 
+pub use elementwise::{Elements, ElementsMut};
 use instance::Instance;
 pub use launch::Launch;
 pub use module::{Function, Module};

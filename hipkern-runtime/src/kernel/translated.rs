@@ -1,9 +1,10 @@
 //! The plan of a kernel that has a Rust body.
 
 use super::definition::Plan;
+use super::elementwise;
 use super::inline::Writer;
 use super::recipe::Recipe;
-use crate::abi::{Convention, Param};
+use crate::abi::{Convention, Param, Passing};
 use crate::error::{Result, bail};
 use crate::program::{Entry, Language};
 use crate::rust::{self, Width, function::Routine};
@@ -15,6 +16,18 @@ const NVIDIA_STATIC_BYTES: usize = 40 << 10;
 /// Gives `plan`, whose program has the recipe's options, its text.
 pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &Routine, target: &Target) -> Result<()> {
     let program = &mut plan.program;
+    if params.iter().any(|param| param.passing == Passing::Element) {
+        if let Some(param) = params.iter().find(|param| param.mutable && param.passing != Passing::Element) {
+            bail!(
+                InvalidInput,
+                "every element of `{}` would write all of `{param}`; take `&mut T`, or remove `elementwise`",
+                program.name
+            );
+        }
+        plan.block = Some([elementwise::block(target.vendor()) as u32, 1, 1]);
+        // Below this level, g++ hardly uses vector instructions.
+        program.options.flags.extend((target.vendor() == Vendor::Cpu).then(|| "-O3".into()));
+    }
     let mut opening = Writer::new(&mut program.map, recipe.includes);
     opening.preamble(plan.values.preamble);
     let opening = opening.finish();

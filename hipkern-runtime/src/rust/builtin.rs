@@ -14,7 +14,7 @@ pub struct Builtin {
     pub(super) name: &'static str,
     /// Its template arguments.
     pub(super) types: Vec<Ty>,
-    /// One more of those: the number of some shared memory, or the code of a type.
+    /// One more of those: the number of some shared memory, the code of a type, an axis, or a number of lanes.
     pub(super) storage: Option<usize>,
     pub(super) result: Ty,
     /// Whether it can fail. Its last argument is then the site of the call.
@@ -23,6 +23,8 @@ pub struct Builtin {
     pub(super) can_overflow: bool,
     /// Whether its receiver is `&mut self`.
     pub(super) takes_mutably: bool,
+    /// Whether its last argument is a closure that makes one of its results of two.
+    pub(super) combines: bool,
     pub(super) role: Role,
 }
 
@@ -62,8 +64,8 @@ pub(crate) enum Role {
     Atomic,
     /// The lanes of a wave call it together. It may give each the same.
     Wave { is_uniform: bool },
-    /// The threads of a block call it together, and each gets the same.
-    Block,
+    /// The threads of a block call it together. It may give each the same.
+    Block { is_uniform: bool },
 }
 
 /// The function `name` of the header `hipkern/rust/{header}.h`.
@@ -77,6 +79,7 @@ pub(crate) fn builtin(header: &'static str, name: &'static str) -> Builtin {
         is_checked: false,
         can_overflow: false,
         takes_mutably: false,
+        combines: false,
         role: Role::Ordinary,
     }
 }
@@ -92,8 +95,17 @@ impl Builtin {
         self
     }
 
+    /// Gives it a number as its last template argument.
+    pub(crate) fn numbered(self, number: usize) -> Self {
+        Self { storage: Some(number), ..self }
+    }
+
     pub(crate) fn checked(self) -> Self {
         Self { is_checked: true, ..self }
+    }
+
+    pub(crate) fn combining(self) -> Self {
+        Self { combines: true, ..self }
     }
 
     pub(crate) fn overflows(self) -> Self {

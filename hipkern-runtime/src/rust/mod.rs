@@ -6,6 +6,7 @@
 //! | Stage | Makes |
 //! |---|---|
 //! | [`resolve`] | The [`ir`] of the kernel and its helpers: typed, in order, and with every check that rustc has |
+//! | [`elementwise`] | For such a kernel, the same with the element's position as a parameter |
 //! | [`width`] | The size of wave that its literals take for granted |
 //! | [`analyse`] | What differs between threads, noted in that |
 //! | [`rewrite`] | What follows for atomics, waves, barriers, shared memory and the places of checks |
@@ -15,6 +16,7 @@
 mod analyse;
 pub(crate) mod builtin;
 pub(crate) mod callables;
+pub(crate) mod elementwise;
 pub(crate) mod function;
 mod ir;
 pub(crate) mod missing;
@@ -35,7 +37,7 @@ pub(crate) use print::Text;
 pub(crate) use rewrite::Findings;
 pub(crate) use width::Width;
 
-use crate::abi::Param;
+use crate::abi::{Param, Passing};
 use crate::error::Result;
 use crate::program::SourceMap;
 use crate::reading::Readings;
@@ -52,11 +54,17 @@ pub(crate) fn translate(
     readings: &mut Readings,
 ) -> Result<(Text, Findings)> {
     let mut unit = resolve::kernel(kernel, readings)?;
+    if params.iter().any(|param| param.passing == Passing::Element) {
+        elementwise::prepare(&mut unit)?;
+    }
     let width = width::of(&unit);
     let analysis = analyse::unit(&mut unit);
     let mut findings = rewrite::unit(&mut unit, &analysis, block, most_static_bytes)?;
     findings.width = width;
-    findings.proof = prove::unit(&mut unit, params, block);
+    findings.proof = match unit.is_elementwise {
+        true => Some(prove::dense(&unit, params)),
+        false => prove::unit(&mut unit, params, block),
+    };
     rewrite::loops(&mut unit);
     Ok((print::unit(&unit, params, block, map), findings))
 }

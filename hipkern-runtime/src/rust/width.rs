@@ -35,7 +35,7 @@ pub(super) fn of(unit: &Unit) -> Width {
     let is_called = |test: fn(&Builtin) -> bool| flows.calls.iter().any(|(_, _, builtin, _)| test(builtin));
     let mut foreign = unit.functions.iter().filter_map(|function| function.foreign.as_ref());
     let asks = is_called(|builtin| builtin.name == "wave_size") || foreign.any(|cpp| cpp.text.contains("warpSize"));
-    if asks || !is_called(|builtin| matches!(builtin.role, Role::Wave { .. }) || builtin.name == "lane") {
+    if asks || !is_called(|builtin| is_of_whole_wave(builtin) || builtin.name == "lane") {
         return Width::default();
     }
     // A position may be split into tiles for other reasons, so the distances of shuffles say more.
@@ -49,6 +49,10 @@ impl Width {
         self.has_32 |= lanes == Some(32);
         self.has_64 |= lanes == Some(64);
     }
+}
+
+fn is_of_whole_wave(builtin: &Builtin) -> bool {
+    matches!(builtin.role, Role::Wave { .. }) && !builtin.name.starts_with("lanes_")
 }
 
 fn is_position(builtin: &Builtin) -> bool {

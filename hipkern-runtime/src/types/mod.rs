@@ -56,12 +56,12 @@ pub unsafe trait Plain: DeviceType {}
 
 /// A parameter passed by value.
 pub fn value_param<T: DeviceType>(name: &'static str) -> Param {
-    Param { name, ty: T::describe(), passing: Passing::Value, mutable: false }
+    Param { name, ty: T::describe(), passing: Passing::Value, mutable: false, axes: 0 }
 }
 
 /// A parameter that refers to elements of `T` in device memory.
 pub fn memory_param<T: Plain>(name: &'static str, passing: Passing, mutable: bool) -> Param {
-    Param { name, ty: T::describe(), passing, mutable }
+    Param { name, ty: T::describe(), passing, mutable, axes: 0 }
 }
 
 /// The numbers, `bool` and the vectors: every type that has a counterpart in HIP already.

@@ -45,4 +45,5 @@ MAKE(double)
 void launch(torch::Tensor x) {
     apply<Twice><<<1, 1>>>(x.data_ptr<float>());
     demo::clampKernel<double, 2><<<1, 1>>>(nullptr, {}, 0);
+    demo::clampKernel<int, 1><<<1, 1>>>(nullptr, {}, 0);
 }

@@ -68,9 +68,7 @@ HIPKERN_FALLBACK unsigned __vneg4(unsigned a) { return __vsub4(0, a); }
 HIPKERN_FALLBACK unsigned __vneg2(unsigned a) { return __vsub2(0, a); }
 
 HIPKERN_FALLBACK int __dp4a(int a, int b, int sum) {
-#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || \
-    defined(__gfx950__) || defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || \
-    defined(__gfx9_4_generic__) || defined(__gfx10_3_generic__)
+#if defined(HIPKERN_HAS_SDOT4)
     return __builtin_amdgcn_sdot4(a, b, sum, false);
 #elif defined(__GFX11__) || defined(__GFX12__)
     return __builtin_amdgcn_sudot4(true, a, true, b, sum, false);

@@ -9,6 +9,14 @@ namespace rs {
 template <int Fraction> RS_FN u16 narrowed(f32 x) {
     const u32 bits = rs::transmute<u32>(x), sign = bits >> 16 & 0x8000, size = bits & 0x7fffffff;
     if constexpr (Fraction == 7) {
+#if defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 800
+        u16 code;
+        asm(HIPKERN_TO_BITS("bf16") : "=h"(code) : "f"(x));
+        return code;
+#elif defined(__gfx950__)
+        asm("" : "+v"(x));
+        return rs::transmute<u16>(__bf16(x));
+#endif
         return size > 0x7f800000 ? u16(bits >> 16 | 0x40) : u16((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
     } else {
 #if defined(HIPKERN_AMD)

@@ -7,6 +7,8 @@
 #include <hipkern/fault.h>
 
 #define RS_FN HIPKERN_INLINE
+// Follows the parameters of a lambda.
+#define RS_INLINED __attribute__((always_inline))
 #define RS_PRAGMA(text) _Pragma(#text)
 
 #if defined(HIPKERN_AMD)

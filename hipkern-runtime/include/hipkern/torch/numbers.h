@@ -7,11 +7,18 @@
 #include <hipkern/parts/f16.h>
 #include <hipkern/parts/std.h>
 
+// clang would narrow two such operations to 16 bits, and then fuse them.
+#if defined(HIPKERN_AMD)
+#define HIPKERN_APART _Pragma("clang fp contract(off)")
+#else
+#define HIPKERN_APART
+#endif
+
 #define HIPKERN_WITH_NUMBER(Type, op, Other, Result, Wide)                                                  \
-    HIPKERN_FALLBACK Result operator op(Type a, Other b) { return (Wide)(float)a op (Wide)(Result)b; }      \
-    HIPKERN_FALLBACK Result operator op(Other a, Type b) { return (Wide)(Result)a op (Wide)(float)b; }
+    HIPKERN_FALLBACK Result operator op(Type a, Other b) { HIPKERN_APART return (Wide)(float)a op (Wide)(Result)b; }      \
+    HIPKERN_FALLBACK Result operator op(Other a, Type b) { HIPKERN_APART return (Wide)(Result)a op (Wide)(float)b; }
 #define HIPKERN_ARITHMETIC(Type, op)                                                                        \
-    HIPKERN_FALLBACK Type operator op(const Type& a, const Type& b) { return (float)a op (float)b; }        \
+    HIPKERN_FALLBACK Type operator op(const Type& a, const Type& b) { HIPKERN_APART return (float)a op (float)b; }        \
     HIPKERN_FALLBACK Type& operator op##=(Type& a, const Type& b) { return a = a op b; }                    \
     HIPKERN_FALLBACK float& operator op##=(float& a, const Type& b) { return a op##= (float)b; }            \
     HIPKERN_WITH_NUMBER(Type, op, float, float, float) HIPKERN_WITH_NUMBER(Type, op, double, double, double) \
@@ -41,6 +48,7 @@ HIPKERN_TORCH_FLOAT(Half, __half, hipkern::narrow::f16, )
 HIPKERN_TORCH_FLOAT(BFloat16, __hip_bfloat16, hipkern::narrow::bf16, explicit)
 }  // namespace c10
 #undef HIPKERN_TORCH_FLOAT
+#undef HIPKERN_APART
 #undef HIPKERN_ARITHMETIC
 #undef HIPKERN_WITH_NUMBER
 

@@ -15,10 +15,15 @@ const LONGEST_ARGUMENTS: usize = 200;
 /// A list with commas. Each item is its tokens.
 pub(crate) type List = Vec<Vec<String>>;
 
+/// Its tokens, and its comment.
+pub(crate) type Parameter = (Vec<String>, Vec<String>);
+
 #[derive(Default)]
 pub(crate) struct Outline {
     /// In the order of the text, each name once.
     pub kernels: Vec<Kernel>,
+    /// Those in the definitions of macros. Only their parameters mean anything.
+    pub of_macros: Vec<Kernel>,
     /// By their names, without namespaces.
     pub structs: HashMap<String, Struct>,
 }
@@ -30,8 +35,7 @@ pub(crate) struct Kernel {
     pub comment: Vec<String>,
     /// Its template parameters.
     pub template: List,
-    /// The tokens and the comment of each parameter.
-    pub params: Vec<(Vec<String>, Vec<String>)>,
+    pub params: Vec<Parameter>,
     /// The template arguments that the text gives it, wherever that is.
     pub instances: Vec<List>,
 }
@@ -79,7 +83,25 @@ pub(in crate::compile) fn of(sources: &Sources) -> Outline {
         }
     }
     files.iter().for_each(|file| outline.add_instances(file));
+    for directive in files.iter().flat_map(|file| &file.directives).filter(|directive| directive.word(1) == "define") {
+        let text = Vec::from_iter(directive.tokens[1..].iter().map(|token| token.text)).join(" ");
+        outline.of_macros.extend(in_macro(&File::new(&text)));
+    }
     outline
+}
+
+/// The kernels in a macro's definition. The parameters of each are the last brackets ahead of its body.
+fn in_macro(file: &File) -> Vec<Kernel> {
+    let kernel = |start: usize| {
+        let mut outer = std::iter::successors(Some(start), |at| Some(file.partners.get(*at)? + 1));
+        let open = outer.find(|at| file.word(*at) == "(" && file.word(file.partners[*at] + 1) == "{")?;
+        let (params, _) = items(file, open + 1..file.partners[open] + 1, ")")?;
+        Some(Kernel {
+            params: params.iter().map(|item| (words(file, item), Vec::new())).collect(),
+            ..Kernel::default()
+        })
+    };
+    (0..file.code.len()).filter(|at| file.word(*at) == "__global__").filter_map(kernel).collect()
 }
 
 impl Outline {

@@ -12,6 +12,9 @@ use crate::error::{Fault, FaultKind, Result, Thread};
 use crate::program::SourceMap;
 use crate::sync::lock;
 
+/// The word that a failing thread takes, and the one in which `gpu::grid_barrier` counts.
+const CLAIM_BYTES: usize = 8;
+
 /// The addresses of runs of records that are not in use. Those at index `n` have 2ⁿ records.
 #[derive(Default)]
 pub(in crate::device) struct SpareRecords(Mutex<[Vec<u64>; Records::MOST.ilog2() as usize + 1]>);
@@ -44,13 +47,13 @@ impl Records {
     /// Empties those that were filled in. No kernel that reports to them may be in flight.
     pub fn clear(&self) -> Result<()> {
         for record in (0..self.count).filter(|index| self.is_filled(*index)).map(|index| self.at(index)) {
-            // SAFETY: the record and its claim, a word of device memory, are never freed, and no kernel uses them.
+            // SAFETY: the record and its claim, in device memory, are never freed, and no kernel uses them.
             unsafe {
                 let claim = (*record).claim;
                 if (*record).kind == ON_HOST {
                     faults::forget((*record).first);
                 }
-                self.device.serve(|driver, stream| driver.fill(claim, Pattern::U32(0), 4, stream))?;
+                self.device.serve(|driver, stream| driver.fill(claim, Pattern::U32(0), CLAIM_BYTES, stream))?;
                 (&raw mut (*record).has_thread).write_volatile(0);
                 (*record).filled.store(0, Ordering::Release);
             }
@@ -137,13 +140,15 @@ fn make_runs(device: Device, count: usize, spare: &mut Vec<u64>) -> Result<u64> 
     const BATCH: usize = 16 * Records::MOST;
     // SAFETY: the fill covers what was just allocated.
     let claims = device.serve(|driver, stream| unsafe {
-        let claims = driver.allocate(4 * BATCH, stream)?;
-        driver.fill(claims, Pattern::U32(0), 4 * BATCH, stream).map(|()| claims)
+        let claims = driver.allocate(CLAIM_BYTES * BATCH, stream)?;
+        driver.fill(claims, Pattern::U32(0), CLAIM_BYTES * BATCH, stream).map(|()| claims)
     })?;
     let records = device.driver().allocate_host(size_of::<Record>() * BATCH)? as *mut Record;
     for index in 0..BATCH {
         // SAFETY: the index is inside the new allocation.
-        unsafe { records.add(index).write(Record { claim: claims + 4 * index as u64, ..Record::default() }) };
+        unsafe {
+            records.add(index).write(Record { claim: claims + (CLAIM_BYTES * index) as u64, ..Record::default() })
+        };
     }
     spare.extend((count..BATCH).step_by(count).map(|index| records.wrapping_add(index) as u64));
     Ok(records as u64)

@@ -25,6 +25,11 @@ macro_rules! setters {
 impl Budget {
     setters!(vgprs, sgprs, spills, scratch, lds, waves);
 
+    /// Whether its author has thought of scratch memory.
+    pub(crate) fn allows_scratch(&self) -> bool {
+        self.scratch.is_some() || self.spills.is_some_and(|spills| spills > 0)
+    }
+
     /// Each limit that `used` breaks, in words.
     pub(crate) fn excesses(&self, used: &Resources) -> Vec<String> {
         // A cubin does not tell spills from other private memory.

@@ -7,7 +7,7 @@ use crate::abi::Ty;
 use crate::rust::builtin::{Builtin, Role};
 use crate::rust::ir::{Axes, Expr, Spread, types};
 
-fn data(spread: Spread) -> Leaf {
+pub(super) fn data(spread: Spread) -> Leaf {
     Leaf { spread, is_loaded: true, ..Leaf::default() }
 }
 
@@ -52,7 +52,7 @@ impl Walk {
                 Fact::All(data(Spread::ByLane))
             }
             Role::Wave { is_uniform } => Fact::All(data(if is_uniform { Spread::ByWave } else { Spread::ByLane })),
-            Role::Block => Fact::All(data(Spread::Same)),
+            Role::Block { is_uniform } => Fact::All(data(if is_uniform { Spread::Same } else { Spread::ByLane })),
             Role::Computes(operator) => Fact::All(arithmetic(operator, facts[0].flat(), &facts[1].flat())),
             Role::Measures => Fact::All(all.variation()),
             Role::Loads => self.load(&all),

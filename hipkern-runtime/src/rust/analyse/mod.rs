@@ -12,6 +12,7 @@ mod values;
 use facts::{Fact, Leaf, Target};
 
 use super::ir::{At, Axes, Function, Label, Spread, Unit, types};
+use crate::abi::Ty;
 
 /// What holds for the whole kernel.
 pub(super) struct Analysis {
@@ -23,6 +24,8 @@ pub(super) struct Analysis {
     pub claims: Vec<Claim>,
     /// The variables that may refer to any of that.
     pub holders: Vec<Holder>,
+    /// Each with whether all threads of the grid are sure to come to it together.
+    pub grid_barriers: Vec<(At, bool)>,
 }
 
 /// A statement's place in the order of the walk.
@@ -86,6 +89,9 @@ struct Walk {
     /// From where on some threads may have returned, and some may be at another barrier.
     first_loss: Option<Tick>,
     first_split: Option<Tick>,
+    /// From where on some threads may have returned, if only whole blocks.
+    first_exit: Option<Tick>,
+    grid_barriers: Vec<(At, bool)>,
     /// What decides when each loop ends, by its start.
     exits: std::collections::HashMap<Tick, Leaf>,
     used: Leaf,
@@ -101,15 +107,17 @@ pub(super) fn unit(unit: &mut Unit) -> Analysis {
     }
     let kernel = &unit.functions[unit.functions.len() - 1];
     let buffer = Fact::All(Leaf { targets: [Target::Global].into(), ..Leaf::default() });
-    let argument = |param: &usize| match types::holds_reference(&kernel.variables[*param].ty) {
-        true => buffer.clone(),
-        false => Fact::SAME,
+    let argument = |param: &usize| match &kernel.variables[*param].ty {
+        Ty::Ref(target, _) if unit.is_elementwise && !matches!(**target, Ty::Slice(_)) => Fact::SAME,
+        ty if types::holds_reference(ty) => buffer.clone(),
+        _ => Fact::SAME,
     };
     let arguments: Vec<Fact> = kernel.params.iter().map(argument).collect();
     walk.functions = unit.functions.drain(..).map(Some).collect();
     loop {
         walk.tick = 0;
         walk.claims.clear();
+        walk.grid_barriers.clear();
         walk.function(walk.functions.len() - 1, &arguments);
         if !std::mem::take(&mut walk.has_changed) {
             break;
@@ -126,7 +134,13 @@ pub(super) fn unit(unit: &mut Unit) -> Analysis {
         }
     }
     holders.retain(|holder| holder.claim < walk.claims.len());
-    Analysis { axes: walk.used.axes, uses_rank: walk.used.has_rank, claims: walk.claims, holders }
+    Analysis {
+        axes: walk.used.axes,
+        uses_rank: walk.used.has_rank,
+        claims: walk.claims,
+        holders,
+        grid_barriers: walk.grid_barriers,
+    }
 }
 
 impl Walk {

@@ -1,5 +1,6 @@
 //! The walk through statements, which notes in each what it has found.
 
+use super::builtins::data;
 use super::facts::{Fact, Leaf};
 use super::values::{arithmetic, fit, is_short};
 use super::{Claim, Scope, ScopeKind, Walk};
@@ -58,6 +59,10 @@ impl Walk {
                 self.declare(*result, &fit(fact, &variables[*result].ty));
             }
             Action::If { test, then, otherwise, spread } => *spread = self.branch(test, then, otherwise, variables),
+            Action::Operation { operands, body, .. } => {
+                operands.iter().for_each(|operand| self.declare(*operand, &Fact::All(data(Spread::ByLane))));
+                self.scoped(ScopeKind::Branch, data(Spread::ByLane), body, variables);
+            }
             Action::Block(label, body) => self.scoped(ScopeKind::Block(*label), Leaf::default(), body, variables),
             Action::Loop { label, items, body, spread, .. } => {
                 let start = self.tick;
@@ -154,6 +159,9 @@ impl Walk {
             if cause.spread > Spread::Same {
                 self.mark(|walk| &mut walk.first_loss);
             }
+            if cause.varies() {
+                self.mark(|walk| &mut walk.first_exit);
+            }
             return;
         }
         (depth + 1..self.scopes.len()).for_each(|inner| self.depart(inner, true));
@@ -172,12 +180,15 @@ impl Walk {
             Callee::Builtin(builtin) => builtin,
         };
         let spread = self.spread();
+        if builtin.name == "grid_barrier" {
+            self.grid_barriers.push((at.clone(), !self.cause(0).varies() && !self.is_after(self.first_exit)));
+        }
         match builtin.role {
             Role::Shared { is_dynamic, .. } => {
                 builtin.storage = Some(self.claims.len());
                 self.claims.push(Claim { at: at.clone(), is_dynamic, tick: self.tick, loops: self.loops().collect() });
             }
-            Role::Block if spread > Spread::Same => {
+            Role::Block { .. } if spread > Spread::Same => {
                 self.mark(|walk| &mut walk.first_split);
                 self.mark(|walk| &mut walk.first_loss);
             }

@@ -46,6 +46,8 @@ pub(super) struct Unit {
     pub functions: Vec<Function>,
     /// The index of the kernel, which is the last until the prover adds its proved form.
     pub kernels: Vec<usize>,
+    /// Whether the kernel's references to single values lead to a thread's own elements.
+    pub is_elementwise: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,6 +125,12 @@ pub(super) enum Action {
         then: Vec<Statement>,
         otherwise: Vec<Statement>,
         spread: Spread,
+    },
+    /// Declares `name`, a function for a builtin to call any number of times. It gives what `body` leaves in its first operand.
+    Operation {
+        name: Var,
+        operands: [Var; 2],
+        body: Vec<Statement>,
     },
     Block(Label, Vec<Statement>),
     /// Without `items`, it goes on until it is left. `spread` is that of the number of its rounds.
@@ -220,7 +228,7 @@ impl Action {
     pub fn lists(&self) -> Vec<&Vec<Statement>> {
         match self {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
-            Self::Block(_, body) | Self::Loop { body, .. } => vec![body],
+            Self::Block(_, body) | Self::Loop { body, .. } | Self::Operation { body, .. } => vec![body],
             _ => Vec::new(),
         }
     }
@@ -228,7 +236,7 @@ impl Action {
     pub fn lists_mut(&mut self) -> Vec<&mut Vec<Statement>> {
         match self {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
-            Self::Block(_, body) | Self::Loop { body, .. } => vec![body],
+            Self::Block(_, body) | Self::Loop { body, .. } | Self::Operation { body, .. } => vec![body],
             _ => Vec::new(),
         }
     }
@@ -285,6 +293,8 @@ pub(super) fn declared(list: &[Statement]) -> HashSet<Var> {
             action
         {
             all.insert(*own);
+        } else if let Action::Operation { name, operands, .. } = action {
+            all.extend([*name, operands[0], operands[1]]);
         }
         false
     });

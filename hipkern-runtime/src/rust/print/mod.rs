@@ -1,6 +1,7 @@
 //! Prints the IR as C++, over the headers in `hipkern/rust/`.
 
 mod atomics;
+mod elementwise;
 mod expressions;
 mod foreign;
 mod format;
@@ -66,14 +67,24 @@ pub(super) fn unit(unit: &Unit, params: &[Param], block: Option<[u32; 3]>, map: 
     out.printer.headers.extend(["integers", "slices"]);
     // The suffix keeps a kernel called `exp` or `main` apart from the function of that name.
     let name = cpp_identifier(unit.functions[unit.kernels[0]].name);
-    let forms = ["kernel", "kernel_proved"].iter().take(unit.kernels.len());
+    let forms = match unit.is_elementwise {
+        true => &elementwise::FORMS.map(|(ending, _)| ending),
+        false => &["kernel", "kernel_proved"][..unit.kernels.len()],
+    };
     let symbols =
-        Vec::from_iter(forms.map(|form| out.printer.fresh(&format!("{}_{form}", name.trim_end_matches('_')))));
+        Vec::from_iter(forms.iter().map(|form| out.printer.fresh(&format!("{}_{form}", name.trim_end_matches('_')))));
     for (index, function) in unit.functions.iter().enumerate() {
         match unit.kernels.iter().position(|kernel| *kernel == index) {
-            Some(form) => Writer::new(&mut out, function, true).kernel(&symbols[form], params, block),
-            None => Writer::new(&mut out, function, false).helper(),
+            Some(form) if !unit.is_elementwise => {
+                Writer::new(&mut out, function, true).kernel(&symbols[form], params, block);
+            }
+            _ => Writer::new(&mut out, function, false).helper(),
         }
+    }
+    for (symbol, (_, each)) in symbols.iter().zip(elementwise::FORMS).filter(|_| unit.is_elementwise) {
+        let body = out.functions[unit.kernels[0]].clone();
+        let writer = Writer::new(&mut out, &unit.functions[unit.kernels[0]], true);
+        writer.elementwise(symbol, each, &body, params, block.map_or(1, |block| block[0]));
     }
 
     let mut cpp = String::new();

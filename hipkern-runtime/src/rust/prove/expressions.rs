@@ -68,6 +68,9 @@ impl Prover<'_> {
                     }
                     Kind::Make if matches!(ty, Ty::Array(..)) => Value::elements(values),
                     Kind::Make if types::members(ty).len() == values.len() => Value::members(values),
+                    Kind::Builtin(builtin, at) if builtin.header == "tensors" => {
+                        self.tensor(builtin, at, &values, path).unwrap_or_default()
+                    }
                     Kind::Builtin(builtin, _) => self.builtin(builtin, &values, parts),
                     _ => Value::Unknown,
                 }
@@ -76,7 +79,7 @@ impl Prover<'_> {
     }
 
     /// Takes `check` away, if it is there and a launch can show that no margin is negative.
-    fn claim(&mut self, check: &mut Option<At>, margins: &[Node], path: Path) {
+    pub(super) fn claim(&mut self, check: &mut Option<At>, margins: &[Node], path: Path) {
         let Some(at) = check.take_if(|_| self.bounds.steps.is_plausible(margins)) else { return };
         let reach = self.bounds.reach(path);
         for margin in margins {

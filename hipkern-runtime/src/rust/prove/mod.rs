@@ -13,6 +13,7 @@ mod iterators;
 mod statements;
 mod steps;
 mod sums;
+mod tensors;
 mod value;
 
 use std::collections::HashSet;
@@ -24,7 +25,7 @@ use sums::{Int, width};
 use value::{MOST_ELEMENTS, Test, Value};
 
 use super::ir::{self, Action, Callee, Function, Operator, Unit, types};
-use super::proof::{Claim, Input, Proof, Width};
+use super::proof::{Claim, Input, Operation, Proof, Step, Width};
 use crate::abi::{Param, Passing, Ty};
 
 struct Prover<'a> {
@@ -79,6 +80,18 @@ pub(super) fn unit(unit: &mut Unit, params: &[Param], block: Option<[u32; 3]>) -
     Some(proof)
 }
 
+/// What a launch of an elementwise kernel must show to run its dense form: that its last argument starts with 0.
+pub(super) fn dense(unit: &Unit, params: &[Param]) -> Proof {
+    let mut bounds = Bounds::new();
+    let is_strided = Input::Value { param: params.len() - 1, offset: 0, width: Width::USIZE };
+    let is_strided = bounds.steps.add(Step::Input(is_strided));
+    let margin = bounds.steps.with(Operation::Mul, is_strided, -1);
+    let claim = Claim { margin, reach: bounds.reach(0), at: (*unit.functions[unit.kernels[0]].at.0).clone() };
+    let mut proof = Proof::new(&bounds.steps.all, vec![claim]);
+    proof.is_complete = !unit.functions.iter().any(Function::can_fail);
+    proof
+}
+
 /// The kernel's parameter of the type `ty`, which is made of the next of `rest`.
 fn argument(bounds: &mut Bounds, ty: &Ty, rest: &mut dyn Iterator<Item = (usize, &Param)>) -> Value {
     if let Some(parts) = types::bundled(ty) {
@@ -91,7 +104,7 @@ fn argument(bounds: &mut Bounds, ty: &Ty, rest: &mut dyn Iterator<Item = (usize,
         Passing::Value => by_value(bounds, ty, index, 0),
         Passing::Slice => slice,
         Passing::OptionalSlice => Value::members([is_set(bounds.input(Input::Presence(index))), slice]),
-        Passing::Pointer | Passing::One => Value::Unknown,
+        Passing::Pointer | Passing::One | Passing::Element => Value::Unknown,
     }
 }
 

@@ -152,6 +152,15 @@ impl Prover<'_> {
                 };
                 frame.state = end;
             }
+            Action::Operation { operands, body, .. } => {
+                let outside = frame.state.clone();
+                for operand in *operands {
+                    let value = self.bounds.fill(Value::Unknown, &frame.declared[operand].ty);
+                    frame.write(operand, value);
+                }
+                self.statements(body, frame);
+                frame.state = outside;
+            }
             Action::Block(label, body) => {
                 if self.statements(body, frame) {
                     self.leave(Some(*label), frame);

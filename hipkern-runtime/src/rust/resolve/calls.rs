@@ -4,7 +4,7 @@ use hipkern_source::tree;
 
 use super::places::THROUGH_DEREF;
 use super::{Resolver, Step, fold};
-use crate::abi::Ty;
+use crate::abi::{Form, Ty};
 use crate::error::Result;
 use crate::rust::builtin::{Builtin, Role};
 use crate::rust::function::{Callee, Found, Helper, Hole, Rival};
@@ -128,25 +128,45 @@ impl Resolver<'_, '_> {
     fn builtin_receiver(&mut self, place: Expr, builtin: &Builtin, at: &At) -> Result<Expr> {
         let place = fold::deref_all(place);
         match place.ty {
+            Ty::Struct(ref of) if builtin.header == "fp8" && matches!(of.form, Form::Vector(_)) => Ok(place),
             Ty::Struct(_) | Ty::Record(_) => Err(at.refuse(THROUGH_DEREF)),
             Ty::Array(..) | Ty::Slice(_) => self.borrow(place, builtin.takes_mutably),
             _ => Ok(place),
         }
     }
 
-    pub(super) fn call_builtin(&mut self, mut builtin: Builtin, arguments: Vec<Expr>, at: &At) -> Step<Expr> {
+    pub(super) fn call_builtin(&mut self, mut builtin: Builtin, mut arguments: Vec<Expr>, at: &At) -> Step<Expr> {
+        if let Some(closure) = arguments.pop_if(|_| builtin.combines) {
+            arguments.iter_mut().for_each(|argument| self.keep(argument));
+            arguments.push(self.operation_of(closure, &builtin.result, at)?);
+        }
         if types::is_open(&builtin.result) || arguments.iter().any(|argument| types::holds_callable(&argument.ty)) {
             return Err(at.refuse("this function cannot take a closure, or an iterator that runs in sequence").into());
         }
         builtin.can_overflow &= self.frame.source.profile.checks_overflow;
         builtin.is_checked |= builtin.can_overflow;
-        let has_effects = matches!(builtin.role, Role::Shared { .. } | Role::Atomic | Role::Wave { .. } | Role::Block);
+        let has_effects =
+            matches!(builtin.role, Role::Shared { .. } | Role::Atomic | Role::Wave { .. } | Role::Block { .. });
         if !has_effects && !builtin.writes(arguments.iter().map(|argument| &argument.ty)) {
             return Ok(Expr::builtin(builtin, at, arguments));
         }
         let result = self.function.temporary(builtin.result.clone());
         self.out.push(Action::call(result, ir::Callee::Builtin(builtin), arguments).at(at));
         Ok(self.function.read(result))
+    }
+
+    /// What a builtin can call, for a `closure` that makes one `ty` of two.
+    fn operation_of(&mut self, closure: Expr, ty: &Ty, at: &At) -> Step<Expr> {
+        let closure = self.state(closure);
+        let name = self.function.variable("operation", types::UNIT, false);
+        let operands = ["earlier", "later"].map(|name| self.function.variable(name, ty.clone(), true));
+        let (body, _) = self.nested(|this| {
+            let result = this.apply(&closure, operands.map(|operand| this.function.read(operand)).into())?;
+            this.emit(Action::Assign(this.function.read(operands[0]), result));
+            Ok(())
+        })?;
+        self.out.push(Action::Operation { name, operands, body }.at(at));
+        Ok(self.function.read(name))
     }
 
     pub(super) fn call_helper(&mut self, helper: &Helper, arguments: Vec<Expr>, at: &At) -> Step<Expr> {

@@ -110,7 +110,7 @@ pub(super) fn kernel(routine: &Routine, readings: &mut Readings) -> Result<Unit>
     let sources = Arena::new();
     let mut builder = Builder { functions: Vec::new(), known: HashMap::new(), readings, sources: &sources, calls: 0 };
     builder.write(routine)?;
-    Ok(Unit { kernels: vec![builder.functions.len() - 1], functions: builder.functions })
+    Ok(Unit { kernels: vec![builder.functions.len() - 1], functions: builder.functions, is_elementwise: false })
 }
 
 impl<'a> Builder<'a> {

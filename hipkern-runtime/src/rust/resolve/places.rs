@@ -41,11 +41,19 @@ impl Resolver<'_, '_> {
         let mut base = fold::deref_all(self.place(base, is_written)?);
         let hole = self.hole(hole);
         let mutating = hole.mutating.filter(|_| is_written).and_then(|callee| callee());
-        if let Some(Callee::Helper(helper)) = mutating.or_else(|| hole.callee.map(|callee| callee())) {
-            let params = &helper.routine.params;
-            let receiver = self.borrow_as(base, &params[0], at)?;
-            let arguments = self.operands(vec![receiver], [(index, Some(&params[1]))])?;
-            return self.call_helper(&helper, arguments, at).map(fold::deref);
+        match mutating.or_else(|| hole.callee.map(|callee| callee())) {
+            Some(Callee::Helper(helper)) => {
+                let params = &helper.routine.params;
+                let receiver = self.borrow_as(base, &params[0], at)?;
+                let arguments = self.operands(vec![receiver], [(index, Some(&params[1]))])?;
+                return self.call_helper(&helper, arguments, at).map(fold::deref);
+            }
+            Some(Callee::Expansion(element)) => {
+                let receiver = self.borrow(base, false)?;
+                let arguments = self.operands(vec![receiver], [(index, Some(&hole.types[1]))])?;
+                return self.expand(element, arguments, at);
+            }
+            _ => {}
         }
         // A table may be large, and must not be copied.
         fold::promote(base.root_mut());

@@ -10,7 +10,7 @@ use crate::rust::ir::{Action, Callee, Company, Expr, Function, Kind, Operator, S
 
 /// The calls that the kernel must start with.
 pub(super) fn check(unit: &mut Unit) -> Vec<Builtin> {
-    let reach = Reach::new(unit, |role, company| role == Role::Block && company.may_be_split);
+    let reach = Reach::new(unit, |role, company| matches!(role, Role::Block { .. }) && company.may_be_split);
     let kernel = unit.functions.len() - 1;
     if !reach.reaches[kernel] {
         return Vec::new();

@@ -51,7 +51,7 @@ pub(super) fn name_teams(unit: &mut Unit) {
         }
         ir::visit(&mut function.body, &mut |statement| {
             if let Action::Call { callee: Callee::Builtin(own), arguments, company, .. } = &mut statement.action
-                && matches!(own.role, Role::Wave { .. } | Role::Block)
+                && matches!(own.role, Role::Wave { .. } | Role::Block { .. })
                 && !needs_mask(own.role, *company)
                 && !arguments.is_empty()
             {

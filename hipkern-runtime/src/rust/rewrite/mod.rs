@@ -7,6 +7,7 @@ mod gathers;
 mod lanes;
 mod lookahead;
 mod merge;
+mod refusals;
 mod shared;
 mod updates;
 mod waits;
@@ -31,6 +32,8 @@ pub(crate) struct Findings {
     /// The others.
     pub static_bytes: u32,
     pub width: super::Width,
+    /// Whether its blocks wait for each other.
+    pub is_cooperative: bool,
 }
 
 pub(super) fn unit(
@@ -40,6 +43,8 @@ pub(super) fn unit(
     most_static_bytes: usize,
 ) -> Result<Findings> {
     let mut findings = Findings { limits: repeats(analysis), ..Findings::default() };
+    findings.is_cooperative = !analysis.grid_barriers.is_empty();
+    refusals::check(unit, analysis)?;
     shared::refuse_overlaps(analysis)?;
     shared::place(unit, most_static_bytes, &mut findings)?;
     updates::make_atomic(unit, analysis, block, &mut findings);

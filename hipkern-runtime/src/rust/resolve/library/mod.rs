@@ -8,6 +8,7 @@ pub(crate) mod consumers;
 pub(crate) mod options;
 pub(crate) mod orders;
 mod sequence;
+pub(crate) mod tensors;
 
 pub(super) use sequence::Pace;
 
