@@ -21,6 +21,11 @@ unsafe fn saxpy<const CHECKED: bool>(a: f32, x: &[f32], y: &mut [f32]) {
     )
 }
 
+#[hip_kernel(elementwise)]
+fn elementwise_saxpy(a: f32, x: &f32, y: &mut f32) {
+    *y += a * x;
+}
+
 #[hip_kernel(block = (16, 16))]
 unsafe fn matmul<const CHECKED: bool>(a: &[f32], b: &[f32], c: &mut [f32], n: u32) {
     hip!(
@@ -60,6 +65,7 @@ fn main() -> hipkern::Result<()> {
     use_one_core();
     let device = Device::open("cpu")?;
     let stream = device.stream()?;
+    elementwise_saxpy::kernel().load(&device)?;
     let (plain, checked) =
         ([saxpy::kernel::<false>(), matmul::kernel::<false>()], [saxpy::kernel::<true>(), matmul::kernel::<true>()]);
     for (check, kernels) in [(false, plain), (true, checked)] {
@@ -76,8 +82,9 @@ fn main() -> hipkern::Result<()> {
         let (host_x, mut host_y) = (vec![1.0f32; n], vec![2.0f32; n]);
         let (x, mut y, mut z) = (stream.upload(&host_x)?, stream.upload(&host_y)?, stream.upload(&host_y)?);
         let mut unchecked = || wait(unsafe { saxpy::<false>(stream.over(n), 0.5, &x, &mut y) });
-        let rust = || black_box(&mut host_y).iter_mut().zip(&host_x).for_each(|(y, x)| *y += 0.5 * x);
-        compare(&format!("saxpy of 2^{power} against a Rust loop"), 31, 1, &mut unchecked, rust);
+        let mut rust = || black_box(&mut host_y).iter_mut().zip(&host_x).for_each(|(y, x)| *y += 0.5 * x);
+        compare(&format!("saxpy of 2^{power} against a Rust loop"), 31, 1, &mut unchecked, &mut rust);
+        compare("  as an elementwise kernel", 31, 1, || wait(elementwise_saxpy(&stream, 0.5, &x, &mut z)), rust);
 
         // A launch that touches almost nothing lets go of the last size's marks.
         wait(unsafe { saxpy::<true>(stream.over(1), 0.0, &stream.zeros(1)?, &mut stream.zeros(1)?) });

@@ -31,6 +31,19 @@ fn asserting_saxpy(a: f32, x: &[f32], y: &mut [f32]) {
     }
 }
 
+#[hip_kernel(block = BLOCK, tune(BLOCK = [256]))]
+fn tuned_saxpy<const BLOCK: usize>(a: f32, x: &[f32], y: &mut [f32]) {
+    let i = gpu::index();
+    if i < y.len() {
+        y[i] += a * x[i];
+    }
+}
+
+#[hip_kernel(elementwise)]
+fn elementwise_saxpy(a: f32, x: &f32, y: &mut f32) {
+    *y += a * x;
+}
+
 #[hip_kernel]
 unsafe fn spin(rounds: u32) {
     hip!("__shared__ volatile unsigned count; for (count = 0; count < rounds;) count = count + 1;")
@@ -55,6 +68,7 @@ fn main() -> hipkern::Result<()> {
     let stream = device.stream()?;
     let raw = Raw::new(&stream);
     launches(&stream, &raw)?;
+    other_forms(&stream)?;
     many_graphs(&device)?;
     copies(&stream, &raw)?;
     allocation(&stream)
@@ -127,6 +141,22 @@ fn launches(stream: &Stream, raw: &Raw) -> hipkern::Result<()> {
 
     let after = |series: usize| vec![(series * 1002 * LAUNCHES / 2) as f32; N];
     assert_eq!([y.to_vec()?, checked.to_vec()?, theirs.to_vec()?], [after(4), after(4), after(11)]);
+    Ok(())
+}
+
+fn other_forms(stream: &Stream) -> hipkern::Result<()> {
+    let x = stream.upload(&[1.0f32; N])?;
+    let mut y = stream.zeros::<f32>(N)?;
+    let mut other = stream.zeros::<f32>(N)?;
+    let all = |launch: &mut dyn FnMut(f32) -> hipkern::Result<()>| {
+        (0..LAUNCHES).map(factor).try_for_each(launch).and_then(|()| stream.synchronize()).unwrap();
+    };
+    let mut plain = || all(&mut |a| tuned_saxpy::<256>(stream.over(N), a, &x, &mut other));
+    let tuned = || all(&mut |a| tuned_saxpy::tuned(|_| stream.over(N), a, &x, &mut y));
+    compare("a tuned launch, against a plain one", 1000, LAUNCHES, tuned, &mut plain);
+    let elementwise = || all(&mut |a| elementwise_saxpy(stream, a, &x, &mut y));
+    compare("an elementwise launch, against the same", 1000, LAUNCHES, elementwise, plain);
+    assert_eq!(y.to_vec()?, other.to_vec()?);
     Ok(())
 }
 

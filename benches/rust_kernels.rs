@@ -12,10 +12,12 @@ mod kernels {
     pub mod rust;
 }
 
+use std::time::Duration;
+
 use common::{quartiles, random};
 use hipkern::inspect::{Emit, Resources};
 use hipkern::prelude::*;
-use hipkern::{ErrorKind, Kernel, Result, Target, Vendor};
+use hipkern::{Bench, ErrorKind, Kernel, Result, Target, Vendor};
 use kernels::gemm::{TILE, gemm};
 use kernels::{hip, natural, rust};
 
@@ -27,16 +29,12 @@ fn compare(
     unit: &str,
     mut work: impl FnMut(bool) -> Result<()>,
 ) -> Result<()> {
-    const REPEATS: usize = 5;
+    let brief = Bench::default().time(Duration::from_millis(10));
     let mut speeds = [Vec::new(), Vec::new()];
-    for round in 0..21 {
+    for round in 0..9 {
         for side in [round % 2, 1 - round % 2] {
-            work(side == 0)?;
-            let start = stream.record()?;
-            (0..REPEATS).try_for_each(|_| work(side == 0))?;
-            let end = stream.record()?;
-            stream.synchronize()?;
-            speeds[side].push(amounts[side] * REPEATS as f64 / end.elapsed_since(&start)?.as_secs_f64());
+            let timing = stream.bench_with(brief, |_| work(side == 0))?;
+            speeds[side].push(amounts[side] / timing.median().as_secs_f64());
         }
     }
     let [low, ratio, high] = quartiles(speeds[0].iter().zip(&speeds[1]).map(|(ours, theirs)| ours / theirs).collect());
@@ -161,10 +159,15 @@ fn stencil(stream: &Stream) -> Result<()> {
         let is_inside = [i / SIDE, i % SIDE].iter().all(|along| (1..SIDE - 1).contains(along));
         is_inside.then(|| host[i - 1] + host[i + 1] + host[i - SIDE] + host[i + SIDE] - 4.0 * host[i])
     };
-    contest(stream, ("stencil", 8e-9 * host.len() as f64, "GB/s"), host.len(), expected, |out, ours| match ours {
-        true => natural::stencil(stream.over((SIDE, SIDE)), &u, out, SIDE, SIDE),
-        false => unsafe { natural::stencil_cpp(stream.over((SIDE, SIDE)), &u, out, SIDE, SIDE) },
-    })
+    let launch = stream.over((SIDE, SIDE));
+    for (name, has_tensors) in [("stencil", false), ("stencil over tensors", true)] {
+        contest(stream, (name, 8e-9 * host.len() as f64, "GB/s"), host.len(), expected, |out, ours| match (ours, has_tensors) {
+            (true, false) => natural::stencil(launch, &u, out, SIDE, SIDE),
+            (true, true) => natural::tensor_stencil(launch, u.tensor([SIDE; 2])?, out.tensor_mut([SIDE; 2])?),
+            _ => unsafe { natural::stencil_cpp(launch, &u, out, SIDE, SIDE) },
+        })?;
+    }
+    Ok(())
 }
 
 fn gathers(stream: &Stream) -> Result<()> {
@@ -263,6 +266,7 @@ fn registers() -> Result<()> {
         (rust::transpose::kernel(), hip::transpose::kernel()),
         (rust::plain_transpose::kernel(), hip::plain_transpose::kernel()),
         (natural::stencil::kernel(), natural::stencil_cpp::kernel()),
+        (natural::tensor_stencil::kernel(), natural::stencil_cpp::kernel()),
         (natural::sparse::kernel(), natural::sparse_cpp::kernel()),
         (natural::sparse_chain::kernel(), natural::sparse_cpp::kernel()),
         (natural::neighbours::kernel(), natural::neighbours_cpp::kernel()),

@@ -16,6 +16,16 @@ pub fn stencil(u: &[f32], out: &mut [f32], width: usize, height: usize) {
 }
 
 #[hip_kernel(block = (32, 8))]
+pub fn tensor_stencil(u: gpu::Tensor<f32, 2>, mut out: gpu::TensorMut<f32, 2>) {
+    let (x, y) = gpu::index_2d();
+    let [height, width] = u.shape();
+    if x == 0 || y == 0 || x + 1 >= width || y + 1 >= height {
+        return;
+    }
+    out[[y, x]] = u[[y, x - 1]] + u[[y, x + 1]] + u[[y - 1, x]] + u[[y + 1, x]] - 4.0 * u[[y, x]];
+}
+
+#[hip_kernel(block = (32, 8))]
 pub unsafe fn stencil_cpp(u: &[f32], out: &mut [f32], width: usize, height: usize) {
     hip!(
         r#"

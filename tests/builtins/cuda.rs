@@ -9,6 +9,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         warps_of_32,
         absent_lanes_give_zero,
         unnamed_namespace,
+        means_of_integers,
         full_waves_stay,
         device_branch,
         emptied_kernel,
@@ -58,6 +59,19 @@ fn unnamed_namespace(stream: &Stream) -> Outcome {
     let preamble = "extern \"C\" {\n#include <time.h>\n}\n__extension__ __device__ int two = 2;
         namespace { __device__ int mean(cudaExtent of) { return __hadd((int)of.width, __ldg(&two)); } }";
     assert_eq!(values(stream, preamble, "mean({100000u + t, 1, 1})")?, each(|t| 50001 + t / 2));
+    Ok(())
+}
+
+fn means_of_integers(stream: &Stream) -> Outcome {
+    let mean = |a: i64, b: i32, up: i64| ((a + i64::from(b) + up) >> 1) as i32;
+    let cases = [
+        ("__hadd(-2147483600, -t)", each(|t| mean(-2_147_483_600, -t, 0))),
+        ("__rhadd(2147483600, t)", each(|t| mean(2_147_483_600, t, 1))),
+        ("__uhadd(4294967290u, unsigned(t))", each(|t| mean(4_294_967_290, t, 0))),
+        ("__urhadd(4294967290u, unsigned(t))", each(|t| mean(4_294_967_290, t, 1))),
+    ];
+    let all = Vec::from_iter(cases.iter().enumerate().map(|(at, (call, _))| format!("t / 24 == {at} ? (int){call} :")));
+    assert_eq!(values(stream, "", &(all.concat() + "0"))?, each(|t| cases[t as usize / 24].1[t as usize]));
     Ok(())
 }
 

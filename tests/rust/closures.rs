@@ -44,7 +44,9 @@ fn captures(a: u64, b: u64, c: u64) -> [u64; 6] {
     put((b as usize, c), ());
     let pick = |at: u64| &table[at as usize % 3];
     let first = |all: &[u64]| all[0];
-    [total, sum, *pick(c), first(&table), (|| a + 1)(), (|x: u8| x as u64)(200)]
+    let a = a ^ b;
+    let hides = |x: u64| x + a;
+    [total, sum, *pick(c), first(&table), twice(1, hides), (|x: u8| x as u64)(200)]
 }
 
 #[hip_device]

@@ -8,6 +8,7 @@ use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, rng,
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![views, stencil, shared_elements, rows, bad_shapes, bad_indices, across_streams, a_type_of_that_name]
+        .chain(device_tests![ragged_rows])
         .chain(tests![Nothing: only_shared_elements_are_atomic])
         .chain(tests![Hiprtc: a_proved_stencil_has_no_checks])
 }
@@ -194,6 +195,32 @@ fn add_reversed(from: gpu::Tensor<u32, 2>, mut to: gpu::TensorMut<u32, 2>) {
     for (to, from) in to.row_mut(gpu::index()).iter_mut().zip(from.row(gpu::index()).iter().rev()) {
         *to += from;
     }
+}
+
+/// Moves each thread's four elements one place down.
+#[hip_kernel]
+fn rotate_fours(from: gpu::Tensor<u32, 2>, mut to: gpu::TensorMut<u32, 2>, start: usize) {
+    let row = gpu::block_idx().x;
+    let first = start.saturating_add(4 * gpu::thread_rank());
+    let [a, b, c, d] = gpu::load_padded(from.row(row), first, 9);
+    gpu::store_clipped(to.row_mut(row), first, [b, c, d, a]);
+}
+
+fn ragged_rows(stream: &Stream) -> Outcome {
+    for (width, start) in [(0, 0), (3, 0), (16, 0), (37, 0), (37, 2), (8, usize::MAX - 1)] {
+        let shape = [5, width];
+        let values = integers(width, 5 * width);
+        let mut expected = vec![POISON; 5 * (width + 1)];
+        let mut to = stream.upload(&expected)?;
+        let part = to.tensor_mut([5, width + 1])?.slice(1, ..width)?;
+        rotate_fours(stream.grid(5).block(11), stream.upload(&values)?.tensor(shape)?, part, start)?;
+        for (row, at) in (0..5).flat_map(|row| (start..width).map(move |at| (row, at))) {
+            let source = if (at - start) % 4 == 3 { at - 3 } else { at + 1 };
+            expected[row * (width + 1) + at] = if source < width { values[row * width + source] } else { 9 };
+        }
+        assert_eq!(to.to_vec()?, expected, "{width} from {start}");
+    }
+    Ok(())
 }
 
 fn rows(stream: &Stream) -> Outcome {

@@ -17,7 +17,8 @@ use crate::types::Value;
 /// Learns one or two types.
 pub struct Slot<A: ?Sized, B: ?Sized>(PhantomData<fn(&mut A, &B)>);
 
-/// A number, as a type.
+/// A number, as a type. A closure that uses one stays an `Fn`.
+#[derive(Clone, Copy)]
 pub struct Tag<const N: u32>;
 
 impl<A: ?Sized, B: ?Sized> Clone for Slot<A, B> {

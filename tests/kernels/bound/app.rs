@@ -20,7 +20,7 @@ pub struct Range<T: Plain> {
 #[hip_kernel(
     file = "tests/kernels/bound/app.cu",
     name = "demo::clampKernel<{ScalarT}, {STEP}>",
-    instances(<f64, 2>),
+    instances(<f64, 2>, <i32, 1>),
     defines(SCALE = "0.5f"),
 )]
 pub unsafe fn clamp_kernel<ScalarT: Plain, const STEP: i32>(
@@ -75,4 +75,4 @@ pub unsafe fn shift<T: Plain>(x: &mut [T]);
 // `broken` is not bound: `broken` does not compile at tests/kernels/bound/app.cu:40:43: use of undeclared identifier 'no_such_name'.
 
 #[hip_kernel(file = "tests/kernels/bound/app.cu", defines(SCALE = "0.5f"))]
-pub unsafe fn clear_double(arg0: &mut [f64]);
+pub unsafe fn clear_double(x: &mut [f64]);

@@ -49,10 +49,6 @@ HIPKERN_FALLBACK int __mul24(int a, int b) {
 }
 HIPKERN_FALLBACK unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 
-HIPKERN_FALLBACK int __hadd(int a, int b) { return ((long long)a + b) >> 1; }
-HIPKERN_FALLBACK int __rhadd(int a, int b) { return ((long long)a + b + 1) >> 1; }
-HIPKERN_FALLBACK unsigned __uhadd(unsigned a, unsigned b) { return ((unsigned long long)a + b) >> 1; }
-HIPKERN_FALLBACK unsigned __urhadd(unsigned a, unsigned b) { return ((unsigned long long)a + b + 1) >> 1; }
 HIPKERN_FALLBACK unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 HIPKERN_FALLBACK unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 
@@ -68,6 +64,20 @@ HIPKERN_FALLBACK double __hiloint2double(int high, int low) {
     return __longlong_as_double((unsigned long long)high << 32 | (unsigned)low);
 }
 
+#endif
+
+// hipRTC's own give 0 or 1, or overflow. Clang prefers an overload that has `enable_if`.
+#if defined(HIPKERN_AMD)
+#define HIPKERN_MEAN __attribute__((enable_if(true, ""))) HIPKERN_FUNCTION
+#elif defined(HIPKERN_CPU)
+#define HIPKERN_MEAN HIPKERN_FALLBACK
+#endif
+#if defined(HIPKERN_MEAN)
+HIPKERN_MEAN int __hadd(int a, int b) { return ((long long)a + b) >> 1; }
+HIPKERN_MEAN int __rhadd(int a, int b) { return ((long long)a + b + 1) >> 1; }
+HIPKERN_MEAN unsigned __uhadd(unsigned a, unsigned b) { return ((unsigned long long)a + b) >> 1; }
+HIPKERN_MEAN unsigned __urhadd(unsigned a, unsigned b) { return ((unsigned long long)a + b + 1) >> 1; }
+#undef HIPKERN_MEAN
 #endif
 
 // hipRTC has overloads for f16 in the unnamed namespace. For code in there, they would hide this.

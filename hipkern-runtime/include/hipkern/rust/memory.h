@@ -123,6 +123,38 @@ template <class V, class All> RS_FN unit store(All all, usize index, V value, si
     return {};
 }
 
+template <usize N, class All, class T> RS_FN array<T, N> load_padded(All whole, usize index, T padding) {
+    typedef packet<array<T, N>> wide;
+    const auto all = rs::view(whole);
+    const usize left = index < all.length ? all.length - index : 0;
+    typename wide::type copy{};
+    if constexpr (size_of<array<T, N>> != 0) {
+        if (__builtin_expect(left >= N && rs::is_aligned_to<wide::align>(all.data + index), 1)) {
+            copy = *(const typename wide::type*)(all.data + index);
+        } else {
+            RS_UNROLL
+            for (usize i = 0; i < N; i++) copy.value.items[i] = i < left ? T(all.data[index + i]) : T(padding);
+        }
+    }
+    return copy.value;
+}
+
+template <usize N, class All, class Values> RS_FN unit store_clipped(All whole, usize index, Values values) {
+    typedef packet<Values> wide;
+    const auto all = rs::view(whole);
+    const usize left = index < all.length ? all.length - index : 0;
+    if constexpr (size_of<Values> != 0) {
+        if (__builtin_expect(left >= N && rs::is_aligned_to<wide::align>(all.data + index), 1)) {
+            *(typename wide::type*)(all.data + index) = typename wide::type{values};
+        } else {
+            RS_UNROLL
+            for (usize i = 0; i < N; i++)
+                if (i < left) all.data[index + i] = values.items[i];
+        }
+    }
+    return {};
+}
+
 template <usize A, usize B> constexpr usize common_divisor = common_divisor<B, A % B>;
 template <usize A> constexpr usize common_divisor<A, 0> = A;
 
