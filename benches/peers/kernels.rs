@@ -66,37 +66,36 @@ pub fn looped_arg_max<T: Float, const BLOCK: usize>(x: Tensor<T, 2>, out: &mut [
 }
 
 /// A block for each row, which its threads hold in registers as Triton's do.
-#[hip_kernel(tune(EACH = [4, 8, 16, 32]))]
-pub fn softmax<T: Float, const EACH: usize>(x: Tensor<T, 2>, mut out: TensorMut<T, 2>) {
+#[hip_kernel(block = BLOCK, tune(BLOCK = [32, 64, 128, 256, 512], EACH = [8, 16, 32]))]
+pub fn softmax<T: Float, const BLOCK: usize, const EACH: usize>(x: Tensor<T, 2>, mut out: TensorMut<T, 2>) {
     let row = gpu::block_idx().x;
-    let first = gpu::thread_rank() * EACH;
-    let own = gpu::load_padded::<EACH, _>(x.row(row), first, T::NEG_INFINITY).map(T::to_f32);
+    let own = gpu::block_load::<EACH, _>(x.row(row), T::NEG_INFINITY).map(T::to_f32);
     let most = gpu::block_max(own.into_iter().fold(f32::NEG_INFINITY, f32::max));
     let powers = own.map(|x| gpu::fast_exp(x - most));
     let scale = gpu::block_sum(powers.into_iter().sum::<f32>()).recip();
-    gpu::store_clipped(out.row_mut(row), first, powers.map(|power| T::from_f32(power * scale)));
+    gpu::block_store(out.row_mut(row), powers.map(|power| T::from_f32(power * scale)));
 }
 
-#[hip_kernel(tune(EACH = [4, 8, 16, 32]))]
-pub fn layer_norm<T: Float, const EACH: usize>(x: Tensor<T, 2>, gain: &[T], bias: &[T], mut out: TensorMut<T, 2>) {
+#[hip_kernel(block = BLOCK, tune(BLOCK = [32, 64, 128, 256, 512], EACH = [8, 16, 32]))]
+pub fn layer_norm<T: Float, const BLOCK: usize, const EACH: usize>(x: Tensor<T, 2>, gain: &[T], bias: &[T], mut out: TensorMut<T, 2>) {
     let row = gpu::block_idx().x;
-    let first = gpu::thread_rank() * EACH;
     let width = x.shape()[1];
-    let load = |all: &[T]| gpu::load_padded::<EACH, _>(all, first, T::ZERO).map(T::to_f32);
-    let own = load(x.row(row));
+    let places = gpu::block_places::<EACH>();
+    let load = |all: &[T]| gpu::block_load::<EACH, _>(all, T::ZERO);
+    let own = load(x.row(row)).map(T::to_f32);
     let mean = gpu::block_sum(own.into_iter().sum::<f32>()) / width as f32;
-    let centred: [f32; EACH] = array::from_fn(|k| if first + k < width { own[k] - mean } else { 0.0 });
+    let centred: [f32; EACH] = array::from_fn(|k| if places[k] < width { own[k] - mean } else { 0.0 });
     let scale = gpu::rsqrt(gpu::block_sum(centred.into_iter().map(|x| x * x).sum::<f32>()) / width as f32 + 1e-5);
     let [gain, bias] = [gain, bias].map(load);
-    gpu::store_clipped::<EACH, _>(out.row_mut(row), first, array::from_fn(|k| T::from_f32(centred[k] * scale * gain[k] + bias[k])));
+    let result: [T; EACH] = array::from_fn(|k| T::from_f32((centred[k] * scale).mul_add(gain[k].to_f32(), bias[k].to_f32())));
+    gpu::block_store(out.row_mut(row), result);
 }
 
-#[hip_kernel(tune(EACH = [4, 8, 16, 32]))]
-pub fn arg_max<T: Float, const EACH: usize>(x: Tensor<T, 2>, out: &mut [u32]) {
+#[hip_kernel(block = BLOCK, tune(BLOCK = [32, 64, 128, 256, 512], EACH = [8, 16, 32]))]
+pub fn arg_max<T: Float, const BLOCK: usize, const EACH: usize>(x: Tensor<T, 2>, out: &mut [u32]) {
     let row = gpu::block_idx().x;
-    let first = gpu::thread_rank() * EACH;
-    let own = gpu::load_padded::<EACH, _>(x.row(row), first, T::NEG_INFINITY);
-    let placed = own.into_iter().enumerate().map(|(k, x)| (x.to_f32(), (first + k) as u32));
+    let own = gpu::block_load::<EACH, _>(x.row(row), T::NEG_INFINITY);
+    let placed = own.into_iter().zip(gpu::block_places::<EACH>()).map(|(x, place)| (x.to_f32(), place as u32));
     let (_, place) = gpu::block_reduce(placed.fold((f32::NEG_INFINITY, u32::MAX), better), better);
     if gpu::thread_rank() == 0 {
         out[row] = place;

@@ -6,6 +6,7 @@
 mod common;
 mod kernels;
 mod python;
+mod winners;
 
 use std::time::Duration;
 
@@ -68,11 +69,15 @@ impl Job<'_> {
 }
 
 impl Contest<'_> {
+    fn wants(&self, label: &str) -> bool {
+        self.wanted.is_empty() || self.wanted.iter().any(|part| label.contains(part))
+    }
+
     /// Prints the speed of each of our `forms`, and its ratios to the peers'. A result starts at `skip`.
     fn run<T: Number>(&mut self, job: &Job, skip: usize, forms: &[Form<T>]) -> Result<()> {
         let [rows, width] = job.shape;
         let label = format!("{} {} {rows} {width}", job.name, job.ty);
-        if !self.wanted.is_empty() && !self.wanted.iter().any(|part| label.contains(part)) {
+        if !self.wants(&label) {
             return Ok(());
         }
         let (count, step) = job.results;
@@ -144,12 +149,11 @@ impl Contest<'_> {
         let size = rows * width * size_of::<T>();
         let job = |name, expected| Job { name, ty, shape, results: (rows * width, STEP), bytes: 2 * size, expected };
         let grid = self.stream.grid(rows);
-        let block = |each: usize| grid.block(width.div_ceil(each).next_multiple_of(32));
 
         let softmax = |at: usize| value(1, at).exp() / row(at / width).map(f64::exp).sum::<f64>();
         let forms: [Form<T>; 2] = [
             ("in loops", &|out| kernels::looped_softmax::tuned(|_| grid, x, out.tensor_mut(shape)?)),
-            ("in registers", &|out| kernels::softmax::tuned(|t| block(t.EACH), x, out.tensor_mut(shape)?)),
+("in registers", &|out| kernels::softmax::tuned(|_| grid, x, out.tensor_mut(shape)?)),
         ];
         self.run(&job("softmax", &softmax), 0, &forms)?;
 
@@ -160,14 +164,14 @@ impl Contest<'_> {
         };
         let forms: [Form<T>; 2] = [
             ("in loops", &|out| kernels::looped_layer_norm::tuned(|_| grid, x, &gain, &bias, out.tensor_mut(shape)?)),
-            ("in registers", &|out| kernels::layer_norm::tuned(|t| block(t.EACH), x, &gain, &bias, out.tensor_mut(shape)?)),
+("in registers", &|out| kernels::layer_norm::tuned(|_| grid, x, &gain, &bias, out.tensor_mut(shape)?)),
         ];
         self.run(&job("layer_norm", &normed), 0, &forms)?;
 
         let place = |at: usize| row(at).enumerate().min_by(|a, b| b.1.total_cmp(&a.1)).unwrap().0 as f64;
         let forms: [Form<u32>; 2] = [
             ("in loops", &|out| kernels::looped_arg_max::tuned(|_| grid, x, out)),
-            ("in registers", &|out| kernels::arg_max::tuned(|t| block(t.EACH), x, out)),
+("in registers", &|out| kernels::arg_max::tuned(|_| grid, x, out)),
         ];
         self.run(&Job { results: (rows, STEP / width), bytes: size, ..job("arg_max", &place) }, 0, &forms)
     }
@@ -182,6 +186,9 @@ fn main() -> Result<()> {
     println!("{}, against {}", stream.device(), python.versions);
     let wanted = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let mut contest = Contest { stream: &stream, python, wanted };
+    if contest.wants("winners") {
+        winners::compare(&stream, &contest.input(1, ELEMENTS)?)?;
+    }
     contest.elementwise::<f32>("f32")?;
     contest.elementwise::<f16>("f16")?;
     contest.elementwise::<bf16>("bf16")?;

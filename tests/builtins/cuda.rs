@@ -193,7 +193,7 @@ fn rust_that_counts_lanes(stream: &Stream) -> Outcome {
 fn own_shared_memory(stream: &Stream) -> Outcome {
     let source = r#"
         template <int N> __device__ __noinline__ int kept(int* p) { __shared__ int all[10000]; all[p[0]] = N; return all[p[1]]; }
-        template <class T> struct Dynamic { __device__ operator T*() { extern __shared__ int all[]; return (T*)all; } };
+        template <class T> struct Dynamic { __device__ operator T*() { extern __shared__ int rest[]; return (T*)rest; } };
         __global__ void small(int* p) { volatile int* own = (int*)Dynamic<int>(); own[0] = 7; p[0] = own[0]; }
         __global__ void one(int* p) { p[1] = kept<1>(p); }
         __global__ void other(int* p) { p[1] = kept<2>(p); }"#;

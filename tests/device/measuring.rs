@@ -9,10 +9,11 @@ use serde_json::Value;
 
 use crate::support::{Child, Outcome, Scenario, Trial, device_tests, fails, says};
 
-pub const SCENARIOS: [Scenario; 1] = [("unedited", || Ok(step(&Device::best()?.stream()?)?))];
+pub const SCENARIOS: [Scenario; 2] = [("unedited", || Ok(step(&Device::best()?.stream()?)?)), ("scratch", use_scratch)];
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![bench_runs_the_work, bench_reports_errors, profile_counts_each_step, a_whole_program]
+.chain(device_tests![|id| !id.starts_with("cpu") => scratch_gets_one_warning])
 }
 
 #[hip_kernel]
@@ -114,4 +115,40 @@ fn a_whole_program(stream: &Stream) -> Outcome {
     assert!(output.status.success(), "{output:?}");
     says(&String::from_utf8_lossy(&output.stderr), &["count<2>", "the trace is in"]);
     check_trace(&path)
+}
+
+#[hip_device]
+fn through_a_table(x: &mut [u32]) {
+    let mut table = [0; 300];
+    for value in x.iter() {
+        table[*value as usize % 300] += 1;
+    }
+    x[0] = table[x[1] as usize % 300];
+}
+
+#[hip_kernel]
+fn careless(x: &mut [u32]) {
+    through_a_table(x);
+}
+
+#[hip_kernel(budget(scratch = 2000))]
+fn aware(x: &mut [u32]) {
+    through_a_table(x);
+}
+
+fn use_scratch() -> Outcome {
+    let stream = Device::best()?.stream()?;
+    let launch = stream.grid(1).block(1);
+    let mut x = stream.upload(&[7, 7, 7])?;
+    careless(launch, &mut x).and(careless(launch, &mut x)).and(aware(launch, &mut x))?;
+    assert_eq!(x.to_vec()?, [2, 7, 7]);
+    Ok(())
+}
+
+fn scratch_gets_one_warning(stream: &Stream) -> Outcome {
+    let output = Child::new("scratch").env("HIPKERN_DEVICE", stream.device().id()).spawn().wait_with_output()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && said.lines().count() == 1, "{said}");
+    says(&said, &["`careless`", "measuring.rs", "bytes of scratch memory", "budget(scratch = 12"]);
+    Ok(())
 }

@@ -72,11 +72,11 @@ fn a_build_dumps_and_holds_to_budgets() -> Outcome {
     let said = script("gfx1030").env("HIPKERN_DUMP", dump.path()).env("HIPKERN_DUMP_KINDS", "resources").run();
     assert!(!said.contains("cargo::error"), "{said}");
     says(&said, &["rerun-if-env-changed=HIPKERN_DUMP"]);
-    assert_eq!(names(dump.path()), ["tiled.gfx1030.txt"]);
+    assert_eq!(names(dump.path()), ["root.gfx1030.txt", "tiled.gfx1030.txt"]);
 
     let found = code_in(&[b"hipkernE", &fs::read(out.path().join("hipkern-kernels.bin"))?[..], b"more"].concat())?;
     let found: Vec<_> = found.iter().map(|found| (found.name.as_deref(), found.code.origin())).collect();
-    assert_eq!(found, [(Some("tiled"), Origin::Embedded)]);
+    assert_eq!(found, [(Some("tiled"), Origin::Embedded), (Some("root"), Origin::Embedded)]);
 
     let said = script("gfx90a").run();
     says(&said, &["cargo::error=`crowded` is over its budget", "inspect/kernels.rs:", "compiling for gfx90a"]);

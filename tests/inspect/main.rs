@@ -4,6 +4,7 @@
 
 mod building;
 mod kernels;
+mod lines;
 mod remarks;
 mod resources;
 #[path = "../support/mod.rs"]
@@ -17,6 +18,6 @@ fn has_rocm_6() -> bool {
 }
 
 fn main() {
-    let scenarios = [building::SCENARIOS, remarks::SCENARIOS].concat();
-    support::main(&scenarios, || resources::tests().chain(building::tests()).chain(remarks::tests()).collect());
+    let scenarios = [building::SCENARIOS, lines::SCENARIOS, remarks::SCENARIOS].concat();
+    support::main(&scenarios, || resources::tests().chain(building::tests()).chain(lines::tests()).chain(remarks::tests()).collect());
 }

@@ -13,6 +13,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         .chain(device_tests![|id| id.starts_with("nvidia") => more_than_32_bits_count])
         .chain(tests![Nothing: what_speaks_of_threads_is_refused])
         .chain(tests![Hiprtc: accesses_are_wide])
+        .chain(tests![Nvrtc: stores_are_wide_on_nvidia])
 }
 
 #[hip_device]
@@ -183,8 +184,15 @@ fn widen(x: &f16, out: &mut f32) {
 fn accesses_are_wide() -> Outcome {
     let listing = widen::kernel().emit(&target("gfx90a"), Emit::Isa)?;
     let dense = listing.rsplit_once("widen_kernel_dense").unwrap().1;
-    let counts = ["global_load_dwordx4", "global_store_dwordx4"].map(|name| dense.matches(name).count());
-    assert_eq!(counts, [1, 2], "{listing}");
+    let counts = ["global_load_dwordx2", "global_store_dwordx4"].map(|name| dense.matches(name).count());
+    assert_eq!(counts, [1, 1], "{listing}");
     assert_eq!(widen::kernel().resources(&target("gfx90a"))?.scratch_bytes, 0);
+    Ok(())
+}
+
+fn stores_are_wide_on_nvidia() -> Outcome {
+    let listing = widen::kernel().emit(&target("sm_90"), Emit::Isa)?;
+    let dense = listing.rsplit_once("entry widen_kernel_dense").unwrap().1;
+    assert_eq!(dense.matches("st.global.v4").count(), 1, "{listing}");
     Ok(())
 }

@@ -197,29 +197,34 @@ fn add_reversed(from: gpu::Tensor<u32, 2>, mut to: gpu::TensorMut<u32, 2>) {
     }
 }
 
-/// Moves each thread's four elements one place down.
+/// Adds each element's index, and how many are padding.
 #[hip_kernel]
-fn rotate_fours(from: gpu::Tensor<u32, 2>, mut to: gpu::TensorMut<u32, 2>, start: usize) {
+fn number_rows<const N: usize>(from: gpu::Tensor<u16, 2>, mut to: gpu::TensorMut<u32, 2>) {
     let row = gpu::block_idx().x;
-    let first = start.saturating_add(4 * gpu::thread_rank());
-    let [a, b, c, d] = gpu::load_padded(from.row(row), first, 9);
-    gpu::store_clipped(to.row_mut(row), first, [b, c, d, a]);
+    let own: [u16; N] = gpu::block_load(from.row(row), u16::MAX);
+    let padded = gpu::block_sum(own.iter().filter(|value| **value == u16::MAX).count());
+    let places = gpu::block_places::<N>();
+    let sums: [u32; N] = std::array::from_fn(|k| u32::from(own[k]) + (1000 * places[k] + padded) as u32);
+    gpu::block_store(to.row_mut(row), sums);
 }
 
 fn ragged_rows(stream: &Stream) -> Outcome {
-    for (width, start) in [(0, 0), (3, 0), (16, 0), (37, 0), (37, 2), (8, usize::MAX - 1)] {
-        let shape = [5, width];
-        let values = integers(width, 5 * width);
-        let mut expected = vec![POISON; 5 * (width + 1)];
-        let mut to = stream.upload(&expected)?;
-        let part = to.tensor_mut([5, width + 1])?.slice(1, ..width)?;
-        rotate_fours(stream.grid(5).block(11), stream.upload(&values)?.tensor(shape)?, part, start)?;
-        for (row, at) in (0..5).flat_map(|row| (start..width).map(move |at| (row, at))) {
-            let source = if (at - start) % 4 == 3 { at - 3 } else { at + 1 };
-            expected[row * (width + 1) + at] = if source < width { values[row * width + source] } else { 9 };
+    let launch = stream.grid(5).block((11, 3));
+    for (each, run) in [(8, number_rows::<8> as fn(_, gpu::Tensor<_, 2>, gpu::TensorMut<_, 2>) -> _), (3, number_rows::<3>)] {
+        for width in [0, 3, 16, 97, 33 * each] {
+            let values = Vec::from_iter(integers(width, 5 * width).iter().map(|value| (value % 1000) as u16));
+            let mut expected = vec![POISON; 5 * (width + 1)];
+            let mut to = stream.upload(&expected)?;
+            run(launch, stream.upload(&values)?.tensor([5, width])?, to.tensor_mut([5, width + 1])?.slice(1, ..width)?)?;
+            for (at, value) in values.iter().enumerate() {
+                expected[at + at / width] = u32::from(*value) + (1000 * (at % width) + 33 * each - width) as u32;
+            }
+            assert_eq!(to.to_vec()?, expected, "{width}");
         }
-        assert_eq!(to.to_vec()?, expected, "{width} from {start}");
     }
+    let mut to = stream.zeros(500)?;
+    number_rows::<3>(launch, stream.zeros(500)?.tensor([5, 100])?, to.tensor_mut([5, 100])?)?;
+    fails(to.to_vec(), Fault, &["has 100 elements", "holds 99"]);
     Ok(())
 }
 

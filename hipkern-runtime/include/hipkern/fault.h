@@ -47,6 +47,7 @@ enum fault_kind : unsigned {
     fault_barrier = 25,
     fault_comparison = 64,  // plus the type of both sides; first, second: their bits
     fault_row = 27,   // first: the stride
+    fault_share = 28,  // first: the length; second: what the block holds
     fault_axis = 32,  // plus the axis; first: the index; second: the size
     fault_remainder = 26,  // first: the bytes; second: the size of the new type
 };

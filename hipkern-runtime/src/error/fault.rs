@@ -135,6 +135,14 @@ pub enum FaultKind {
         /// How far apart they are.
         stride: u64,
     },
+    /// A slice has more elements than the threads of a block load or store together.
+    #[non_exhaustive]
+    BlockTooSmall {
+        /// That of the slice.
+        len: u64,
+        /// How many the threads hold.
+        room: u64,
+    },
 }
 
 impl FaultKind {
@@ -155,6 +163,7 @@ impl FaultKind {
             25 => Self::BarrierMismatch,
             26 => Self::CastRemainder { bytes: first, size: second },
             27 => Self::StridedRow { stride: first },
+            28 => Self::BlockTooSmall { len: first, room: second },
             32..38 => Self::AxisOutOfRange { axis: code - 32, index: first, len: second },
             _ => Self::Assertion,
         }
@@ -200,6 +209,9 @@ impl fmt::Display for FaultKind {
             }
             Self::StridedRow { stride } => {
                 write!(f, "the elements of the row are {stride} apart, so it is no slice; index the tensor instead")
+            }
+            Self::BlockTooSmall { len, room } => {
+                write!(f, "the slice has {len} elements, and the block holds {room}; take more threads, or more for each")
             }
             Self::RangeOutOfRange { end, len } => {
                 write!(f, "range end index {end} out of range for slice of length {len}")

@@ -81,18 +81,6 @@ functions! { "memory":
         unsafe { slice.as_mut_ptr().add(index).cast::<V>().write(value) }
     } => [.of::<V>().checked()];
 
-    /// The `N` elements from `index` on, with `padding` for those beyond the slice's end.
-    ///
-    /// It cannot fail. It reads as [`load`] does where that is possible, and else one element at a time.
-    fn load_padded[const N: usize, T: Plain](slice: &[T], index: usize, padding: T) -> [T; N] {
-        std::array::from_fn(|at| *slice.get(index.saturating_add(at)).unwrap_or(&padding))
-    } => [.numbered(N)];
-
-    /// Writes `values` from element `index` on, as far as the slice goes. It is as wide as [`load_padded`].
-    fn store_clipped[const N: usize, T: Plain](slice: &mut [T], index: usize, values: [T; N]) -> () {
-        slice.iter_mut().skip(index).zip(values).for_each(|(element, value)| *element = value);
-    } => [.numbered(N)];
-
     /// Whether the slice starts where a `V` can be [`load`]ed. A buffer does; a view of one may not.
     fn is_aligned[V: Plain](slice: &[impl Plain]) -> bool {
         slice.as_ptr().addr().is_multiple_of(alignment::<V>())

@@ -106,7 +106,11 @@ pub struct Walk<const K: usize> {
     is_strided: usize,
     chunks: usize,
     chunks_in_row: usize,
-    /// One less than a chunk's length if rows may start inside a chunk, and else 0.
+    /// For the dense form: 2⁶⁴ over `chunks_in_row`, rounded up, or 0 if there is one row.
+    reciprocal: usize,
+    /// For the dense form: how many elements of a row's first chunk lie ahead of the row.
+    skew: usize,
+    /// For the other: one less than a chunk's length if rows may start inside a chunk, and else 0.
     skew_mask: usize,
     axes: usize,
     shape: [usize; MOST_AXES],
@@ -168,6 +172,8 @@ impl<const K: usize> Walk<K> {
             is_strided: 0,
             chunks: 0,
             chunks_in_row: 0,
+            reciprocal: 0,
+            skew: 0,
             skew_mask: 0,
             axes: 1,
             shape: first(count),
@@ -205,22 +211,35 @@ impl<const K: usize> Walk<K> {
     /// Cuts the rows into chunks.
     #[inline]
     fn divide(&mut self, operands: &[Operand; K], leader: usize) {
-        let chunk = chunk(operands.iter().map(|operand| operand.size));
-        // As `packet` in `hipkern/rust/memory.h` has it.
-        let is_aligned =
-            |own: &Operand| own.region.address.trailing_zeros() >= (own.size * chunk).trailing_zeros().min(4);
-        let is_dense = self.axes == 1 && self.strides.iter().all(|strides| strides[0] == 1);
-        self.is_strided = usize::from(!(is_dense && operands.iter().all(is_aligned)));
-
+        let chunk = chunk(operands.iter().map(|operand| (operand.size, operand.is_written)));
+        let rows: usize = self.shape[1..self.axes].iter().product();
         let [step, outer @ ..] = self.strides[leader];
         let leader = &operands[leader];
-        let may_be_skewed = !is_aligned(leader) || outer.iter().any(|stride| stride % chunk != 0);
+        if leader.size.is_power_of_two() && self.shape[0] > 0 {
+            self.skew = (leader.region.address >> leader.size.trailing_zeros()) as usize & (chunk - 1);
+        }
+        self.chunks_in_row = (self.shape[0] + self.skew).div_ceil(chunk);
+        self.chunks = self.chunks_in_row * rows;
+        let is_dense = |(own, [step, row, ..]): (&Operand, &[usize; MOST_AXES])| {
+            let start = own.region.address.wrapping_sub((self.skew * own.size) as u64);
+            // As `packet` in `hipkern/rust/memory.h` has it.
+            *step == 1 && (start | (row * own.size) as u64).trailing_zeros() >= (own.size * chunk).trailing_zeros().min(4)
+        };
+        // The reciprocal gives exact quotients for these.
+        let has_plain_rows = self.axes == 2 && self.chunks_in_row > 1 && self.chunks <= u32::MAX as usize;
+        if (self.axes == 1 || has_plain_rows) && operands.iter().zip(&self.strides).all(is_dense) {
+            self.reciprocal = if has_plain_rows { usize::MAX / self.chunks_in_row + 1 } else { 0 };
+            return;
+        }
+
+        self.is_strided = 1;
+        let may_be_skewed = self.skew != 0 || outer.iter().any(|stride| stride % chunk != 0);
         // In a short row, the two partial chunks would cost more than the others gain.
         if may_be_skewed && step == 1 && leader.size.is_power_of_two() && self.shape[0] >= 4 * chunk {
             self.skew_mask = chunk - 1;
         }
         self.chunks_in_row = (self.shape[0] + self.skew_mask).div_ceil(chunk);
-        self.chunks = self.chunks_in_row * self.shape[1..self.axes].iter().product::<usize>();
+        self.chunks = self.chunks_in_row * rows;
     }
 
     /// A thread for each chunk, as far as the device has so many.
@@ -239,5 +258,5 @@ type OfTwo = Walk<2>;
 #[cfg(test)]
 crate::abi::mirror::mirrors! {
     "hipkern/rust/elementwise.h" in "rs"
-    struct OfTwo = "walk<2>" { is_strided, chunks, chunks_in_row, skew_mask, axes, shape, positions, strides }
+    struct OfTwo = "walk<2>" { is_strided, chunks, chunks_in_row, reciprocal, skew, skew_mask, axes, shape, positions, strides }
 }

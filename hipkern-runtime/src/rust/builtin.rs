@@ -34,7 +34,9 @@ pub(crate) enum Role {
     /// If its result holds a reference, that leads into its arguments. Otherwise it reads through
     /// theirs, and writes through those that are mutable.
     Ordinary,
-    /// The same, and different arguments give different results.
+    /// The same, with a part of them that depends on the thread's rank.
+    Shares,
+    /// As an ordinary one, and different arguments give different results.
     Exact,
     /// It is this operator, but for what it does on overflow.
     Computes(Operator),
@@ -145,7 +147,7 @@ impl Builtin {
     pub(super) fn writes<'a>(&self, mut arguments: impl Iterator<Item = &'a Ty>) -> bool {
         match self.role {
             Role::Writes => true,
-            Role::Ordinary => !holds_reference(&self.result) && arguments.any(holds_mutable),
+            Role::Ordinary | Role::Shares => !holds_reference(&self.result) && arguments.any(holds_mutable),
             _ => false,
         }
     }

@@ -7,11 +7,14 @@ use crate::error::Result;
 /// The most bytes of one argument that a thread holds.
 const MOST_BYTES: usize = 64;
 
-/// How many neighbours a thread takes at once, for elements of these `sizes`: enough for 16 bytes of each.
+/// How many neighbours a thread takes at once, for elements of these sizes that are written or not.
+///
+/// That is 16 bytes of the widest output. With more, a wave's store would fill each of its lines only in part.
 #[inline]
-pub(crate) fn chunk(sizes: impl Iterator<Item = usize> + Clone) -> usize {
-    let wanted = sizes.clone().map(|size| 16 >> size.trailing_zeros().min(4)).max().unwrap_or(1);
-    let room = MOST_BYTES / sizes.max().unwrap_or(1).max(1);
+pub(crate) fn chunk(elements: impl Iterator<Item = (usize, bool)> + Clone) -> usize {
+    let written = elements.clone().filter(|(_, is_written)| *is_written);
+    let wanted = written.map(|(size, _)| 16 >> size.trailing_zeros().min(4)).min().unwrap_or(1);
+    let room = MOST_BYTES / elements.map(|(size, _)| size).max().unwrap_or(1).max(1);
     wanted.min(1 << room.max(1).ilog2())
 }
 
@@ -25,7 +28,7 @@ pub(super) fn prepare(unit: &mut Unit) -> Result<()> {
     let mut look_at = |builtin: &Builtin, at: &At| {
         let is_of_threads = matches!(
             builtin.role,
-            Role::Position(_) | Role::Extent(_) | Role::Shared { .. } | Role::Wave { .. } | Role::Block { .. }
+            Role::Position(_) | Role::Extent(_) | Role::Shares | Role::Shared { .. } | Role::Wave { .. } | Role::Block { .. }
         );
         if is_of_threads && refusal.is_none() {
             let why =

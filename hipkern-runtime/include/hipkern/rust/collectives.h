@@ -117,6 +117,24 @@ template <class T> struct totals {
         rs::barrier();
     }
 
+    // The result for a block whose threads are all there. With many waves, each reduces the totals as it did its values.
+    template <bool Commutes, class Operation> static RS_FN T of_whole_waves(Operation operation) {
+        const u32 count = rs::block_waves();
+        const u32 own = u32(rs::lane());
+        if (count <= 4) {
+            T total = all()[0];
+            RS_UNROLL
+            for (u32 wave = 1; wave < 4 && wave < most_waves; wave++)
+                if (wave < count) total = operation(total, all()[wave]);
+            return total;
+        }
+        if (count == 8) return rs::reduce_run<8, Commutes>(all()[own % 8], every_lane, operation);
+        if (count == 16) return rs::reduce_run<16, Commutes>(all()[own % 16], every_lane, operation);
+        // The lanes past the last total repeat it, and the scan of the others does not see them.
+        const T so_far = rs::scan_run<32>(all()[own < count ? own : count - 1], every_lane, operation);
+        return rs::take(so_far, count - 1, every_lane);
+    }
+
     // `start`, and then those of the waves ahead of `end`.
     template <class Operation> static RS_FN option<T> fold(option<T> start, u32 end, Operation operation, team with) {
         for (u32 wave = 0; wave < end; wave++)
@@ -127,11 +145,11 @@ template <class T> struct totals {
 };
 
 template <bool Commutes = false, class T, class Operation> RS_FN T block_reduce(T value, Operation operation, team with) {
+    if (__builtin_expect(with.is_whole && rs::block_threads() % lanes == 0, 1)) {
+        totals<T>::gather(rs::reduce_run<lanes, Commutes>(value, every_lane, operation), run<lanes>(with), with);
+        return totals<T>::template of_whole_waves<Commutes>(operation);
+    }
     totals<T>::gather(rs::wave_reduce<Commutes>(value, operation, with), run<lanes>(with), with);
-    // With many waves, each reduces their totals as it did its own values.
-    if constexpr (most_waves >= 8 && (most_waves & (most_waves - 1)) == 0)
-        if (with.is_whole && rs::block_threads() == most_waves * lanes)
-            return rs::reduce_run<most_waves, Commutes>(totals<T>::all()[rs::lane() % most_waves], every_lane, operation);
     return totals<T>::fold({false, value}, rs::block_waves(), operation, with).value;
 }
 

@@ -4,13 +4,14 @@
 #ifndef HIPKERN_RUST_ELEMENTWISE_H
 #define HIPKERN_RUST_ELEMENTWISE_H
 
+#include <hipkern/rust/integer_methods.h>
 #include <hipkern/rust/memory.h>
 
 namespace rs {
 
 // Mirrors `Walk` in kernel/elementwise.rs. The axis that counts fastest comes first.
 template <usize Operands> struct walk {
-    usize is_strided, chunks, chunks_in_row, skew_mask, axes;
+    usize is_strided, chunks, chunks_in_row, reciprocal, skew, skew_mask, axes;
     usize shape[6], positions[6], strides[Operands][6];
 };
 
@@ -28,25 +29,34 @@ template <class T> struct held<const T> { typedef T type; static constexpr bool 
 
 // A thread's copy of `V` elements.
 template <usize V, class T> struct chunk_of {
-    typedef packet<array<typename held<T>::type, V>> wide;
-    typename wide::type copy;
+    typedef array<typename held<T>::type, V> elements;
+    typedef in_words<elements> wide;
+    typename packet<elements>::type copy;
     line_of<T> from;
     bool is_wide;
 
     RS_FN chunk_of(line_of<T> from, bool is_dense)
-        : from(from), is_wide(is_dense || (from.stride == 1 && usize(from.data) % wide::align == 0)) {
+        : from(from), is_wide(is_dense || (from.stride == 1 && usize(from.data) % alignof(wide) == 0)) {
+        wide whole;
         if (is_wide) {
-            copy = *(const typename wide::type*)from.data;
+            whole = *(const wide*)from.data;
         } else {
             RS_UNROLL
             for (usize i = 0; i < V; i++) copy.value.items[i] = from.data[i * from.stride];
+            whole = rs::transmute<wide>(copy);
         }
+        copy = rs::transmute<decltype(copy)>(whole);
     }
 
     RS_FN void put_back() {
         if constexpr (held<T>::is_written) {
             if (is_wide) {
-                *(typename wide::type*)from.data = copy;
+#if defined(HIPKERN_NVIDIA)
+                // Where it can see how the address was made, NVRTC forgets that it is aligned, and stores word by word.
+                asm("" : "+l"(from.data));
+                __builtin_assume(__isGlobal(from.data));
+#endif
+                *(decltype(copy)*)from.data = copy;
             } else {
                 RS_UNROLL
                 for (usize i = 0; i < V; i++) from.data[i * from.stride] = copy.value.items[i];
@@ -87,12 +97,20 @@ template <class Visit> RS_FN void share_out(usize count, Visit visit) {
 #endif
 }
 
-// All operands are aligned, and have their elements side by side.
+// At most two axes. Each row of each operand has its elements side by side, and is aligned `skew` of them ahead of its start.
 template <usize V, usize, class Words, class Body, usize... N, class... T>
 RS_FN void each_dense(const Words& words, Body body, numbered<N, T>... all) {
     const auto walk = rs::transmute<rs::walk<sizeof...(T)>>(words);
+    const auto in_row = [&](u32 row, usize chunk) RS_INLINED {
+        rs::on_lines<V>(body, true, chunk * V - walk.skew, walk.shape[0], row * walk.positions[1], walk.positions[0],
+                        line_of<T>{all.data + row * walk.strides[N][1], 1}...);
+    };
+#if defined(HIPKERN_CPU)
+    if (walk.axes == 1) return rs::share_out(walk.chunks, [&](usize chunk) RS_INLINED { in_row(0, chunk); });
+#endif
     rs::share_out(walk.chunks, [&](usize chunk) RS_INLINED {
-        rs::on_lines<V>(body, true, chunk * V, walk.shape[0], 0, 1, line_of<T>{all.data, 1}...);
+        const u32 row = rs::mul_high(u64(u32(chunk)), u64(walk.reciprocal));
+        in_row(row, chunk - u64(row) * u32(walk.chunks_in_row));
     });
 }
 

@@ -52,6 +52,20 @@ RS_FN bool has_strips(bool reads_many_lines) {
 }
 #endif
 
+// The head of a loop with no jumps. NVRTC would unroll it by four, and wait for each load of the rounds that are left.
+// Here the last strip has predicates instead, so all its loads start together.
+#if defined(HIPKERN_NVIDIA)
+#define RS_IN_STRIPS(round, count)                                                                    \
+    RS_UNROLL_BY(1)                                                                                   \
+    for (u64 hipkern_first = 0, hipkern_end = count; hipkern_first < hipkern_end; hipkern_first += 8) \
+        RS_UNROLL                                                                                     \
+        for (u32 hipkern_own = 0; hipkern_own < 8; hipkern_own++)                                     \
+            if (const u64 round = hipkern_first + hipkern_own; hipkern_own < rs::in_strip(hipkern_end - hipkern_first))
+RS_FN u32 in_strip(u64 left) { return left < 8 ? left : 8; }
+#else
+#define RS_IN_STRIPS(round, count) for (u64 round = 0, hipkern_end = count; round < hipkern_end; round++)
+#endif
+
 // Counts through `Source::at`.
 template <class Source> struct counted {
     Source source;

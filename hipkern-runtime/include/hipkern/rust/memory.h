@@ -16,6 +16,12 @@ template <class T> struct packet {
     struct alignas(align) type { T value; };
 };
 
+// The same, as words if it is made of whole ones. Where two branches load small elements, a compiler takes
+// those apart before they meet, which waits for the load. Words it leaves alone.
+template <class T, bool HasSmallParts = (alignof(T) < 4 && size_of<T> % 4 == 0)> struct words_of : packet<T> {};
+template <class T> struct words_of<T, true> : packet<array<u32, size_of<T> / 4>> {};
+template <class T> using in_words = typename words_of<T>::type;
+
 // A number that is `at` modulo `Align`, in a form that the compiler can work out for shared memory.
 template <usize Align> RS_FN u32 low_bits(const void* at) {
 #if defined(HIPKERN_NVIDIA)
@@ -120,38 +126,6 @@ template <class V, class All> RS_FN V load(All all, usize index, site at) {
 template <class V, class All> RS_FN unit store(All all, usize index, V value, site at) {
     auto* const place = rs::locate<V>(rs::view(all), index, at);
     if constexpr (size_of<V> != 0) *place = typename packet<V>::type{value};
-    return {};
-}
-
-template <usize N, class All, class T> RS_FN array<T, N> load_padded(All whole, usize index, T padding) {
-    typedef packet<array<T, N>> wide;
-    const auto all = rs::view(whole);
-    const usize left = index < all.length ? all.length - index : 0;
-    typename wide::type copy{};
-    if constexpr (size_of<array<T, N>> != 0) {
-        if (__builtin_expect(left >= N && rs::is_aligned_to<wide::align>(all.data + index), 1)) {
-            copy = *(const typename wide::type*)(all.data + index);
-        } else {
-            RS_UNROLL
-            for (usize i = 0; i < N; i++) copy.value.items[i] = i < left ? T(all.data[index + i]) : T(padding);
-        }
-    }
-    return copy.value;
-}
-
-template <usize N, class All, class Values> RS_FN unit store_clipped(All whole, usize index, Values values) {
-    typedef packet<Values> wide;
-    const auto all = rs::view(whole);
-    const usize left = index < all.length ? all.length - index : 0;
-    if constexpr (size_of<Values> != 0) {
-        if (__builtin_expect(left >= N && rs::is_aligned_to<wide::align>(all.data + index), 1)) {
-            *(typename wide::type*)(all.data + index) = typename wide::type{values};
-        } else {
-            RS_UNROLL
-            for (usize i = 0; i < N; i++)
-                if (i < left) all.data[index + i] = values.items[i];
-        }
-    }
     return {};
 }
 

@@ -16,9 +16,17 @@ template <class T, class... Rest> RS_FN T dot(usize index, usize stride, Rest...
     return T(index) * T(stride) + rs::dot<T>(rest...);
 }
 
+// An index that was worked out in 32 bits. NVRTC would do that in 64 instead, and mask the result.
+RS_FN usize widened(u32 index) {
+#if defined(HIPKERN_NVIDIA)
+    asm("" : "+r"(index));
+#endif
+    return index;
+}
+
 // `pairs` are each an index and its stride. The short form is for a tensor that spans fewer than 2^32 elements.
 template <class... Pairs> RS_FN usize offset(usize, Pairs... pairs) { return rs::dot<usize>(pairs...); }
-template <class... Pairs> RS_FN usize short_offset(usize, Pairs... pairs) { return rs::dot<u32>(pairs...); }
+template <class... Pairs> RS_FN usize short_offset(usize, Pairs... pairs) { return rs::widened(rs::dot<u32>(pairs...)); }
 
 template <class T> RS_FN slice<T> row(slice<T> all, usize start, usize length, usize) { return {all.data + start, length}; }
 template <class T> RS_FN slice<T> row(slice<T> all, usize start, usize length, usize stride, site at) {

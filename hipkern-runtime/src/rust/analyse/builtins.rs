@@ -34,7 +34,11 @@ fn adapted(facts: &[Fact]) -> Fact {
 
 impl Walk {
     pub(super) fn builtin(&mut self, builtin: &Builtin, arguments: &[Expr]) -> Fact {
-        let facts: Vec<Fact> = arguments.iter().map(|argument| self.value(argument)).collect();
+        let mut facts: Vec<Fact> = arguments.iter().map(|argument| self.value(argument)).collect();
+        if builtin.role == Role::Shares {
+            let rank = position(Axes::RANK);
+            facts = facts.into_iter().map(|fact| fact.chosen_by(&rank)).chain([Fact::All(rank.clone())]).collect();
+        }
         let all = facts.iter().fold(Leaf::default(), |all, fact| all.mix(&self.consume(fact)));
         match builtin.role {
             _ if builtin.writes(arguments.iter().map(|argument| &argument.ty)) => self.write_through(arguments, facts),

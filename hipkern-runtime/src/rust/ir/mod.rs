@@ -20,6 +20,9 @@ use super::function::Site;
 use crate::abi::{Constant, Ty};
 use crate::error::{Error, Location, error};
 
+/// A longer array would not stay in registers anyway.
+pub(super) const LONGEST_UNROLLED: usize = 64;
+
 /// An index into [`Function::variables`].
 pub(super) type Var = usize;
 /// The number of a loop or a block, in its function.

@@ -24,7 +24,7 @@ impl Writer<'_, '_> {
             }
         }
         let elements = params.iter().filter(|param| param.passing == Passing::Element);
-        let chunk = chunk(elements.clone().map(|param| param.ty.size()));
+        let chunk = chunk(elements.clone().map(|param| (param.ty.size(), param.mutable)));
         let leader = elements.take_while(|param| !param.mutable).count();
         let walk = &names[names.len() - 1];
         let call = format!("user::{body}({}, sink);", names.join(", "));

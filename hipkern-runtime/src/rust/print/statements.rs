@@ -3,7 +3,7 @@
 use super::Writer;
 use super::expressions::{OLD, is_same};
 use crate::abi::Ty;
-use crate::rust::ir::{Action, At, Callee, Expr, Kind, Label, Statement, Unroll, Var, types};
+use crate::rust::ir::{self, LONGEST_UNROLLED, Action, At, Callee, Expr, Kind, Label, Statement, Unroll, Var, types};
 
 impl Writer<'_, '_> {
     pub(super) fn body(&mut self) {
@@ -140,7 +140,7 @@ impl Writer<'_, '_> {
 
     fn repeat(&mut self, label: Label, unroll: Unroll, items: Option<&(Var, Expr)>, mut body: &[Statement], at: &At) {
         if let Some((item, source)) = items {
-            self.open_for(*item, source, unroll, at);
+            self.open_for(*item, source, unroll, is_plain(body), at);
         } else {
             let mut test = "true".to_owned();
             if let [Statement { action: Action::If { test: own, then, otherwise, .. }, .. }, rest @ ..] = body
@@ -178,7 +178,7 @@ impl Writer<'_, '_> {
         self.open(at, head);
     }
 
-    fn open_for(&mut self, item: Var, source: &Expr, unroll: Unroll, at: &At) {
+    fn open_for(&mut self, item: Var, source: &Expr, unroll: Unroll, is_plain: bool, at: &At) {
         if let (Ty::Library("range", _), Kind::Make | Kind::Variable(_) | Kind::Field(_)) = (&source.ty, &source.kind)
             && !self.function.variables[item].outlives_block
         {
@@ -200,8 +200,18 @@ impl Writer<'_, '_> {
             let round = self.names.fresh("round");
             let rounds = self.names.fresh("rounds");
             self.line(at, format!("const {start};"));
-            let head = format!("for (u64 {round} = 0, {rounds} = rs::count({it}); {round} < {rounds}; {round}++)");
-            self.open_loop(unroll, head, at);
+            let head = |end: &str| format!("for (u64 {round} = 0, {rounds} = rs::count({it}); {round} < {end}; {round}++)");
+            // An array inside an iterator stays in registers only if the loop is unrolled as a whole.
+            match held_items(&source.ty).filter(|most| *most <= LONGEST_UNROLLED && matches!(unroll, Unroll::Unstated)) {
+                Some(most) => {
+                    self.open_loop(Unroll::Wholly, head(&most.to_string()), at);
+                    self.line(at, format!("if ({round} >= {rounds}) break;"));
+                }
+                None if is_plain && matches!(unroll, Unroll::Unstated) && takes_steps(&source.ty) => {
+                    self.open(at, format!("RS_IN_STRIPS({round}, rs::count({it}))"));
+                }
+                None => self.open_loop(unroll, head(&rounds), at),
+            }
             format!("rs::nth({it}, {round})")
         } else {
             self.open_loop(unroll, format!("for ({start}; rs::more({it}); rs::advance({it}))"), at);
@@ -209,6 +219,33 @@ impl Writer<'_, '_> {
         };
         let item = self.first_assignment(item);
         self.line(at, format!("{item} = {value};"));
+    }
+}
+
+/// Whether a loop's `body` is short, and has nothing but arithmetic, accesses and branches, with no check.
+fn is_plain(body: &[Statement]) -> bool {
+    const MOST_STATEMENTS: usize = 16;
+    let mut count = 0;
+    !ir::any(body, &mut |action| {
+        count += 1;
+        let is_simple = matches!(action, Action::Let(..) | Action::Assign(..) | Action::Update { .. } | Action::If { .. });
+        !is_simple || count > MOST_STATEMENTS || action.exprs().into_iter().any(Expr::can_fail)
+    })
+}
+
+/// Whether it is a range with `step_by`, by which threads share out a row.
+fn takes_steps(ty: &Ty) -> bool {
+    matches!(ty, Ty::Library("stepped", parts) if matches!(parts[..], [Ty::Library("range", _)]))
+}
+
+/// The most items of an iterator that holds an array by value.
+fn held_items(ty: &Ty) -> Option<usize> {
+    match ty {
+        Ty::Array(_, count) => Some(*count),
+        Ty::Library("values" | "reversed" | "stepped" | "enumerated" | "zipped" | "dereferenced", parts) => {
+            parts.iter().filter_map(held_items).min()
+        }
+        _ => None,
     }
 }
 
