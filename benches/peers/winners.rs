@@ -7,6 +7,8 @@ use hipkern::{Bench, ErrorKind, Launch, Result};
 
 use crate::kernels::softmax;
 
+const LAUNCHES: u32 = 20;
+
 type Candidate = fn(Launch, gpu::Tensor<f16, 2>, gpu::TensorMut<f16, 2>) -> Result<()>;
 
 fn with_block<const BLOCK: usize>() -> [Candidate; 3] {
@@ -24,8 +26,12 @@ pub fn compare(stream: &Stream, numbers: &Buffer<f16>) -> Result<()> {
         let x = numbers.view(..shape[0] * shape[1])?;
         let seconds = |candidate: Candidate| {
             let mut out = stream.zeros(x.len())?;
-            let run = |stream: &Stream| candidate(stream.grid(shape[0]), x.tensor(shape)?, out.tensor_mut(shape)?);
-            stream.bench_with(long, run).map(|timing| timing.median().as_secs_f64())
+            let mut run = |stream: &Stream| candidate(stream.grid(shape[0]), x.tensor(shape)?, out.tensor_mut(shape)?);
+            run(stream).and(stream.synchronize())?;
+            // A graph, since the shortest take less time than their launches.
+            let graph = stream.capture(|stream| (0..LAUNCHES).try_for_each(|_| run(stream)))?;
+            let timing = stream.bench_with(long, |stream| stream.replay(&graph))?;
+            Ok::<_, hipkern::Error>((timing.median() / LAUNCHES).as_secs_f64())
         };
         let winner = seconds(|launch, x, out| softmax::tuned(|_| launch, x, out))?;
         // Some blocks cannot hold the row.

@@ -29,6 +29,13 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.bytes().map(escaped).collect::<String>())
 }
 
+/// Where a tool finds the Rust `file`, if it is here. rustc names it from its workspace's root.
+fn whole_path(file: &str) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let found = here.ancestors().map(|root| root.join(file)).find(|path| path.is_file());
+    found.and_then(|path| path.to_str().map(String::from)).unwrap_or_else(|| file.to_owned())
+}
+
 /// FNV-1a. Mirrors `name_hash` in `hipkern/fault.h`.
 fn name_hash(name: &str) -> u64 {
     name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
@@ -68,7 +75,7 @@ impl SourceMap {
 
     /// `text`, with the real files and lines in its directives, for a debugger or a profiler.
     pub fn place(&mut self, text: &str) -> String {
-        let directive = |at: &Location| format!("#line {} {}\n", at.line, quoted(&at.file));
+        let directive = |at: &Location| format!("#line {} {}\n", at.line, quoted(&whole_path(&at.file)));
         let mut placed = String::new();
         let mut translated = [].iter();
         for line in text.split_inclusive('\n') {
@@ -83,7 +90,7 @@ impl SourceMap {
             }
         }
         // A failed `assert` now names the real file.
-        let real = self.0.iter().map(|(_, start)| (start.file.clone(), Location::new(&start.file, 1, 1)));
+        let real = self.0.iter().map(|(_, start)| (whole_path(&start.file), Location::new(&start.file, 1, 1)));
         self.0.extend(Vec::from_iter(real));
         placed
     }

@@ -16,8 +16,10 @@ template <usize N> RS_FN u32 place_of(u32 own) {
 
 template <usize N> RS_FN array<usize, N> block_places() {
     array<usize, N> all{};
+    // Were these known for those of the accesses, each would keep a register from the first of them on.
+    const u32 first = rs::widened(rs::place_of<N>(0));
     RS_UNROLL
-    for (u32 own = 0; own < N; own++) all.items[own] = rs::place_of<N>(own);
+    for (u32 own = 0; own < N; own++) all.items[own] = first + (rs::place_of<N>(own) - rs::place_of<N>(0));
     return all;
 }
 
@@ -66,8 +68,18 @@ template <usize N, class All, class T> RS_FN unit block_store(All whole, array<T
     const bool is_wide = rs::has_whole_turns<N>(all, at);
     if constexpr (size_of<array<T, N>> != 0) {
         typedef in_words<array<T, neighbours<N>>> Turn;
+        auto turns = rs::transmute<array<Turn, N / neighbours<N>>>(values);
+#if defined(HIPKERN_NVIDIA)
+        // Two 16-bit floats are rounded by one instruction only if nothing else takes them apart.
+        if constexpr (sizeof(T) == 2 && sizeof(Turn) % 4 == 0) {
+            auto words = rs::transmute<array<u32, N / 2>>(turns);
+            RS_UNROLL
+            for (u32 word = 0; word < N / 2; word++) asm("" : "+r"(words.items[word]));
+            turns = rs::transmute<decltype(turns)>(words);
+            values = rs::transmute<array<T, N>>(words);
+        }
+#endif
         if (__builtin_expect(is_wide, 1)) {
-            const auto turns = rs::transmute<array<Turn, N / neighbours<N>>>(values);
             RS_UNROLL
             for (u32 own = 0; own < N; own += neighbours<N>)
                 if (rs::place_of<N>(own) < u32(all.length))

@@ -166,6 +166,14 @@ template <class To, class From> RS_FN unit copy_from_slice(To to, From from, sit
     return {};
 }
 
+// An index that was worked out in 32 bits. NVRTC would do that in 64 instead, and mask the result.
+RS_FN usize widened(u32 index) {
+#if defined(HIPKERN_NVIDIA)
+    asm("" : "+r"(index));
+#endif
+    return index;
+}
+
 }  // namespace rs
 
 #endif

@@ -16,14 +16,6 @@ template <class T, class... Rest> RS_FN T dot(usize index, usize stride, Rest...
     return T(index) * T(stride) + rs::dot<T>(rest...);
 }
 
-// An index that was worked out in 32 bits. NVRTC would do that in 64 instead, and mask the result.
-RS_FN usize widened(u32 index) {
-#if defined(HIPKERN_NVIDIA)
-    asm("" : "+r"(index));
-#endif
-    return index;
-}
-
 // `pairs` are each an index and its stride. The short form is for a tensor that spans fewer than 2^32 elements.
 template <class... Pairs> RS_FN usize offset(usize, Pairs... pairs) { return rs::dot<usize>(pairs...); }
 template <class... Pairs> RS_FN usize short_offset(usize, Pairs... pairs) { return rs::widened(rs::dot<u32>(pairs...)); }

@@ -9,7 +9,7 @@ use super::report::{self, Candidate, Progress, Report, Stage};
 use super::store::Key;
 use crate::device::bench::times;
 use crate::device::scratch::Scratch;
-use crate::device::{Event, Timing};
+use crate::device::{Event, Graph, Stream, Timing};
 use crate::error::{ErrorKind, Result};
 use crate::kernel::instance::launch;
 use crate::runtime::Part;
@@ -63,6 +63,8 @@ struct Trial<'a, 'b> {
     name: &'static str,
     /// For each candidate, its samples or why it is out.
     results: Vec<Result<Vec<Duration>>>,
+    /// For each candidate, the launches of a sample. Queued one by one, short kernels would all take the host's time.
+    graphs: Vec<Option<Graph>>,
 }
 
 /// The index of the winner, which is then stored. `None` if no candidate ran through.
@@ -74,7 +76,8 @@ pub(super) unsafe fn run(request: &Request, key: &Key, settings: &Settings) -> R
     let stream = (request.launch_of)(0).stream;
     let tuner = request.tuner;
     let name = tuner.candidates[0].definition().name;
-    let mut trial = Trial { request, settings, name, results: Vec::new() };
+    let graphs = tuner.candidates.iter().map(|_| None).collect();
+    let mut trial = Trial { request, settings, name, results: Vec::new(), graphs };
     trial.compile();
     let Some(first) = trial.results.iter().position(Result::is_ok) else { return Ok(None) };
     let is_contained = |index: usize| {
@@ -196,12 +199,19 @@ impl Trial<'_, '_> {
     unsafe fn sample(&mut self, scratch: &mut Scratch, index: usize, launches: usize) -> Result<Option<Duration>> {
         scratch.restore(launches)?;
         let stream = &scratch.stream;
-        let own = (self.request.launch_of)(index).on(stream);
-        let all = Vec::from_iter((0..launches).map(|launch| scratch.args(launch)));
-        let queue = || -> Result<[Event; 2]> {
-            let start = stream.record()?;
+        let request = self.request;
+        let launch_all = |stream: &Stream| {
+            let own = (request.launch_of)(index).on(stream);
             // SAFETY: the caller's duties.
-            all.iter().try_for_each(|args| unsafe { launch(self.request.tuner.candidates[index], &own, args) })?;
+            (0..launches).try_for_each(|at| unsafe { launch(request.tuner.candidates[index], &own, &scratch.args(at)) })
+        };
+        let graph = &mut self.graphs[index];
+        let mut queue = || -> Result<[Event; 2]> {
+            if launches > 1 && graph.is_none() {
+                *graph = stream.capture(launch_all).ok();
+            }
+            let start = stream.record()?;
+            graph.as_ref().map_or_else(|| launch_all(stream), |graph| stream.replay(graph))?;
             Ok([start, stream.record()?])
         };
         let queued = queue();
