@@ -161,10 +161,12 @@ fn stencil(stream: &Stream) -> Result<()> {
     };
     let launch = stream.over((SIDE, SIDE));
     for (name, has_tensors) in [("stencil", false), ("stencil over tensors", true)] {
-        contest(stream, (name, 8e-9 * host.len() as f64, "GB/s"), host.len(), expected, |out, ours| match (ours, has_tensors) {
-            (true, false) => natural::stencil(launch, &u, out, SIDE, SIDE),
-            (true, true) => natural::tensor_stencil(launch, u.tensor([SIDE; 2])?, out.tensor_mut([SIDE; 2])?),
-            _ => unsafe { natural::stencil_cpp(launch, &u, out, SIDE, SIDE) },
+        contest(stream, (name, 8e-9 * host.len() as f64, "GB/s"), host.len(), expected, |out, ours| {
+            match (ours, has_tensors) {
+                (true, false) => natural::stencil(launch, &u, out, SIDE, SIDE),
+                (true, true) => natural::tensor_stencil(launch, u.tensor([SIDE; 2])?, out.tensor_mut([SIDE; 2])?),
+                _ => unsafe { natural::stencil_cpp(launch, &u, out, SIDE, SIDE) },
+            }
         })?;
     }
     Ok(())

@@ -103,16 +103,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     let stream = device.stream()?;
     let mut old = stream.upload(&start)?;
     let mut next = stream.zeros(start.len())?;
-    for _ in 0..steps {
-        // SAFETY: both buffers hold `side * side` cells, and `size` has checked the range.
-        unsafe { diffuse(stream.over((side, side)), side as u32, RATE, &old, &mut next)? };
-        std::mem::swap(&mut old, &mut next);
-    }
+    let profile = stream.profile(|stream| {
+        for _ in 0..steps {
+            // SAFETY: both buffers hold `side * side` cells, and `size` has checked the range.
+            unsafe { diffuse(stream.over((side, side)), side as u32, RATE, &old, &mut next)? };
+            std::mem::swap(&mut old, &mut next);
+        }
+        Ok(())
+    })?;
     let end = old.to_vec()?;
 
     let error = common::check(&end, &reference(&start, side, steps), 1e-4);
     draw(&path, side, &start, &end)?;
     println!("heat on {side} x {side} cells for {steps} steps, on {device}");
-    println!("  within {error:.1e} of the host; the picture is {}", path.display());
+    println!("  within {error:.1e} of the host; the picture is {}\n{profile}", path.display());
     Ok(())
 }

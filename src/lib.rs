@@ -34,7 +34,8 @@
 //! | write a kernel, or bind one in a file | [`hip_kernel`], [`DeviceType`](macro@DeviceType) |
 //! | write its body in Rust | [`gpu`], [`hip_device`], [`Float`], [`Int`] |
 //! | choose a device and move data | [`Device`], [`Stream`], [`Buffer`], [`PinnedBuffer`] |
-//! | launch, time and replay | [`Launch`], [`Event`], [`Graph`] |
+//! | launch and replay | [`Launch`], [`Event`], [`Graph`] |
+//! | time, profile and tune | [`Stream::bench`], [`Stream::profile`], [`tuning`] |
 //! | compile ahead of time | [`build::Precompile`], [`Kernel`], [`Device::warm_up`] |
 //! | compile text made at run time, or load a binary | [`Program`], [`CodeObject`], [`Module`] |
 //! | see registers, spills and ISA | [`inspect`], [`Kernel::resources`], [`Kernel::emit`] |
@@ -55,6 +56,7 @@
 /// | `&mut [T]` | `&mut` a [`DeviceSliceMut`] | a span of `T` | `T*` |
 /// | `Option<&[T]>`, `Option<&mut [T]>` | an `Option` of those | a span, null for `None` | a pointer, null for `None` |
 /// | `*const T`, `*mut T` | as for a slice, or a [`DevicePtr`] | a pointer | a pointer |
+/// | [`gpu::Tensor`], [`gpu::TensorMut`] | that | a tensor, with `t(y, x)` | |
 ///
 /// A span has `[]`, `size()` and `data()`, and converts to a pointer. A parameter whose name is a
 /// C++ keyword gets a trailing `_`.
@@ -72,6 +74,8 @@
 /// | `fast_math`, `fast_atomics` | See [`Program::fast_math`] and [`Program::fast_atomics`]. |
 /// | `flags("-x")` | Arguments for the compiler. They suit one vendor, so put them in a `variant`. |
 /// | `block = 256`, `block = (16, 16)` | The only block that it may be launched with. |
+/// | `elementwise` | The Rust body sees one element of each `&T` and `&mut T`. The launcher takes a [`Stream`], and [`Elements`] for those. |
+/// | `tune(BLOCK = [64, 256])` | Values for const generics. `name::tuned(closure, ..)` launches the fastest of `name::candidates()`. See [`tuning`]. |
 /// | `wave = 32` | The lanes that it needs in a wave. |
 /// | `budget(spills = 0, vgprs = 64)` | The most `vgprs`, `sgprs`, `spills`, and bytes of `scratch` and `lds`, and the least `waves` per SIMD. See [`Kernel::check_budget`]. |
 /// | `variant("gfx11*", "sm_90", ..)` | Other options for these targets, also a `file` or a `body = r#".."#`. Values replace, and lists add. The first match wins, so a last `variant("*", ..)` has the rest. |
@@ -165,6 +169,8 @@ mod manual {
     struct RustKernels;
     #[doc = include_str!("../docs/existing-kernels.md")]
     struct ExistingKernels;
+    #[doc = include_str!("../docs/speed.md")]
+    struct Speed;
     #[doc = include_str!("../docs/streams.md")]
     struct Streams;
 }

@@ -36,7 +36,12 @@ pub fn looped_softmax<T: Float, const BLOCK: usize>(x: Tensor<T, 2>, mut out: Te
 }
 
 #[hip_kernel(block = BLOCK, tune(BLOCK = [64, 128, 256, 512, 1024]))]
-pub fn looped_layer_norm<T: Float, const BLOCK: usize>(x: Tensor<T, 2>, gain: &[T], bias: &[T], mut out: TensorMut<T, 2>) {
+pub fn looped_layer_norm<T: Float, const BLOCK: usize>(
+    x: Tensor<T, 2>,
+    gain: &[T],
+    bias: &[T],
+    mut out: TensorMut<T, 2>,
+) {
     let x = x.row(gpu::block_idx().x);
     let out = out.row_mut(gpu::block_idx().x);
     let own = || (gpu::thread_rank()..x.len()).step_by(BLOCK);
@@ -77,7 +82,12 @@ pub fn softmax<T: Float, const BLOCK: usize, const EACH: usize>(x: Tensor<T, 2>,
 }
 
 #[hip_kernel(block = BLOCK, tune(BLOCK = [32, 64, 128, 256, 512], EACH = [8, 16, 32]))]
-pub fn layer_norm<T: Float, const BLOCK: usize, const EACH: usize>(x: Tensor<T, 2>, gain: &[T], bias: &[T], mut out: TensorMut<T, 2>) {
+pub fn layer_norm<T: Float, const BLOCK: usize, const EACH: usize>(
+    x: Tensor<T, 2>,
+    gain: &[T],
+    bias: &[T],
+    mut out: TensorMut<T, 2>,
+) {
     let row = gpu::block_idx().x;
     let width = x.shape()[1];
     let places = gpu::block_places::<EACH>();
@@ -87,7 +97,8 @@ pub fn layer_norm<T: Float, const BLOCK: usize, const EACH: usize>(x: Tensor<T, 
     let centred: [f32; EACH] = array::from_fn(|k| if places[k] < width { own[k] - mean } else { 0.0 });
     let scale = gpu::rsqrt(gpu::block_sum(centred.into_iter().map(|x| x * x).sum::<f32>()) / width as f32 + 1e-5);
     let [gain, bias] = [gain, bias].map(load);
-    let result: [T; EACH] = array::from_fn(|k| T::from_f32((centred[k] * scale).mul_add(gain[k].to_f32(), bias[k].to_f32())));
+    let result: [T; EACH] =
+        array::from_fn(|k| T::from_f32((centred[k] * scale).mul_add(gain[k].to_f32(), bias[k].to_f32())));
     gpu::block_store(out.row_mut(row), result);
 }
 

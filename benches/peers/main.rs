@@ -127,7 +127,8 @@ impl Contest<'_> {
 
         let swiglu = |at: usize| value(1, at) / (1.0 + (-value(1, at)).exp()) * value(2, at);
         let shifted = |at: usize| swiglu(at + 1);
-        for (skip, job) in [job("swiglu", 3 * size, &swiglu), job("misaligned", 3 * size, &shifted)].iter().enumerate() {
+        for (skip, job) in [job("swiglu", 3 * size, &swiglu), job("misaligned", 3 * size, &shifted)].iter().enumerate()
+        {
             let [gate, up] = [x.view(skip..skip + ELEMENTS)?, other.view(skip..skip + ELEMENTS)?];
             self.run(job, skip, &[("", &|out| kernels::swiglu(stream, &gate, &up, &mut out.view_mut(skip..)?))])?;
         }
@@ -153,7 +154,7 @@ impl Contest<'_> {
         let softmax = |at: usize| value(1, at).exp() / row(at / width).map(f64::exp).sum::<f64>();
         let forms: [Form<T>; 2] = [
             ("in loops", &|out| kernels::looped_softmax::tuned(|_| grid, x, out.tensor_mut(shape)?)),
-("in registers", &|out| kernels::softmax::tuned(|_| grid, x, out.tensor_mut(shape)?)),
+            ("in registers", &|out| kernels::softmax::tuned(|_| grid, x, out.tensor_mut(shape)?)),
         ];
         self.run(&job("softmax", &softmax), 0, &forms)?;
 
@@ -164,14 +165,14 @@ impl Contest<'_> {
         };
         let forms: [Form<T>; 2] = [
             ("in loops", &|out| kernels::looped_layer_norm::tuned(|_| grid, x, &gain, &bias, out.tensor_mut(shape)?)),
-("in registers", &|out| kernels::layer_norm::tuned(|_| grid, x, &gain, &bias, out.tensor_mut(shape)?)),
+            ("in registers", &|out| kernels::layer_norm::tuned(|_| grid, x, &gain, &bias, out.tensor_mut(shape)?)),
         ];
         self.run(&job("layer_norm", &normed), 0, &forms)?;
 
         let place = |at: usize| row(at).enumerate().min_by(|a, b| b.1.total_cmp(&a.1)).unwrap().0 as f64;
         let forms: [Form<u32>; 2] = [
             ("in loops", &|out| kernels::looped_arg_max::tuned(|_| grid, x, out)),
-("in registers", &|out| kernels::arg_max::tuned(|_| grid, x, out)),
+            ("in registers", &|out| kernels::arg_max::tuned(|_| grid, x, out)),
         ];
         self.run(&Job { results: (rows, STEP / width), bytes: size, ..job("arg_max", &place) }, 0, &forms)
     }

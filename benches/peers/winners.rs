@@ -35,11 +35,18 @@ pub fn compare(stream: &Stream, numbers: &Buffer<f16>) -> Result<()> {
         };
         let winner = seconds(|launch, x, out| softmax::tuned(|_| launch, x, out))?;
         // Some blocks cannot hold the row.
-        let fitting = all.concat().into_iter().map(seconds).filter(|time| !matches!(time, Err(error) if error.kind() == ErrorKind::Fault));
+        let fitting = all
+            .concat()
+            .into_iter()
+            .map(seconds)
+            .filter(|time| !matches!(time, Err(error) if error.kind() == ErrorKind::Fault));
         let mut times = Result::<Vec<_>>::from_iter(fitting)?;
         times.sort_by(f64::total_cmp);
         let [own, worst] = [winner, times[times.len() - 1]].map(|time| time / times[0]);
-        println!("softmax of {shape:?}: the winner takes {own:.3} of the best's {:.1} us, and the worst {worst:.2}", 1e6 * times[0]);
+        println!(
+            "softmax of {shape:?}: the winner takes {own:.3} of the best's {:.1} us, and the worst {worst:.2}",
+            1e6 * times[0]
+        );
     }
     Ok(())
 }

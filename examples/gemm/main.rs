@@ -74,6 +74,8 @@ fn main() -> hipkern::Result<()> {
     let blocks = (n.div_ceil(tiled::TILE), n.div_ceil(tiled::TILE));
     tiled::gemm::<f32>(stream.grid(blocks), n, n, n, &a, &b, &mut c)?;
     println!("  f32 from a Rust body: within {:.1e} of the host", check(n, &host_a, &host_b, &c.to_vec()?));
+    let timing = stream.bench(|stream| tiled::gemm::<f32>(stream.grid(blocks), n, n, n, &a, &b, &mut c))?;
+    println!("    in {timing}");
 
     let (a, b) = (stream.upload(&host_a)?, stream.upload(&host_b)?);
     let blocks = (n.div_ceil(SIDE), n.div_ceil(SIDE));

@@ -13,7 +13,7 @@ pub const SCENARIOS: [Scenario; 2] = [("unedited", || Ok(step(&Device::best()?.s
 
 pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![bench_runs_the_work, bench_reports_errors, profile_counts_each_step, a_whole_program]
-.chain(device_tests![|id| !id.starts_with("cpu") => scratch_gets_one_warning])
+        .chain(device_tests![|id| !id.starts_with("cpu") => scratch_gets_one_warning])
 }
 
 #[hip_kernel]

@@ -8,7 +8,11 @@ use crate::support::{Child, Outcome, Scenario, Trial, says, target, tests, trial
 pub const SCENARIOS: &[Scenario] = &[("listing", listing)];
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![Hiprtc: full_debug_information_compiles].chain(tests![Nvrtc: nvidia_code_names_lines]).chain([trial_if(crate::has_rocm_6(), "lines::amd_code_names_lines", amd_code_names_lines)])
+    tests![Hiprtc: full_debug_information_compiles].chain(tests![Nvrtc: nvidia_code_names_lines]).chain([trial_if(
+        crate::has_rocm_6(),
+        "lines::amd_code_names_lines",
+        amd_code_names_lines,
+    )])
 }
 
 const LINE: u32 = line!() + 4;

@@ -19,5 +19,7 @@ fn has_rocm_6() -> bool {
 
 fn main() {
     let scenarios = [building::SCENARIOS, lines::SCENARIOS, remarks::SCENARIOS].concat();
-    support::main(&scenarios, || resources::tests().chain(building::tests()).chain(lines::tests()).chain(remarks::tests()).collect());
+    support::main(&scenarios, || {
+        resources::tests().chain(building::tests()).chain(lines::tests()).chain(remarks::tests()).collect()
+    });
 }

@@ -210,12 +210,18 @@ fn number_rows<const N: usize>(from: gpu::Tensor<u16, 2>, mut to: gpu::TensorMut
 
 fn ragged_rows(stream: &Stream) -> Outcome {
     let launch = stream.grid(5).block((11, 3));
-    for (each, run) in [(8, number_rows::<8> as fn(_, gpu::Tensor<_, 2>, gpu::TensorMut<_, 2>) -> _), (3, number_rows::<3>)] {
+    for (each, run) in
+        [(8, number_rows::<8> as fn(_, gpu::Tensor<_, 2>, gpu::TensorMut<_, 2>) -> _), (3, number_rows::<3>)]
+    {
         for width in [0, 3, 16, 97, 33 * each] {
             let values = Vec::from_iter(integers(width, 5 * width).iter().map(|value| (value % 1000) as u16));
             let mut expected = vec![POISON; 5 * (width + 1)];
             let mut to = stream.upload(&expected)?;
-            run(launch, stream.upload(&values)?.tensor([5, width])?, to.tensor_mut([5, width + 1])?.slice(1, ..width)?)?;
+            run(
+                launch,
+                stream.upload(&values)?.tensor([5, width])?,
+                to.tensor_mut([5, width + 1])?.slice(1, ..width)?,
+            )?;
             for (at, value) in values.iter().enumerate() {
                 expected[at + at / width] = u32::from(*value) + (1000 * (at % width) + 33 * each - width) as u32;
             }

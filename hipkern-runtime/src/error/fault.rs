@@ -211,7 +211,10 @@ impl fmt::Display for FaultKind {
                 write!(f, "the elements of the row are {stride} apart, so it is no slice; index the tensor instead")
             }
             Self::BlockTooSmall { len, room } => {
-                write!(f, "the slice has {len} elements, and the block holds {room}; take more threads, or more for each")
+                write!(
+                    f,
+                    "the slice has {len} elements, and the block holds {room}; take more threads, or more for each"
+                )
             }
             Self::RangeOutOfRange { end, len } => {
                 write!(f, "range end index {end} out of range for slice of length {len}")

@@ -223,7 +223,8 @@ impl<const K: usize> Walk<K> {
         let is_dense = |(own, [step, row, ..]): (&Operand, &[usize; MOST_AXES])| {
             let start = own.region.address.wrapping_sub((self.skew * own.size) as u64);
             // As `packet` in `hipkern/rust/memory.h` has it.
-            *step == 1 && (start | (row * own.size) as u64).trailing_zeros() >= (own.size * chunk).trailing_zeros().min(4)
+            *step == 1
+                && (start | (row * own.size) as u64).trailing_zeros() >= (own.size * chunk).trailing_zeros().min(4)
         };
         // The reciprocal gives exact quotients for these.
         let has_plain_rows = self.axes == 2 && self.chunks_in_row > 1 && self.chunks <= u32::MAX as usize;

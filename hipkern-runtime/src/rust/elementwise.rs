@@ -28,7 +28,12 @@ pub(super) fn prepare(unit: &mut Unit) -> Result<()> {
     let mut look_at = |builtin: &Builtin, at: &At| {
         let is_of_threads = matches!(
             builtin.role,
-            Role::Position(_) | Role::Extent(_) | Role::Shares | Role::Shared { .. } | Role::Wave { .. } | Role::Block { .. }
+            Role::Position(_)
+                | Role::Extent(_)
+                | Role::Shares
+                | Role::Shared { .. }
+                | Role::Wave { .. }
+                | Role::Block { .. }
         );
         if is_of_threads && refusal.is_none() {
             let why =

@@ -3,7 +3,7 @@
 use super::Writer;
 use super::expressions::{OLD, is_same};
 use crate::abi::Ty;
-use crate::rust::ir::{self, LONGEST_UNROLLED, Action, At, Callee, Expr, Kind, Label, Statement, Unroll, Var, types};
+use crate::rust::ir::{self, Action, At, Callee, Expr, Kind, LONGEST_UNROLLED, Label, Statement, Unroll, Var, types};
 
 impl Writer<'_, '_> {
     pub(super) fn body(&mut self) {
@@ -200,9 +200,11 @@ impl Writer<'_, '_> {
             let round = self.names.fresh("round");
             let rounds = self.names.fresh("rounds");
             self.line(at, format!("const {start};"));
-            let head = |end: &str| format!("for (u64 {round} = 0, {rounds} = rs::count({it}); {round} < {end}; {round}++)");
+            let head =
+                |end: &str| format!("for (u64 {round} = 0, {rounds} = rs::count({it}); {round} < {end}; {round}++)");
             // An array inside an iterator stays in registers only if the loop is unrolled as a whole.
-            match held_items(&source.ty).filter(|most| *most <= LONGEST_UNROLLED && matches!(unroll, Unroll::Unstated)) {
+            match held_items(&source.ty).filter(|most| *most <= LONGEST_UNROLLED && matches!(unroll, Unroll::Unstated))
+            {
                 Some(most) => {
                     self.open_loop(Unroll::Wholly, head(&most.to_string()), at);
                     self.line(at, format!("if ({round} >= {rounds}) break;"));
@@ -228,7 +230,8 @@ fn is_plain(body: &[Statement]) -> bool {
     let mut count = 0;
     !ir::any(body, &mut |action| {
         count += 1;
-        let is_simple = matches!(action, Action::Let(..) | Action::Assign(..) | Action::Update { .. } | Action::If { .. });
+        let is_simple =
+            matches!(action, Action::Let(..) | Action::Assign(..) | Action::Update { .. } | Action::If { .. });
         !is_simple || count > MOST_STATEMENTS || action.exprs().into_iter().any(Expr::can_fail)
     })
 }

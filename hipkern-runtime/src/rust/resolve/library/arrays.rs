@@ -9,7 +9,7 @@ use super::sequence::usize;
 use super::{Expansion, expansion};
 use crate::abi::Ty;
 use crate::rust::builtin::builtin;
-use crate::rust::ir::{LONGEST_UNROLLED, Action, Expr, Operator, types};
+use crate::rust::ir::{Action, Expr, LONGEST_UNROLLED, Operator, types};
 
 pub(crate) const FROM_FN: Expansion = expansion(|this, mut call| {
     let [make] = call.places(this);
