@@ -73,8 +73,8 @@ fn check(stream: &Stream, program: Program) -> Outcome {
     };
     let by_thread = |each: &dyn Fn(usize) -> [u32; 3]| Vec::from_iter((0..100).flat_map(each));
     let of_warps = |t: usize| {
-        let part = if t % 16 == 0 { sum(3 * t..3 * (t + 11), 3) } else { 0 };
-        let run = if t % 5 == 0 { sum(3 * t..3 * (t + 5).min(t / 16 * 16 + 16), 3) } else { 0 };
+        let part = if t.is_multiple_of(16) { sum(3 * t..3 * (t + 11), 3) } else { 0 };
+        let run = if t.is_multiple_of(5) { sum(3 * t..3 * (t + 5).min(t / 16 * 16 + 16), 3) } else { 0 };
         let first = t / 32 * 96 + 1;
         [part.wrapping_add(run), sum(first..3 * t + 1, 3), sum(first..first + 96, 3)]
     };

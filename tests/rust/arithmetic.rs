@@ -189,6 +189,7 @@ fn eight_bits(stream: &Stream) -> Outcome {
         }
     }
     let mut out = stream.zeros(64)?;
+    // SAFETY: both buffers are as long as the kernel needs.
     unsafe { in_hip(stream.grid(1).block(64), &stored, &mut out)? };
     assert_eq!(out.to_vec()?, Vec::from_iter(x[..64].iter().map(|x| E4M3::from_f32(*x).to_f32())));
     Ok(())

@@ -119,6 +119,7 @@ fn copies<const N: usize>(stream: &Stream, longest: usize, run: Copy<N>) -> Outc
 
 fn views(stream: &Stream) -> Outcome {
     copies::<6>(stream, 2, |stream, from, to| copy(stream.over(64), from, to))?;
+    // SAFETY: both tensors have one shape.
     copies::<3>(stream, 7, |stream, from, to| unsafe { copy_in_hip(stream.grid(1).block(4), from, to) })
 }
 

@@ -221,11 +221,10 @@ impl Stream {
         graph.recent.iter().for_each(|label| self.queue.note_launch(*label));
         let shows_steps = self.queue.is_profiled() && !graph.steps.iter().any(Step::is_foreign);
         let run = || match executable.graph.as_ref().map(|own| own.kind) {
-            // SAFETY: the graph and all of its memory were ordered, and outlive the work.
             Some(Kind::Graph(handle)) if !shows_steps => {
-                self.queue.timed(self.handle, Work::Other("graph", 0), || unsafe {
-                    self.device().driver().launch_graph(handle, self.handle)
-                })
+                // SAFETY: the graph and all of its memory were ordered, and outlive the work.
+                let launch = || unsafe { self.device().driver().launch_graph(handle, self.handle) };
+                self.queue.timed(self.handle, Work::Other("graph", 0), launch)
             }
             _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, Some(self)),
         };

@@ -160,7 +160,8 @@ fn value(it: &mut Instruction, ty: &str, to: &str, sources: &[&str]) -> Option<S
     it.take(&["rn"]);
     // Where the flag is a must, subnormals do not matter.
     let is_forced = it.modifiers.contains(&"approx") && ty != "f32";
-    let flushes = (ty == "f32" || is_forced) && it.take(&["ftz"]).is_some() && !is_forced;
+    let says_ftz = (ty == "f32" || is_forced) && it.take(&["ftz"]).is_some();
+    let flushes = says_ftz && !is_forced;
     let flushed = |value: String| if flushes { format!("hipkern::ptx::flush({value})") } else { value };
     let name = take_name(it);
     let (.., form) = VALUES.iter().find(|row| row.0 == name && row.1.contains(&ty))?;

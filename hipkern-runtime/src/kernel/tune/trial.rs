@@ -175,9 +175,8 @@ impl Trial<'_, '_> {
                     continue;
                 }
                 // SAFETY: the caller's duties.
-                if let (Some(time), Ok(samples)) =
-                    (unsafe { self.sample(scratch, index, launches)? }, &mut self.results[index])
-                {
+                let time = unsafe { self.sample(scratch, index, launches)? };
+                if let (Some(time), Ok(samples)) = (time, &mut self.results[index]) {
                     spent[index] += time * launches as u32;
                     samples.push(time);
                 }
