@@ -11,7 +11,7 @@ use crate::support::{Child, Outcome, POISON, Scenario, Trial, device_tests, fail
 pub const SCENARIOS: [Scenario; 1] = [("tuned", tuned_once)];
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![|id| id != "cpu:wave64" => one_launchs_effect, cpp_is_tuned_too, winners_are_kept]
+    device_tests![|id| id != "cpu:wave64" => one_launchs_effect, cpp_is_tuned_too, winners_are_kept, rows_always_fit]
         .chain(tests![Nothing: damaged_texts_are_refused])
 }
 
@@ -154,5 +154,28 @@ fn cpp_is_tuned_too(stream: &Stream) -> Outcome {
         fails(number::tuned(|_| stream.grid(3), &mut out, 8), InvalidLaunch, &["needs a `.block(..)`"]);
     }
     assert_eq!(out.to_vec()?, [6, 6, 5, 5, 5, 5, 5, 5, POISON]);
+    Ok(())
+}
+
+#[hip_kernel(block = BLOCK, tune(BLOCK = [5, 8]))]
+fn add_one<const BLOCK: usize>(x: &mut [u32]) {
+    let own: [u32; 4] = gpu::block_load(x, 0);
+    gpu::block_store(x, own.map(|value| value + 1));
+}
+
+fn rows_always_fit(stream: &Stream) -> Outcome {
+    let mut x = stream.zeros(30)?;
+    let graph = stream.capture(|stream| add_one::tuned(|_| stream.grid(1), &mut x))?;
+    stream.replay(&graph)?;
+    drop(graph);
+    // Both lengths round up to 32, and the smaller block holds only the first. Give that block the win.
+    add_one::tuned(|_| stream.grid(1), &mut x.view_mut(..18)?)?;
+    let winners = tuning::export()?;
+    let is_short = |line: &&str| line.contains(" add_one on") && line.ends_with("[18]");
+    let lines = Vec::from_iter(winners.lines().filter(is_short).map(|line| line.replace("BLOCK=8", "BLOCK=5")));
+    assert!(!lines.is_empty(), "{winners}");
+    tuning::import(&format!("hipkern-tuning 1\n{}", lines.join("\n")))?;
+    add_one::tuned(|_| stream.grid(1), &mut x)?;
+    assert_eq!(x.to_vec()?, [[3; 18].as_slice(), &[2; 12]].concat());
     Ok(())
 }

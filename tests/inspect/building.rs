@@ -75,8 +75,9 @@ fn a_build_dumps_and_holds_to_budgets() -> Outcome {
     assert_eq!(names(dump.path()), ["root.gfx1030.txt", "tiled.gfx1030.txt"]);
 
     let found = code_in(&[b"hipkernE", &fs::read(out.path().join("hipkern-kernels.bin"))?[..], b"more"].concat())?;
-    let found: Vec<_> = found.iter().map(|found| (found.name.as_deref(), found.code.origin())).collect();
-    assert_eq!(found, [(Some("tiled"), Origin::Embedded), (Some("root"), Origin::Embedded)]);
+    let mut found: Vec<_> = found.iter().map(|found| (found.name.as_deref(), found.code.origin())).collect();
+    found.sort_by_key(|(name, _)| *name);
+    assert_eq!(found, [(Some("root"), Origin::Embedded), (Some("tiled"), Origin::Embedded)]);
 
     let said = script("gfx90a").run();
     says(&said, &["cargo::error=`crowded` is over its budget", "inspect/kernels.rs:", "compiling for gfx90a"]);

@@ -13,6 +13,9 @@ fn writes_a_slice(out: &mut f32, all: &mut [f32]) {
     all[0] = *out;
 }
 
+#[hip_kernel]
+fn borrowed(_x: &gpu::Tensor<f32, 2>) {}
+
 #[hip_kernel(tune(BLOCKS = [32, 64]))]
 fn misspelt<const BLOCK: u32>() {}
 

@@ -122,6 +122,9 @@ fn classify(ty: &Type) -> syn::Result<(Passing, bool, &Type)> {
     match bare(ty) {
         Type::Reference(reference) => match bare(&reference.elem) {
             Type::Slice(slice) => Ok((Passing::Slice, reference.mutability.is_some(), element(&slice.elem)?)),
+            inner if is_tensor(inner) => refuse(
+                "a tensor borrows already, so take it by value: `x: gpu::Tensor<..>` or `mut x: gpu::TensorMut<..>`",
+            ),
             Type::Path(path) if path.path.segments.last().is_some_and(|last| is_container(&last.ident)) => {
                 refuse(NO_CONTAINER)
             }

@@ -52,52 +52,53 @@ fn whole_or_cut(
             break;
         }
         let sources = Sources::of(program, &toolchain.install)?;
-        let form = match cut::rest(&sources, reach, &[]) {
-            Some(rest) => {
-                outcome = compile(&rest)?;
-                Cow::Owned(without_blamed(&sources, reach, rest, &mut outcome, compile)?)
-            }
-            None if reach == Reach::HostCode => Cow::Borrowed(program),
+        let rest = cut::rest(&sources, reach, &[]);
+        match &rest {
+            Some(rest) => outcome = without_blamed(&sources, reach, rest, compile)?,
+            None if reach == Reach::HostCode => {}
             None => break,
-        };
+        }
         // Only clang tells the host's functions from the device's.
         if matches!(&outcome, Outcome::Rejected(log) if log.contains("__host__ function")) {
-            outcome = better(outcome, compile(&form.into_owned().define(DEFAULT_DEVICE, 1))?);
+            let mut all_on_device = |form: &Program| compile(&form.clone().define(DEFAULT_DEVICE, 1));
+            let second = match &rest {
+                Some(rest) => without_blamed(&sources, reach, rest, &mut all_on_device)?,
+                None => all_on_device(program)?,
+            };
+            outcome = better(outcome, second);
         }
     }
     Ok(outcome)
 }
 
-/// Cuts the host code in which the compiler finds errors, as long as there is more. `first` is the cut that gave
-/// `outcome`, which has the cause if a kernel needs what is cut, and so stays unless it was cut short. It gives the last cut.
+/// Compiles the cut `first`, and goes on cutting the host code in which the compiler finds errors. A refusal is
+/// that of `first`, which has the cause if a kernel needs what is cut, unless that was cut short.
 fn without_blamed(
     sources: &Sources,
     reach: Reach,
-    first: Program,
-    outcome: &mut Outcome,
+    first: &Program,
     compile: &mut impl FnMut(&Program) -> Result<Outcome>,
-) -> Result<Program> {
-    let Outcome::Rejected(log) = outcome else { return Ok(first) };
-    let mut errors = Vec::from_iter(cut::blame::places(log));
-    let mut last = first;
+) -> Result<Outcome> {
+    let mut refusal = match compile(first)? {
+        Outcome::Rejected(log) => log,
+        taken => return Ok(taken),
+    };
+    let mut errors = Vec::from_iter(cut::blame::places(&refusal));
+    let mut last = Cow::Borrowed(first);
     for _ in 0..MOST_ROUNDS {
         let is_new = |next: &Program| next.text != last.text || next.headers != last.headers;
         let Some(next) = cut::rest(sources, reach, &errors).filter(is_new) else { break };
-        last = next;
-        match compile(&last)? {
-            Outcome::Rejected(log) => {
-                errors.extend(cut::blame::places(&log));
-                if matches!(outcome, Outcome::Rejected(old) if old.contains("too many errors")) {
-                    *outcome = Outcome::Rejected(log);
-                }
-            }
-            taken => {
-                *outcome = taken;
-                break;
-            }
+        last = Cow::Owned(next);
+        let log = match compile(&last)? {
+            Outcome::Rejected(log) => log,
+            taken => return Ok(taken),
+        };
+        errors.extend(cut::blame::places(&log));
+        if refusal.contains("too many errors") {
+            refusal = log;
         }
     }
-    Ok(last)
+    Ok(Outcome::Rejected(refusal))
 }
 
 /// `second`, unless it is a refusal that has more to say than `first`.

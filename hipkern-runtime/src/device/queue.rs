@@ -30,6 +30,8 @@ pub(crate) struct Queue {
     owned: bool,
     /// Whether the user's `Stream` is gone.
     closed: AtomicBool,
+    /// Whether it runs the trials of a tuning, which no profile shows.
+    pub(super) is_for_trials: AtomicBool,
 }
 
 /// A borrowed stream that was given back with launches in flight that can fail, and an event behind them.
@@ -47,6 +49,7 @@ impl Queue {
             handle: RwLock::new(handle),
             owned,
             closed: AtomicBool::new(false),
+            is_for_trials: AtomicBool::new(false),
         })
     }
 

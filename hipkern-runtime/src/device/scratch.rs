@@ -1,5 +1,7 @@
 //! Copies of what a launch would write, so that it can be tried with no effect.
 
+use std::sync::atomic::Ordering;
+
 use super::access::Mode;
 use super::arg::Arg;
 use super::command::Command;
@@ -32,7 +34,9 @@ impl<'a> Scratch<'a> {
     /// Waits for the work on the user's `stream`, which would disturb the trials.
     pub fn new(stream: &Stream, originals: &'a [Arg<'a>]) -> Result<Self> {
         stream.queue.drain()?;
-        Ok(Self { stream: stream.device().stream()?, originals, sets: Vec::new() })
+        let stream = stream.device().stream()?;
+        stream.queue.is_for_trials.store(true, Ordering::Relaxed);
+        Ok(Self { stream, originals, sets: Vec::new() })
     }
 
     /// Those of one launch's copies.

@@ -8,6 +8,7 @@ functions! { "shares":
     ///
     /// The block's threads take turns, four neighbours at a time, so its accesses are wide and side by side.
     /// [`block_places`] says which a thread has. If the slice is longer than `N` for each thread, the thread fails.
+    /// It waits for no other thread, and nobody takes the elements of one that does not call it.
     fn block_load[const N: usize, T: Plain](slice: &[T], padding: T) -> [T; N] => [.numbered(N).checked().role(Role::Shares)];
     /// Writes `values` where [`block_load`] reads them, as far as `slice` goes. It fails as that does.
     fn block_store[const N: usize, T: Plain](slice: &mut [T], values: [T; N]) -> () => [.numbered(N).checked().role(Role::Shares)];

@@ -205,7 +205,8 @@ impl Definition {
         }
         if plan.program.options.flags.iter().any(|flag| asks_for_lines(flag)) {
             let program = &mut plan.program;
-            program.text = program.map.place(&program.text).into();
+            // A kernel's own flag may be precompiled, and must then give the same text on another machine.
+            program.text = program.map.place(&program.text, Settings::shared()?.line_info).into();
         }
         plan.source_id = plan.program.source_id();
         Ok(plan)

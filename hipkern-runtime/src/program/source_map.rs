@@ -74,8 +74,9 @@ impl SourceMap {
     }
 
     /// `text`, with the real files and lines in its directives, for a debugger or a profiler.
-    pub fn place(&mut self, text: &str) -> String {
-        let directive = |at: &Location| format!("#line {} {}\n", at.line, quoted(&whole_path(&at.file)));
+    pub fn place(&mut self, text: &str, has_whole_paths: bool) -> String {
+        let path = |file: &str| if has_whole_paths { whole_path(file) } else { file.to_owned() };
+        let directive = |at: &Location| format!("#line {} {}\n", at.line, quoted(&path(&at.file)));
         let mut placed = String::new();
         let mut translated = [].iter();
         for line in text.split_inclusive('\n') {
@@ -90,7 +91,7 @@ impl SourceMap {
             }
         }
         // A failed `assert` now names the real file.
-        let real = self.0.iter().map(|(_, start)| (whole_path(&start.file), Location::new(&start.file, 1, 1)));
+        let real = self.0.iter().map(|(_, start)| (path(&start.file), Location::new(&start.file, 1, 1)));
         self.0.extend(Vec::from_iter(real));
         placed
     }

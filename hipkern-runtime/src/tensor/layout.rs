@@ -20,7 +20,7 @@ fn count(shape: &[usize]) -> Result<usize> {
     let product = shape.iter().try_fold(1usize, |product, size| product.checked_mul(*size.max(&1)));
     match product.filter(|product| isize::try_from(*product).is_ok()) {
         Some(product) => Ok(if shape.contains(&0) { 0 } else { product }),
-        None => bail!(InvalidInput, "the shape {shape:?} has more elements than a `usize` can count"),
+        None => bail!(InvalidInput, "the sizes of the shape {shape:?} multiply to more than a `usize` can count"),
     }
 }
 
@@ -29,10 +29,8 @@ impl<const N: usize> Layout<N> {
     pub fn dense(shape: [usize; N], len: usize) -> Result<Self> {
         let counted = count(&shape).map_err(|error| error.reword(|why| format!("{why}, and the buffer has {len}")))?;
         if counted != len {
-            bail!(
-                InvalidInput,
-                "the shape {shape:?} has {counted} elements, and the buffer has {len}; take a view to use a part"
-            );
+            let fix = if counted < len { "take a view to use a part" } else { "check the shape, or allocate more" };
+            bail!(InvalidInput, "the shape {shape:?} has {counted} elements, and the buffer has {len}; {fix}");
         }
         let strides = std::array::from_fn(|axis| shape[axis + 1..].iter().map(|size| size.max(&1)).product());
         Self::strided(shape, strides, len)

@@ -147,7 +147,8 @@ impl Recorder {
 impl Queue {
     fn recorders(&self) -> Vec<Arc<Recorder>> {
         let all = lock(&Recorders::get().0);
-        all.iter().filter(|recorder| recorder.queue.is_none_or(|id| id == self.id())).cloned().collect()
+        let is_shown = !self.is_for_trials.load(std::sync::atomic::Ordering::Relaxed);
+        all.iter().filter(|recorder| recorder.queue.map_or(is_shown, |id| id == self.id())).cloned().collect()
     }
 
     #[inline]

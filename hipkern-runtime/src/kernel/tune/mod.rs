@@ -12,8 +12,10 @@ pub(crate) mod store;
 mod trial;
 
 use std::any::TypeId;
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use once_cell::race::OnceBox;
 use store::Key;
 
 use super::definition::Generic;
@@ -32,6 +34,8 @@ pub struct Tuner {
     candidates: Vec<Kernel>,
     /// The constants that are tuned.
     names: &'static [&'static str],
+    /// For each candidate, the longest slice that its block can load. Empty unless that is known of all.
+    rooms: OnceBox<Vec<usize>>,
     /// By device and bucket: a candidate's index, and above that 1 more than the [`settings::epoch`] of that choice.
     chosen: GrowingMap<(Device, u64), AtomicU64>,
 }
@@ -43,7 +47,12 @@ pub fn tuner<All: Fn() -> Vec<Kernel> + 'static>(
     all: All,
     names: &'static [&'static str],
 ) -> &'static Tuner {
-    tuners.get_or_insert(&TypeId::of::<All>(), || Tuner { candidates: all(), names, chosen: GrowingMap::new() })
+    tuners.get_or_insert(&TypeId::of::<All>(), || Tuner {
+        candidates: all(),
+        names,
+        rooms: OnceBox::new(),
+        chosen: GrowingMap::new(),
+    })
 }
 
 /// One tuned launch.
@@ -55,15 +64,17 @@ struct Request<'a, 'b> {
 }
 
 /// A hash that launches share if each of their sizes is in the same power of two, and as many times even up to 16.
-/// Winners are stored by it.
+/// The same `rooms` must hold it, too. Winners are stored by this.
 #[inline]
-fn bucket(first: &Launch, args: &[Arg]) -> u64 {
+fn bucket(first: &Launch, args: &[Arg], rooms: &[usize]) -> u64 {
     let mix = |hash: u64, part: u32| (hash ^ u64::from(part)).wrapping_mul(0x100_0000_01b3);
     let mut hash =
         first.size().iter().fold(0xcbf2_9ce4_8422_2325, |hash, size| mix(hash, size.wrapping_sub(1).leading_zeros()));
     for arg in args {
         for size in arg.sizes() {
-            hash = mix(hash, size.wrapping_sub(1).leading_zeros() << 8 | (size | 16).trailing_zeros());
+            let too_small = rooms.iter().filter(|room| *room < size).count() as u32;
+            hash =
+                mix(hash, too_small << 16 | size.wrapping_sub(1).leading_zeros() << 8 | (size | 16).trailing_zeros());
         }
         hash = mix(hash, (arg.address() | 16).trailing_zeros());
     }
@@ -79,7 +90,7 @@ impl Tuner {
     #[inline]
     pub unsafe fn launch<'b>(&self, launch_of: &dyn Fn(usize) -> Launch<'b>, args: &[Arg]) -> Result<()> {
         let first = launch_of(0);
-        let key = (*first.stream.device(), bucket(&first, args));
+        let key = (*first.stream.device(), bucket(&first, args, self.rooms(first.stream.device())));
         let known = self.chosen.get(&key).map_or(0, |chosen| chosen.load(Ordering::Relaxed));
         // SAFETY: the caller's duties.
         unsafe {
@@ -89,6 +100,15 @@ impl Tuner {
             };
             super::instance::launch(self.candidates[index], &launch_of(index), args)
         }
+    }
+
+    #[inline]
+    fn rooms(&self, device: &Device) -> &[usize] {
+        let room = |kernel: &Kernel| {
+            let plan = &kernel.build(device.target()).ok()?.plan;
+            Some(plan.findings.least_share?.saturating_mul(plan.block?.iter().product::<u32>() as usize))
+        };
+        self.rooms.get_or_init(|| Box::new(self.candidates.iter().map(room).collect::<Option<_>>().unwrap_or_default()))
     }
 
     /// Those of the candidate at `index`, as in `M=64,N=128`.
@@ -155,8 +175,11 @@ impl Request<'_, '_> {
         launch.check(self.tuner.candidates[index].launchable(launch.stream.device())?, self.args)
     }
 
-    /// If none does, the launch of the very first says why.
+    /// Those that can load the longest slices count as the first. If none fits, the launch of the very first says why.
     fn first_that_fits(&self) -> usize {
-        self.indices().find(|index| self.check(*index).is_ok()).unwrap_or(0)
+        let rooms = self.tuner.rooms((self.launch_of)(0).stream.device());
+        let mut all = Vec::from_iter(self.indices());
+        all.sort_by_key(|index| Reverse(rooms.get(*index)));
+        all.into_iter().find(|index| self.check(*index).is_ok()).unwrap_or(0)
     }
 }

@@ -79,7 +79,9 @@ pub(super) unsafe fn run(request: &Request, key: &Key, settings: &Settings) -> R
     let graphs = tuner.candidates.iter().map(|_| None).collect();
     let mut trial = Trial { request, settings, name, results: Vec::new(), graphs };
     trial.compile();
-    let Some(first) = trial.results.iter().position(Result::is_ok) else { return Ok(None) };
+    if trial.results.iter().all(Result::is_err) {
+        return Ok(None);
+    }
     let is_contained = |index: usize| {
         tuner.candidates[index]
             .launchable(stream.device())
@@ -89,13 +91,13 @@ pub(super) unsafe fn run(request: &Request, key: &Key, settings: &Settings) -> R
         log::warn!(
             "`{name}` is not tuned, since it may write through a `DevicePtr` or to a variable, which cannot be copied"
         );
-        return Ok(Some(first));
+        return Ok(Some(request.first_that_fits()));
     }
     let mut scratch = Scratch::new(stream, request.args)?;
     match scratch.restore(1) {
         Err(error) if error.kind() == ErrorKind::OutOfMemory => {
             log::warn!("`{name}` is not tuned, since there is no room for copies of its outputs: {error}");
-            return Ok(Some(first));
+            return Ok(Some(request.first_that_fits()));
         }
         restored => restored?,
     }

@@ -14,7 +14,7 @@ mod waits;
 
 use super::analyse::Analysis;
 use super::builtin::{Builtin, Role};
-use super::ir::{self, Action, At, Axes, Callee, Company, Expr, Function, Statement, Unit};
+use super::ir::{self, Action, At, Axes, Callee, Company, Expr, Function, Kind, Statement, Unit};
 use super::proof::Proof;
 use crate::error::{Location, Result};
 
@@ -34,6 +34,8 @@ pub(crate) struct Findings {
     pub width: super::Width,
     /// Whether its blocks wait for each other.
     pub is_cooperative: bool,
+    /// The fewest elements that a thread takes in a `gpu::block_load` or a `gpu::block_store`.
+    pub least_share: Option<usize>,
 }
 
 pub(super) fn unit(
@@ -44,6 +46,7 @@ pub(super) fn unit(
 ) -> Result<Findings> {
     let mut findings = Findings { limits: repeats(analysis), ..Findings::default() };
     findings.is_cooperative = !analysis.grid_barriers.is_empty();
+    findings.least_share = least_share(unit);
     refusals::check(unit, analysis)?;
     shared::refuse_overlaps(analysis)?;
     shared::place(unit, most_static_bytes, &mut findings)?;
@@ -54,6 +57,20 @@ pub(super) fn unit(
     open_with(unit, opening);
     waits::heed_faults(unit);
     Ok(findings)
+}
+
+fn least_share(unit: &Unit) -> Option<usize> {
+    let mut all = Vec::new();
+    let mut note = |expr: &Expr| {
+        if let Kind::Builtin(own, _) = &expr.kind {
+            all.extend(own.storage.filter(|_| own.role == Role::Shares && own.is_checked));
+        }
+        false
+    };
+    for function in &unit.functions {
+        ir::any(&function.body, &mut |action| action.exprs().into_iter().any(|expr| expr.any(&mut note)));
+    }
+    all.into_iter().min()
 }
 
 /// Gives loops the forms that compilers unroll, with the checks that the prover has left outside them.
