@@ -33,7 +33,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 fn every_kernel_compiles_without_a_warning(target: &Target) -> Outcome {
     let left_out = ["apply", "asks_for_lane", "writes_a_tensor"];
     for kernel in
-        hipkern::kernels().into_iter().filter(|kernel| !left_out.contains(&kernel.name()) && kernel.supports(target))
+        hipkern::kernels().into_iter().filter(|kernel| !left_out.contains(&&*kernel.name()) && kernel.supports(target))
     {
         assert_eq!(kernel.compile(target)?.warnings(), [], "{kernel:?}");
     }

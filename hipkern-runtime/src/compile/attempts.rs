@@ -45,6 +45,7 @@ fn whole_or_cut(
     compile: &mut impl FnMut(&Program) -> Result<Outcome>,
 ) -> Result<Outcome> {
     let mut outcome = compile(program)?;
+    let whole_calls_the_host = calls_the_host(&outcome);
     let has_kernels =
         program.entries.iter().any(|entry| matches!(entry.kind, EntryKind::Kernel | EntryKind::Signature));
     for reach in [Reach::HostCode].into_iter().chain(has_kernels.then_some(Reach::OtherKernels)) {
@@ -52,23 +53,22 @@ fn whole_or_cut(
             break;
         }
         let sources = Sources::of(program, &toolchain.install)?;
-        let rest = cut::rest(&sources, reach, &[]);
-        match &rest {
-            Some(rest) => outcome = without_blamed(&sources, reach, rest, compile)?,
-            None if reach == Reach::HostCode => {}
-            None => break,
-        }
-        // Only clang tells the host's functions from the device's.
-        if matches!(&outcome, Outcome::Rejected(log) if log.contains("__host__ function")) {
+        let Some(rest) = cut::rest(&sources, reach, &[]) else { continue };
+        outcome = without_blamed(&sources, reach, &rest, compile)?;
+        if calls_the_host(&outcome) {
             let mut all_on_device = |form: &Program| compile(&form.clone().define(DEFAULT_DEVICE, 1));
-            let second = match &rest {
-                Some(rest) => without_blamed(&sources, reach, rest, &mut all_on_device)?,
-                None => all_on_device(program)?,
-            };
-            outcome = better(outcome, second);
+            outcome = better(outcome, without_blamed(&sources, reach, &rest, &mut all_on_device)?);
         }
     }
+    if whole_calls_the_host && matches!(outcome, Outcome::Rejected(_)) {
+        outcome = better(outcome, compile(&program.clone().define(DEFAULT_DEVICE, 1))?);
+    }
     Ok(outcome)
+}
+
+/// Only clang tells the host's functions from the device's.
+fn calls_the_host(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Rejected(log) if log.contains("__host__ function"))
 }
 
 /// Compiles the cut `first`, and goes on cutting the host code in which the compiler finds errors. A refusal is

@@ -60,16 +60,22 @@ pub(super) fn unit(
 }
 
 fn least_share(unit: &Unit) -> Option<usize> {
+    let share = |own: &Builtin| own.storage.filter(|_| own.role == Role::Shares && own.is_checked);
     let mut all = Vec::new();
-    let mut note = |expr: &Expr| {
-        if let Kind::Builtin(own, _) = &expr.kind {
-            all.extend(own.storage.filter(|_| own.role == Role::Shares && own.is_checked));
+    let mut note = |action: &Action| {
+        if let Action::Call { callee: Callee::Builtin(own), .. } = action {
+            all.extend(share(own));
         }
-        false
+        action.exprs().into_iter().any(|expr| {
+            expr.any(&mut |part| {
+                if let Kind::Builtin(own, _) = &part.kind {
+                    all.extend(share(own));
+                }
+                false
+            })
+        })
     };
-    for function in &unit.functions {
-        ir::any(&function.body, &mut |action| action.exprs().into_iter().any(|expr| expr.any(&mut note)));
-    }
+    unit.functions.iter().for_each(|function| _ = ir::any(&function.body, &mut note));
     all.into_iter().min()
 }
 
