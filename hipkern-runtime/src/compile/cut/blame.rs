@@ -69,7 +69,7 @@ fn innermost(sides: &Sides, sources: &[&Source], error: &log::Place) -> Option<(
     let is_named = |source: &&Source| match &source.place {
         Place::Main => error.file == MAIN,
         Place::Program(name) => error.file.replace('\\', "/").rsplit('/').next() == name.rsplit('/').next(),
-        Place::Disk(_, path) => *path == *error.file,
+        Place::Disk(_, path) => path.as_os_str() == error.file.as_str(),
         Place::Added | Place::Library(_) => false,
     };
     let number = sources.iter().position(is_named)?;
