@@ -105,7 +105,9 @@ impl Precompile {
                     batch.errors.values().for_each(|error| report.error(error, Some(&target)));
                     if let Some(code) = batch.code {
                         report.compiled(&code);
-                        serves.iter().try_for_each(|target| check_budgets(&source_id, &code, target, report))?;
+                        serves
+                            .iter()
+                            .try_for_each(|target| check_budgets(&kernels, &source_id, &code, target, report))?;
                         let headers = embedding::watch_headers(&program, &code, &out_dir, report)?;
                         records.push(Record::new(&program.name, source_id, &code, declared, headers));
                     }
@@ -173,8 +175,14 @@ impl Precompile {
 }
 
 /// Reports the kernels in `code` that are over their budgets for `target`, or that use scratch memory and have none for that.
-fn check_budgets(source_id: &str, code: &CodeObject, target: &Target, report: &mut Report) -> Result<()> {
-    for kernel in kernels().iter().filter(|kernel| kernel.supports(target)) {
+fn check_budgets(
+    kernels: &[Kernel],
+    source_id: &str,
+    code: &CodeObject,
+    target: &Target,
+    report: &mut Report,
+) -> Result<()> {
+    for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
         let plan = &kernel.build(target)?.plan;
         if plan.source_id != source_id || code.symbol(&plan.entry().id()).is_none() {
             continue;

@@ -24,9 +24,8 @@ pub(super) fn until_taken(
 ) -> Result<Outcome> {
     let install = &toolchain.install;
     let first = whole_or_cut(program, toolchain, &mut compile)?;
-    let is_in_sdk = |name: &str| install.sdk_dirs.iter().any(|folder| folder.join(name).is_file());
     let is_partial = |place: &Place| match place {
-        Place::Library(name) => PARTIAL.iter().any(|start| name.starts_with(start)) && is_in_sdk(name),
+        Place::Library(name) => PARTIAL.iter().any(|start| name.starts_with(start)) && install.sdk_has(name),
         _ => false,
     };
     if matches!(first, Outcome::Rejected(_))

@@ -101,6 +101,13 @@ pub(crate) struct Install {
     pub system_dirs: Vec<PathBuf>,
 }
 
+impl Install {
+    /// Whether the SDK has a header of this name.
+    pub fn sdk_has(&self, name: &str) -> bool {
+        self.sdk_dirs.iter().any(|folder| folder.join(name).is_file())
+    }
+}
+
 /// How a compiler is made to tell a kernel's symbol.
 pub(crate) enum Export {
     /// The symbol is the entry's name.

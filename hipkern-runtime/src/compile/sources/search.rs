@@ -64,7 +64,7 @@ pub(crate) struct Finder<'a> {
     headers: HashMap<&'a str, &'a Arc<str>>,
     folders: Vec<Folder>,
     replaced: Replaced,
-    sdk_dirs: &'a [PathBuf],
+    install: &'a Install,
     disk: Disk,
     pub dependencies: Dependencies,
     /// Whether the bytes of a file of the user's are not its text, so that a compiler needs a copy.
@@ -86,7 +86,7 @@ impl<'a> Finder<'a> {
             headers: program.headers.iter().map(|(name, text)| (name.as_str(), text)).collect(),
             folders,
             replaced,
-            sdk_dirs: &install.sdk_dirs,
+            install,
             disk: Disk::default(),
             dependencies: Dependencies::new(),
             has_decoded: false,
@@ -104,8 +104,7 @@ impl<'a> Finder<'a> {
     fn in_library(&self, name: String) -> Option<Lead<Place>> {
         let gives_way =
             self.replaced == Replaced::All || (self.replaced == Replaced::AllButCub && !name.starts_with("cub/"));
-        let is_replaced =
-            gives_way && name != ALL_OF_CUB && self.sdk_dirs.iter().any(|folder| folder.join(&name).is_file());
+        let is_replaced = gives_way && name != ALL_OF_CUB && self.install.sdk_has(&name);
         let is_there = library_text(&name).is_some() && !is_replaced;
         is_there.then_some(Lead { to: Place::Library(name), is_indirect: false })
     }
@@ -173,9 +172,7 @@ impl Search for Finder<'_> {
             Place::Main | Place::Added => self.program.text.clone(),
             Place::Program(name) => self.headers[name.as_str()].clone(),
             Place::Library(name)
-                if name == ALL_OF_CUB
-                    && self.replaced == Replaced::All
-                    && self.sdk_dirs.iter().any(|folder| folder.join(name).is_file()) =>
+                if name == ALL_OF_CUB && self.replaced == Replaced::All && self.install.sdk_has(name) =>
             {
                 "#include <hipkern/cub/real.h>".into()
             }

@@ -36,6 +36,8 @@ impl Walk {
     pub(super) fn builtin(&mut self, builtin: &Builtin, arguments: &[Expr]) -> Fact {
         let mut facts: Vec<Fact> = arguments.iter().map(|argument| self.value(argument)).collect();
         if builtin.role == Role::Shares {
+            let share = builtin.storage.filter(|_| builtin.is_checked);
+            self.least_share = self.least_share.into_iter().chain(share).min();
             let rank = position(Axes::RANK);
             facts = facts.into_iter().map(|fact| fact.chosen_by(&rank)).chain([Fact::All(rank.clone())]).collect();
         }

@@ -12,7 +12,6 @@ mod values;
 use facts::{Fact, Leaf, Target};
 
 use super::ir::{At, Axes, Function, Label, Spread, Unit, types};
-use crate::abi::Ty;
 
 /// What holds for the whole kernel.
 pub(super) struct Analysis {
@@ -26,6 +25,8 @@ pub(super) struct Analysis {
     pub holders: Vec<Holder>,
     /// Each with whether all threads of the grid are sure to come to it together.
     pub grid_barriers: Vec<(At, bool)>,
+    /// The fewest elements that a thread takes in a `gpu::block_load` or a `gpu::block_store`.
+    pub least_share: Option<usize>,
 }
 
 /// A statement's place in the order of the walk.
@@ -92,6 +93,7 @@ struct Walk {
     /// From where on some threads may have returned, if only whole blocks.
     first_exit: Option<Tick>,
     grid_barriers: Vec<(At, bool)>,
+    least_share: Option<usize>,
     /// What decides when each loop ends, by its start.
     exits: std::collections::HashMap<Tick, Leaf>,
     used: Leaf,
@@ -108,7 +110,7 @@ pub(super) fn unit(unit: &mut Unit) -> Analysis {
     let kernel = &unit.functions[unit.functions.len() - 1];
     let buffer = Fact::All(Leaf { targets: [Target::Global].into(), ..Leaf::default() });
     let argument = |param: &usize| match &kernel.variables[*param].ty {
-        Ty::Ref(target, _) if unit.is_elementwise && !matches!(**target, Ty::Slice(_)) => Fact::SAME,
+        ty if unit.is_elementwise && types::refers_to_one(ty) => Fact::SAME,
         ty if types::holds_reference(ty) => buffer.clone(),
         _ => Fact::SAME,
     };
@@ -140,6 +142,7 @@ pub(super) fn unit(unit: &mut Unit) -> Analysis {
         claims: walk.claims,
         holders,
         grid_barriers: walk.grid_barriers,
+        least_share: walk.least_share,
     }
 }
 

@@ -149,6 +149,11 @@ pub fn is_countable(ty: &Ty) -> bool {
     is_countable
 }
 
+/// Whether it is a reference to a single value, and not to a slice.
+pub fn refers_to_one(ty: &Ty) -> bool {
+    matches!(ty, Ty::Ref(target, _) if !matches!(**target, Ty::Slice(_)))
+}
+
 /// The iterator that a `for` loop makes of it.
 pub fn iterator(ty: &Ty) -> Ty {
     match ty {

@@ -1,8 +1,9 @@
 //! The kernels around the body of an elementwise one.
 
 use super::Writer;
-use crate::abi::{Param, Passing, Ty};
+use crate::abi::{Param, Passing};
 use crate::rust::elementwise::chunk;
+use crate::rust::ir::types;
 
 /// The ending of each one's name, and its function in `hipkern/rust/elementwise.h`.
 pub(super) const FORMS: [(&str, &str); 2] = [("kernel", "each_strided"), ("kernel_dense", "each_dense")];
@@ -14,11 +15,10 @@ impl Writer<'_, '_> {
         self.out.printer.headers.insert("elementwise");
         let mut parameters = self.parameters(params);
         let names = Vec::from_iter(function.params.iter().map(|param| self.names.variable(*param)));
-        let is_element = |ty: &Ty| matches!(ty, Ty::Ref(target, _) if !matches!(**target, Ty::Slice(_)));
         let mut own = Vec::new();
         let mut operands = Vec::new();
         for (param, name) in function.params.iter().zip(&names) {
-            if is_element(&function.variables[*param].ty) {
+            if types::refers_to_one(&function.variables[*param].ty) {
                 own.push(self.declaration(*param));
                 operands.push(format!("rs::operand<{}>({name})", operands.len()));
             }

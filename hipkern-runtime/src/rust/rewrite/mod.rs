@@ -14,7 +14,7 @@ mod waits;
 
 use super::analyse::Analysis;
 use super::builtin::{Builtin, Role};
-use super::ir::{self, Action, At, Axes, Callee, Company, Expr, Function, Kind, Statement, Unit};
+use super::ir::{self, Action, At, Axes, Callee, Company, Expr, Function, Statement, Unit};
 use super::proof::Proof;
 use crate::error::{Location, Result};
 
@@ -46,7 +46,7 @@ pub(super) fn unit(
 ) -> Result<Findings> {
     let mut findings = Findings { limits: repeats(analysis), ..Findings::default() };
     findings.is_cooperative = !analysis.grid_barriers.is_empty();
-    findings.least_share = least_share(unit);
+    findings.least_share = analysis.least_share;
     refusals::check(unit, analysis)?;
     shared::refuse_overlaps(analysis)?;
     shared::place(unit, most_static_bytes, &mut findings)?;
@@ -57,26 +57,6 @@ pub(super) fn unit(
     open_with(unit, opening);
     waits::heed_faults(unit);
     Ok(findings)
-}
-
-fn least_share(unit: &Unit) -> Option<usize> {
-    let share = |own: &Builtin| own.storage.filter(|_| own.role == Role::Shares && own.is_checked);
-    let mut all = Vec::new();
-    let mut note = |action: &Action| {
-        if let Action::Call { callee: Callee::Builtin(own), .. } = action {
-            all.extend(share(own));
-        }
-        action.exprs().into_iter().any(|expr| {
-            expr.any(&mut |part| {
-                if let Kind::Builtin(own, _) = &part.kind {
-                    all.extend(share(own));
-                }
-                false
-            })
-        })
-    };
-    unit.functions.iter().for_each(|function| _ = ir::any(&function.body, &mut note));
-    all.into_iter().min()
 }
 
 /// Gives loops the forms that compilers unroll, with the checks that the prover has left outside them.
