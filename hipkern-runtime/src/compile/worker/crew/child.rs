@@ -2,13 +2,14 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use super::system;
 use crate::compile::job::Job;
 use crate::compile::worker::{STACK_SIZE, run_here};
+use crate::sync::lock;
 use crate::wire::Wire;
 
 /// Set to [`TOKEN`] for a worker.
@@ -21,7 +22,7 @@ pub(super) fn serve_if_asked() {
     if env::var_os(VARIABLE).is_some_and(|token| token == TOKEN) && system::can_start() {
         let folder = env::current_dir().unwrap_or_default();
         _ = serve(&folder);
-        system::end(&folder);
+        end(&folder);
     }
 }
 
@@ -32,12 +33,19 @@ fn serve(folder: &Path) -> io::Result<()> {
     thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
         let serve = || jobs.iter().try_for_each(|job| send(&mut replies, &run_here(&job, Some(folder.join(OUTPUT)))));
         _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(serve));
-        system::end(&folder)
+        end(&folder)
     })?;
     // This thread only reads, so it sees the parent go even while the compiler hangs.
     loop {
         sender.send(receive(&mut input)?).map_err(io::Error::other)?;
     }
+}
+
+/// Both threads come here when the parent goes. The second waits, or it would exit with the folder half removed.
+fn end(folder: &Path) -> ! {
+    static ENDING: Mutex<()> = Mutex::new(());
+    let _alone = lock(&ENDING);
+    system::end(folder)
 }
 
 /// The job's thread may be writing there still, so it looks again.
