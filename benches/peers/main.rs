@@ -5,6 +5,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod kernels;
+#[path = "../common/numbers.rs"]
+mod numbers;
+#[path = "../common/python.rs"]
 mod python;
 mod winners;
 
@@ -13,25 +16,13 @@ use std::time::Duration;
 use common::quartiles;
 use hipkern::prelude::*;
 use hipkern::{Bench, Result, Vendor};
+use numbers::{input, number};
 use python::Python;
 
 /// Far more than a cache holds.
 const ELEMENTS: usize = 1 << 27;
 /// Every so many elements of a result are checked, as in peers.py.
 const STEP: usize = 1_000_003;
-
-/// The element at `index` of an input, from -2 to 2.
-#[hip_device]
-fn number<T: Float>(seed: usize, index: usize) -> T {
-    let word = ((index + seed * 7919) as u32).wrapping_mul(2_654_435_761);
-    let word = (word ^ word >> 15).wrapping_mul(739_982_445);
-    T::from_f32((word >> 8) as f32 / (1 << 22) as f32 - 2.0)
-}
-
-#[hip_kernel(elementwise)]
-fn fill<T: Float>(seed: usize, out: &mut T) {
-    *out = number(seed, gpu::index());
-}
 
 struct Contest<'a> {
     stream: &'a Stream,
@@ -110,17 +101,15 @@ impl Contest<'_> {
         Ok(())
     }
 
-    fn input<T: Float>(&self, seed: usize, count: usize) -> Result<Buffer<T>> {
-        let mut all = self.stream.zeros(count)?;
-        fill(self.stream, seed, &mut all)?;
-        Ok(all)
-    }
-
     fn elementwise<T: Float>(&mut self, ty: &str) -> Result<()> {
         const WIDTH: usize = 4096;
         let stream = self.stream;
         let shape = [ELEMENTS / WIDTH, WIDTH];
-        let [x, other, bias] = [self.input::<T>(1, ELEMENTS + 1)?, self.input(2, ELEMENTS + 1)?, self.input(4, WIDTH)?];
+        let [x, other, bias] = [
+            input::<T>(self.stream, 1, ELEMENTS + 1)?,
+            input(self.stream, 2, ELEMENTS + 1)?,
+            input(self.stream, 4, WIDTH)?,
+        ];
         let value = |seed: usize, at: usize| number::<T>(seed, at).to_f64();
         let size = ELEMENTS * size_of::<T>();
         let job = |name, bytes, expected| Job { name, ty, shape, results: (ELEMENTS, STEP), bytes, expected };
@@ -143,7 +132,8 @@ impl Contest<'_> {
     fn rows<T: Float>(&mut self, ty: &str, width: usize) -> Result<()> {
         let rows = ELEMENTS / width;
         let shape = [rows, width];
-        let [x, gain, bias] = [self.input::<T>(1, rows * width)?, self.input(3, width)?, self.input(4, width)?];
+        let [x, gain, bias] =
+            [input::<T>(self.stream, 1, rows * width)?, input(self.stream, 3, width)?, input(self.stream, 4, width)?];
         let x = x.tensor(shape)?;
         let value = |seed: usize, at: usize| number::<T>(seed, at).to_f64();
         let row = |row: usize| (row * width..(row + 1) * width).map(|at| value(1, at));
@@ -180,7 +170,9 @@ impl Contest<'_> {
 
 fn main() -> Result<()> {
     let stream = Device::best()?.stream()?;
-    let Some(python) = (stream.device().vendor() != Vendor::Cpu).then(Python::start).flatten() else {
+    let Some(python) =
+        (stream.device().vendor() != Vendor::Cpu).then(|| Python::start(include_str!("peers.py"))).flatten()
+    else {
         println!("this benchmark needs a GPU, and a `python3` that has Triton and PyTorch");
         return Ok(());
     };
@@ -188,7 +180,7 @@ fn main() -> Result<()> {
     let wanted = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let mut contest = Contest { stream: &stream, python, wanted };
     if contest.wants("winners") {
-        winners::compare(&stream, &contest.input(1, ELEMENTS)?)?;
+        winners::compare(&stream, &input(&stream, 1, ELEMENTS)?)?;
     }
     contest.elementwise::<f32>("f32")?;
     contest.elementwise::<f16>("f16")?;

@@ -15,20 +15,12 @@ import triton
 import triton.language as tl
 
 STEP: int = 1_000_003
-TYPES: dict[str, torch.dtype] = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
 WARPS: list[int] = [1, 2, 4, 8, 16, 32]
 FLAT: list[triton.Config] = [
     triton.Config({"BLOCK": block}, num_warps=warps) for block in [512, 1024, 2048, 4096] for warps in [4, 8]
 ]
 BY_ROW: list[triton.Config] = [triton.Config({}, num_warps=warps) for warps in WARPS]
 Run = Callable[[], torch.Tensor]
-
-
-def numbers(seed: int, count: int, dtype: torch.dtype) -> torch.Tensor:
-    """As `number` in main.rs."""
-    word = (torch.arange(count, device="cuda") + seed * 7919) * 2654435761 & 0xFFFFFFFF
-    word = (word ^ word >> 15) * 739982445 & 0xFFFFFFFF
-    return ((word >> 8).float() / (1 << 22) - 2).to(dtype)
 
 
 @triton.autotune(FLAT, key=["n"], warmup=2, rep=8)

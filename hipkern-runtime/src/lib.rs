@@ -46,7 +46,7 @@ pub use kernel::{
 };
 pub use object::{CodeObject, Origin};
 pub use program::Program;
-pub use settings::Settings;
+pub use settings::{Settings, TileInstructions};
 pub use target::{Target, Vendor};
 pub use types::{DevicePtr, DeviceType, Plain, vector};
 

@@ -46,6 +46,29 @@ pub struct Settings {
     pub line_info: bool,
     /// What a tuned launch does that has no stored winner. `HIPKERN_TUNE`.
     pub tune: Tune,
+    /// The best instructions for the tiles of kernels that are translated from now on. `HIPKERN_TILES`.
+    pub tile_instructions: TileInstructions,
+}
+
+/// Which instructions tiles may use. The lesser ones are for telling a fault of the better ones from one of the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TileInstructions {
+    /// The best that the target has. This is the default.
+    Best,
+    /// On Hopper, those of sm_80. `HIPKERN_TILES=mma`.
+    Mma,
+    /// No matrix instructions. `HIPKERN_TILES=plain`.
+    Plain,
+}
+
+fn tile_instructions(text: &str) -> Option<TileInstructions> {
+    match text {
+        "best" => Some(TileInstructions::Best),
+        "mma" => Some(TileInstructions::Mma),
+        "plain" => Some(TileInstructions::Plain),
+        _ => None,
+    }
 }
 
 /// What a tuned launch does that has no stored winner.
@@ -144,6 +167,8 @@ impl Settings {
                 .unwrap_or(Emit::ALL.into()),
             line_info: switch("HIPKERN_LINE_INFO")?.unwrap_or(false),
             tune: variable("HIPKERN_TUNE", "0, 1 or show", tune)?.unwrap_or(Tune::On),
+            tile_instructions: variable("HIPKERN_TILES", "best, mma or plain", tile_instructions)?
+                .unwrap_or(TileInstructions::Best),
         })
     }
 }

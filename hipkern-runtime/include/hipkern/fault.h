@@ -146,10 +146,14 @@ HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsi
 
 #endif
 
-// Records the fault, and ends the calling thread.
-[[noreturn]] HIPKERN_INLINE void fail(fault_sink sink, unsigned kind, unsigned site,
-                                      unsigned long long first, unsigned long long second) {
-    record_fault(sink, kind, site, first, second);
+#if defined(HIPKERN_BEFORE_EXIT)
+HIPKERN_INLINE void before_exit();
+#endif
+
+[[noreturn]] HIPKERN_INLINE void exit_thread() {
+#if defined(HIPKERN_BEFORE_EXIT)
+    before_exit();
+#endif
 #if defined(HIPKERN_AMD)
     __builtin_amdgcn_endpgm();
 #elif defined(HIPKERN_NVIDIA)
@@ -158,6 +162,13 @@ HIPKERN_INLINE void end_wave(fault_sink sink, unsigned kind, unsigned site, unsi
     cpu::exit_thread();
 #endif
     __builtin_unreachable();
+}
+
+// Records the fault, and ends the calling thread.
+[[noreturn]] HIPKERN_INLINE void fail(fault_sink sink, unsigned kind, unsigned site,
+                                      unsigned long long first, unsigned long long second) {
+    record_fault(sink, kind, site, first, second);
+    hipkern::exit_thread();
 }
 
 }  // namespace hipkern

@@ -71,7 +71,7 @@ impl Printer {
                 self.list(types, words)?
             }
             // The state of an iterator cannot be read.
-            Ty::Library(..) | Ty::Slice(_) | Ty::Ref(_, true) | Ty::Inferred => return None,
+            Ty::Library(..) | Ty::Count(_) | Ty::Slice(_) | Ty::Ref(_, true) | Ty::Inferred => return None,
         };
         Some(format!("{name}{{{parts}}}"))
     }

@@ -32,9 +32,13 @@ impl Printer {
             Ty::Array(element, count) => format!("hipkern::like::array<{}, {count}>", self.pattern(&element)),
             Ty::Struct(of) => self.struct_pattern(&of),
             // No kernel takes such a type, and nothing fits this.
-            Ty::Enum(..) | Ty::Slice(_) | Ty::Ref(..) | Ty::Library(..) | Ty::Record(_) | Ty::Inferred => {
-                "hipkern::like::sized<0>".into()
-            }
+            Ty::Enum(..)
+            | Ty::Slice(_)
+            | Ty::Ref(..)
+            | Ty::Library(..)
+            | Ty::Count(_)
+            | Ty::Record(_)
+            | Ty::Inferred => "hipkern::like::sized<0>".into(),
         }
     }
 

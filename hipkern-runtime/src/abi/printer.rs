@@ -86,12 +86,16 @@ impl Printer {
             Ty::Record(of) => self.record(of),
             // Only a variable that never gets a value still has this type.
             Ty::Inferred => "rs::unit".into(),
+            Ty::Count(count) => count.to_string(),
             Ty::Library(name, arguments) => {
                 match *name {
                     "dim3" => _ = self.headers.insert("threads"),
                     "line" => _ = self.headers.insert("print"),
                     "team" => _ = self.headers.insert("waves"),
                     "unit" | "tuple" | "option" => {}
+                    _ if name.starts_with("tile") || matches!(*name, "staged" | "tensor_map") => {
+                        _ = self.headers.insert("tiles")
+                    }
                     _ if name.starts_with("range") => {}
                     _ => _ = self.headers.insert("iterators"),
                 }

@@ -48,6 +48,8 @@ pub enum Adapter {
     Inspect,
     Map,
     MapWhile,
+    /// `gpu::pipeline`, which adapts nothing.
+    Pipeline,
     Skip,
     SkipWhile,
     StepBy,

@@ -24,6 +24,8 @@ pub enum Ty {
     Struct(Box<Struct>),
     /// A template in `hipkern/rust/`, with its arguments.
     Library(&'static str, Vec<Ty>),
+    /// A number among those arguments.
+    Count(usize),
     /// A type that only a Rust body has.
     Record(Arc<Record>),
     /// A closure, or an iterator that runs in sequence. rustc cannot say which, but the value does.
@@ -99,7 +101,7 @@ impl Ty {
             Self::Array(element, count) => (element.size() * count, element.layout().1),
             Self::Struct(of) => (of.size, of.align),
             Self::Record(of) => of.layout.as_ref().map_or((0, 1), |layout| (layout.size, layout.align)),
-            Self::Slice(_) | Self::Ref(..) | Self::Library(..) | Self::Inferred => (0, 1),
+            Self::Slice(_) | Self::Ref(..) | Self::Library(..) | Self::Count(_) | Self::Inferred => (0, 1),
         }
     }
 
@@ -127,7 +129,7 @@ impl Ty {
     /// Whether a struct or an enum of the user's is anywhere in it.
     pub(crate) fn holds_users_type(&self) -> bool {
         match self {
-            Self::Scalar(_) | Self::Address(_) | Self::Inferred => false,
+            Self::Scalar(_) | Self::Address(_) | Self::Count(_) | Self::Inferred => false,
             Self::Enum(..) | Self::Record(_) => true,
             Self::Struct(of) => !matches!(of.form, Form::Vector(_)),
             Self::Array(inside, _) | Self::Slice(inside) | Self::Ref(inside, _) => inside.holds_users_type(),
@@ -152,6 +154,7 @@ impl fmt::Display for Ty {
             Self::Ref(target, mutable) => write!(f, "&{}{target}", if *mutable { "mut " } else { "" }),
             Self::Struct(of) => of.fmt(f),
             Self::Record(of) => f.write_str(of.name),
+            Self::Count(count) => count.fmt(f),
             Self::Inferred => f.write_str("_"),
         }
     }

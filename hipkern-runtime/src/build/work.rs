@@ -8,6 +8,7 @@ use crate::compile::{Batch, compile_batch, compiler, describe, generic, in_paral
 use crate::error::{ErrorKind, Result};
 use crate::kernel::{Kernel, family};
 use crate::program::Program;
+use crate::rust::tiles::Form;
 use crate::settings::Settings;
 use crate::target::Target;
 
@@ -99,10 +100,12 @@ fn plan(kernels: &[Kernel], targets: &[Target]) -> Result<Vec<Work>> {
     let mut programs = BTreeMap::<_, Program>::new();
     for target in targets {
         for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
-            let plan = &kernel.build(target)?.plan;
-            let program =
-                programs.entry((plan.source_id.clone(), target.clone())).or_insert_with(|| plan.program.clone());
-            program.entries.extend(plan.program.entries.iter().cloned());
+            for form in Form::usual(kernel.build(target)?.plan.sources().len()) {
+                let plan = &kernel.build_as(target, form)?.plan;
+                let program =
+                    programs.entry((plan.source_id.clone(), target.clone())).or_insert_with(|| plan.program.clone());
+                program.entries.extend(plan.program.entries.iter().cloned());
+            }
         }
     }
     let finish = |((source_id, target), mut program): ((String, Target), Program)| {

@@ -12,6 +12,7 @@ use super::access::{Access, Gates, Mode, OwnedAccess};
 use super::arg::Arg;
 use super::capture::{Action, Recording, Step};
 use super::fault::Label;
+use super::feeds::{self, Feeds};
 use super::loans::Lent;
 use super::module::{Image, Loaded};
 use super::profile::Work;
@@ -20,7 +21,7 @@ use super::recorded::RecordedLaunch;
 use super::{Device, Stream};
 use crate::abi::{Convention, Param, Slot};
 use crate::driver::record::Sink;
-use crate::driver::{Geometry, Handle, OwnedArgs, RawFunction};
+use crate::driver::{Geometry, Handle, OwnedArgs, RawFunction, TensorMap};
 use crate::error::{Error, Result, bail, cold};
 use crate::rust::Axes;
 use crate::rust::proof::Proof;
@@ -29,6 +30,9 @@ use crate::target::Vendor;
 
 /// The most parameters of a kernel. The macro has the same number.
 const MOST_PARAMS: usize = 128;
+
+/// NVIDIA's compiler refuses more than 32 KiB of arguments.
+const MOST_MAPS: usize = (32 << 10) / size_of::<TensorMap>();
 
 /// Stands for the sink of a launch that has no check.
 static NO_SINK: [u64; size_of::<Sink>() / 8] = [0; size_of::<Sink>() / 8];
@@ -57,6 +61,8 @@ pub(crate) struct Launchable {
     /// Set once it may use more shared memory than kernels have by default. The second is for its proved form.
     has_more_shared: [AtomicBool; 2],
     proved: Option<Proved>,
+    /// Those of a kernel that has a form for each way in which its tensors can lie.
+    feeds: Option<Box<Feeds>>,
     /// Whether a length follows each Rust parameter.
     has_length: Box<[bool]>,
     /// The size of each C++ parameter.
@@ -117,6 +123,7 @@ impl Launchable {
             has_addresses: params.iter().any(|param| param.ty.holds_address()),
             has_more_shared: Default::default(),
             proved: None,
+            feeds: None,
             has_length: params.iter().map(|param| param.slots(convention).contains(&Slot::Length)).collect(),
             sizes: sizes.into(),
             module: module.clone(),
@@ -138,6 +145,20 @@ impl Launchable {
         let fits = raw.static_shared_bytes <= self.raw.static_shared_bytes;
         self.proved = fits.then(|| Proved::new(raw, proof, wave_size));
         Ok(())
+    }
+
+    /// Makes it one form of its kernel. Its maps go ahead of the sink.
+    pub fn add_feeds(&mut self, feeds: Feeds) {
+        let (sink, others) = self.sizes.split_last().expect("a Rust body has a sink");
+        let maps = feeds.maps.iter().map(|_| size_of::<TensorMap>());
+        self.sizes = others.iter().copied().chain(maps).chain([*sink]).collect();
+        self.feeds = Some(Box::new(feeds));
+    }
+
+    /// Whether it is the form of its kernel that `args` need.
+    #[inline]
+    pub fn serves(&self, args: &[Arg]) -> bool {
+        self.feeds.as_ref().is_none_or(|own| feeds::form_of(&own.sources, args) == own.form)
     }
 
     #[inline]
@@ -190,10 +211,43 @@ impl Launchable {
     /// # Safety
     ///
     /// The stream must be of its device, the geometry within its limits, and the arguments of its
-    /// parameters' types. The kernel must be sound to run with them.
+    /// parameters' types and such as it [`serves`](Self::serves). The kernel must be sound to run with them.
     #[inline]
     pub unsafe fn launch(&self, stream: &Stream, geometry: Option<&Geometry>, args: &[Arg]) -> Result<()> {
-        let mut pointers = [MaybeUninit::<*const c_void>::uninit(); 2 * MOST_PARAMS + 1];
+        // SAFETY: the caller's duties.
+        unsafe {
+            match self.feeds.as_ref().filter(|_| geometry.is_some()) {
+                Some(feeds) => self.launch_fed(feeds, stream, geometry, args),
+                None => self.launch_with(stream, geometry, args, &[]),
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::launch`].
+    #[inline(never)]
+    unsafe fn launch_fed(&self, own: &Feeds, stream: &Stream, geometry: Option<&Geometry>, args: &[Arg]) -> Result<()> {
+        let mut maps = SmallVec::<[TensorMap; 4]>::new();
+        for map in &own.maps {
+            maps.push(feeds::describe(&self.device, map, args).map_err(|error| self.refused(stream, error))?);
+        }
+        // SAFETY: the caller's duties.
+        unsafe { self.launch_with(stream, geometry, args, &maps) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::launch`], with the `maps` of its feeds.
+    #[inline(always)]
+    unsafe fn launch_with(
+        &self,
+        stream: &Stream,
+        geometry: Option<&Geometry>,
+        args: &[Arg],
+        maps: &[TensorMap],
+    ) -> Result<()> {
+        let mut pointers = [MaybeUninit::<*const c_void>::uninit(); 2 * MOST_PARAMS + MOST_MAPS + 1];
         let mut count = 0;
         let mut push = |pointer: *const c_void| {
             pointers[count].write(pointer);
@@ -215,6 +269,7 @@ impl Launchable {
                 is_clean &= !region.allocation.provenance.is_marked();
             }
         }
+        maps.iter().for_each(|map| push(std::ptr::from_ref(map).cast()));
         let Some(geometry) = geometry else { return Ok(()) };
         // SAFETY: the first `count` pointers were written, and there is room for one more.
         let pointers = unsafe {

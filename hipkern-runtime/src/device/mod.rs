@@ -9,6 +9,7 @@ mod capture;
 mod command;
 mod event;
 pub(crate) mod fault;
+pub(crate) mod feeds;
 mod foreign;
 mod global;
 mod graph;

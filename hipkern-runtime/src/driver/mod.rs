@@ -75,6 +75,21 @@ pub(crate) struct Geometry {
     pub cooperative: bool,
 }
 
+/// A tensor with three axes, the fastest first, and the part of it that one copy moves.
+pub(crate) struct TensorBox {
+    pub address: u64,
+    pub element_bytes: usize,
+    pub shape: [u64; 3],
+    /// Those of the later axes, in bytes.
+    pub strides: [u64; 2],
+    pub sides: [u32; 3],
+}
+
+/// `CUtensorMap`.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct TensorMap([u64; 16]);
+
 /// A value that is written over and over.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pattern {
@@ -149,6 +164,11 @@ pub(crate) trait Driver: Send + Sync {
         sizes: &[usize],
         stream: Handle,
     ) -> Result<()>;
+
+    /// What the copy engine needs to move boxes of `tensor`, swizzled by their width and with zeros beyond its edges.
+    fn describe_tensor(&self, _tensor: &TensorBox) -> Result<TensorMap> {
+        Err(error!(Unsupported, "this driver has no tensor maps"))
+    }
 
     /// A graph of the work that `record` puts on the stream that it is given, which is all that it may do.
     /// `None` if the driver has no graphs, or made one with fewer than `nodes` nodes.

@@ -16,6 +16,7 @@
 //! | the whole grid | [`grid_barrier`] |
 //! | quick arithmetic | [`rsqrt`], [`erf`], [`fast_exp`], [`dot4`], [`packed_add`] and its like, [`fp8`] |
 //! | shapes and strides | [`Tensor`], [`TensorMut`] |
+//! | matrix cores | [`Tile`], [`pipeline`](fn@pipeline), [`block_idx_grouped`] |
 //!
 //! A function that works across a wave counts the lanes that come to it together: those that have not
 //! returned, and in a branch only that branch's. One that works across a block counts the threads that
@@ -23,7 +24,8 @@
 
 /// Declares the twins of methods: see `Called`. `as` gives their `Takes`, if the receiver is not `self`.
 macro_rules! twins {
-    (as $own:ty, $mode:ty: $($vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
+    (as $own:ty, $mode:ty: $($(#[$attribute:meta])* $vis:vis fn $twin:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty $(where [$($bounds:tt)*])? = $builtin:expr;)*) => {$(
+        $(#[$attribute])*
         #[doc(hidden)]
         #[inline]
         $vis fn $twin $(<$($generics)*>)? ($($params)*)
@@ -94,9 +96,11 @@ mod number;
 mod operators;
 mod options;
 mod orders;
+mod pipelines;
 mod shares;
 pub(crate) mod standard;
 mod threads;
+mod tiles;
 mod waves;
 
 pub use arithmetic::*;
@@ -106,8 +110,10 @@ pub use float::Float;
 pub use int::Int;
 pub use memory::*;
 pub use number::Number;
+pub use pipelines::*;
 pub use shares::*;
 pub use threads::*;
+pub use tiles::{Factor, Matrix, Tile};
 pub use waves::*;
 
 pub use crate::tensor::{Tensor, TensorMut};

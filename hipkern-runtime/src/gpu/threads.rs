@@ -61,6 +61,9 @@ functions! { "threads":
     fn thread_idx() -> Dim3 => [.role(Position(&Axes::THREAD))];
     /// The block's position in the grid.
     fn block_idx() -> Dim3 => [.role(Position(&Axes::BLOCK))];
+    /// The block's position in another order of the same grid, in which blocks that run at one time are close along both
+    /// x and y. In a large matrix product they then find more of their tiles in the cache.
+    fn block_idx_grouped() -> Dim3 => [.role(Position(&Axes::BLOCK))];
     /// The threads of a block.
     fn block_dim() -> Dim3 => [.role(Extent(&[Axes::NONE, Axes::THREAD[1], Axes::THREAD[2]]))];
     /// The blocks of the grid.

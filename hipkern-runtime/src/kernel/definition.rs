@@ -11,6 +11,7 @@ use crate::error::{Location, Result, bail};
 use crate::program::{Entry, Program};
 use crate::reading::Readings;
 use crate::rust::Findings;
+use crate::rust::tiles::{Form, Source};
 use crate::settings::Settings;
 use crate::target::{Target, Vendor};
 
@@ -59,6 +60,11 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn entry(&self) -> &Entry {
         &self.program.entries[0]
+    }
+
+    /// The tensors whose strides decide which form of it a launch needs.
+    pub fn sources(&self) -> &[Source] {
+        self.findings.tiling.as_ref().map_or(&[], |tiling| &tiling.sources)
     }
 
     /// As `HIPKERN_CHECK=1` has it.
@@ -118,7 +124,7 @@ impl Definition {
         Ok(recipe)
     }
 
-    pub(super) fn plan(&self, target: &Target) -> Result<Plan> {
+    pub(super) fn plan(&self, target: &Target, form: Form) -> Result<Plan> {
         let recipe = self.recipe(target)?;
         let is_for_rust = |param: &&Param| param.passing == Passing::One || param.ty.holds_record();
         let is_rust = matches!(recipe.body, Body::Rust(_));
@@ -188,7 +194,7 @@ impl Definition {
         };
         let program = &mut plan.program;
         match recipe.body {
-            Body::Rust(describe) => translated::write(&mut plan, recipe, &self.params, &describe(), target)?,
+            Body::Rust(describe) => translated::write(&mut plan, recipe, &self.params, &describe(), target, form)?,
             Body::Inline(body) => {
                 let mut text = inline::Writer::new(&mut program.map, recipe.includes);
                 program.entries = vec![text.kernel(self, preamble, body, block)];

@@ -47,6 +47,17 @@ impl Kernel {
         Ok(self.build(target)?.plan.findings.atomics.clone())
     }
 
+    /// How its tiles are loaded and multiplied on `target`, and why not faster: a line for each pipeline and each product.
+    ///
+    /// That is for tensors that lie by rows. The first launch with other strides logs its own lines. It needs no compiler.
+    ///
+    /// # Errors
+    ///
+    /// As [`atomic_assignments`](Self::atomic_assignments).
+    pub fn tile_paths(&self, target: &Target) -> Result<Vec<String>> {
+        Ok(self.build(target)?.plan.findings.tiling.iter().flat_map(|tiling| tiling.report.clone()).collect())
+    }
+
     /// Compares its code for `target` with its `budget(..)`, as build.rs does for each arch.
     ///
     /// A launch does not: with another compiler, slow code serves users better than none.

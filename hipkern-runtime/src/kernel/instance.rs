@@ -14,12 +14,14 @@ use crate::abi::Convention;
 use crate::device::Device;
 use crate::device::arg::Arg;
 use crate::device::fault::Label;
+use crate::device::feeds::{self, Feeds};
 use crate::device::launchable::Launchable;
 use crate::device::module::{Loaded, Sharing};
 use crate::error::{ErrorKind, Result, bail, error};
 use crate::object::{CodeObject, Origin};
 use crate::reading::Readings;
 use crate::runtime::Part;
+use crate::rust::tiles::Form;
 use crate::settings::Settings;
 use crate::sync::{GrowingMap, Memo};
 use crate::target::{Target, Vendor};
@@ -32,8 +34,8 @@ const MOST_BUILDS: usize = 32;
 pub struct Instance {
     /// A device has one for each build.
     ready: GrowingMap<Device, (Readings, Launchable)>,
-    /// A target has several only if a value that the host works out has changed.
-    builds: GrowingMap<Target, Build>,
+    /// A form has several only if a value that the host works out has changed.
+    builds: GrowingMap<(Target, Form), Build>,
     define: fn() -> Definition,
     definition: OnceBox<Definition>,
     /// The address of its function's [`Instances`].
@@ -70,7 +72,7 @@ pub fn instance<Key: 'static>(instances: &'static Instances, _: Key, define: fn(
 /// `args` must be of the types of the kernel's parameters, and the kernel sound to run with them.
 pub unsafe fn launch(kernel: Kernel, launch: &Launch, args: &[Arg]) -> Result<()> {
     // SAFETY: the caller's duties, and the kernel is loaded on the stream's device.
-    unsafe { launch.run(kernel.launchable(launch.stream.device())?, args) }
+    unsafe { launch.run(kernel.launchable_for(launch.stream.device(), args)?, args) }
 }
 
 impl Instance {
@@ -94,7 +96,17 @@ impl Kernel {
 
     /// Its build for `target` and the values that its options have now.
     pub(crate) fn build(&self, target: &Target) -> Result<&'static Build> {
-        let builds = || self.0.builds.iter().filter(|(other, _)| *other == target).map(|(_, build)| build);
+        self.build_as(target, Form::default())
+    }
+
+    /// The same, in the form that `args` need.
+    pub(super) fn build_for(&self, target: &Target, args: &[Arg]) -> Result<&'static Build> {
+        self.build_as(target, feeds::form_of(self.build(target)?.plan.sources(), args))
+    }
+
+    pub(crate) fn build_as(&self, target: &Target, form: Form) -> Result<&'static Build> {
+        let is_own = |(other, theirs): &(Target, Form)| other == target && *theirs == form;
+        let builds = || self.0.builds.iter().filter(|(key, _)| is_own(key)).map(|(_, build)| build);
         let mut what = String::new();
         // Another thread may change a value just as it is read.
         for _ in 0..3 {
@@ -108,12 +120,12 @@ impl Kernel {
                     self.name()
                 );
             }
-            let build = Build { plan: self.definition().plan(target)?, code: OnceBox::new() };
+            let build = Build { plan: self.definition().plan(target, form)?, code: OnceBox::new() };
             match build.plan.readings.changed() {
                 Some(changed) => changed.clone_into(&mut what),
                 None => {
-                    let serves = |other: &Target, build: &Build| other == target && build.plan.readings.hold();
-                    return Ok(self.0.builds.insert(target.clone(), build, serves));
+                    let serves = |key: &(Target, Form), build: &Build| is_own(key) && build.plan.readings.hold();
+                    return Ok(self.0.builds.insert((target.clone(), form), build, serves));
                 }
             }
         }
@@ -128,23 +140,40 @@ impl Kernel {
         build.code.get_or_try_init(|| find().map(Box::new)).cloned()
     }
 
-    #[inline]
+    /// Of a kernel with pipelines, it is the form for tensors that lie by rows.
     pub(super) fn launchable(&self, device: &Device) -> Result<&'static Launchable> {
-        match self.0.ready.iter().find(|(other, (readings, _))| *other == device && readings.hold()) {
+        self.launchable_for(device, &[])
+    }
+
+    #[inline]
+    pub(super) fn launchable_for(&self, device: &Device, args: &[Arg]) -> Result<&'static Launchable> {
+        match self
+            .0
+            .ready
+            .iter()
+            .find(|(other, (readings, own))| *other == device && readings.hold() && own.serves(args))
+        {
             Some((_, (_, launchable))) => Ok(launchable),
-            None => self.make_ready(*device),
+            None => self.make_ready(*device, args),
         }
     }
 
     #[cold]
-    fn make_ready(&self, device: Device) -> Result<&'static Launchable> {
+    fn make_ready(&self, device: Device, args: &[Arg]) -> Result<&'static Launchable> {
         device.ready()?;
-        let build = self.build(device.target())?;
+        let mut build = self.build_for(device.target(), args)?;
+        let (module, code) = match self.load_module(build, device) {
+            // build.rs embeds the usual forms, and one that takes any strides.
+            Err(error) if error.kind() == ErrorKind::NoCompiler && !build.plan.sources().is_empty() => {
+                build = self.build_as(device.target(), Form::ANY)?;
+                self.load_module(build, device).map_err(|_| error)?
+            }
+            loaded => loaded?,
+        };
         let plan = &build.plan;
-        let (module, code) = self.load_module(build, device)?;
         // Of a tuned kernel, only the winner matters.
         if !self.definition().is_tuned {
-            self.warn_of_scratch(device.target());
+            self.warn_of_scratch(device.target(), args);
         }
         let name = self.name();
         let symbol =
@@ -165,7 +194,15 @@ impl Kernel {
         {
             launchable.add_proved_form(symbol, proof.clone(), plan.program.options.lanes(device.target()))?;
         }
-        let serves = |other: &Device, (readings, _): &(Readings, Launchable)| *other == device && readings.hold();
+        if let Some(tiling) = &plan.findings.tiling {
+            let level = if tiling.is_slow { log::Level::Warn } else { log::Level::Info };
+            tiling.report.iter().for_each(|line| log::log!(level, "`{}` on {}: {line}", self.name(), device.id()));
+            let form = feeds::form_of(&tiling.sources, args);
+            launchable.add_feeds(Feeds { form, sources: tiling.sources.clone(), maps: tiling.maps.clone() });
+        }
+        let serves = |other: &Device, (readings, own): &(Readings, Launchable)| {
+            *other == device && readings.hold() && own.serves(args)
+        };
         Ok(&self.0.ready.insert(device, (plan.readings.clone(), launchable), serves).1)
     }
 

@@ -7,6 +7,7 @@ use hipkern_source::tokens;
 
 use super::Kernel;
 use super::definition::location;
+use crate::device::arg::Arg;
 use crate::object::{CodeObject, Origin};
 use crate::program::Program;
 use crate::target::{Target, Vendor};
@@ -52,8 +53,8 @@ impl Kernel {
 
     /// Gives that once for each instance: to the logger if there is one, and else on standard error.
     /// build.rs has done so for embedded code.
-    pub(super) fn warn_of_scratch(&self, target: &Target) {
-        let Some(code) = self.build(target).ok().and_then(|build| build.code.get()) else { return };
+    pub(super) fn warn_of_scratch(&self, target: &Target, args: &[Arg]) {
+        let Some(code) = self.build_for(target, args).ok().and_then(|build| build.code.get()) else { return };
         if code.origin() == Origin::Embedded || self.0.is_looked_at.swap(true, Ordering::Relaxed) {
             return;
         }

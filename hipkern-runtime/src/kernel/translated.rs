@@ -7,14 +7,23 @@ use super::recipe::Recipe;
 use crate::abi::{Convention, Param, Passing};
 use crate::error::{Result, bail};
 use crate::program::{Entry, Language};
+use crate::rust::tiles::{Form, Machine};
 use crate::rust::{self, Width, function::Routine};
+use crate::settings::Settings;
 use crate::target::{Target, Vendor};
 
 /// NVIDIA allows 48 KiB of static shared memory. The rest is for that of block functions and `hip!` helpers.
 const NVIDIA_STATIC_BYTES: usize = 40 << 10;
 
 /// Gives `plan`, whose program has the recipe's options, its text.
-pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &Routine, target: &Target) -> Result<()> {
+pub(super) fn write(
+    plan: &mut Plan,
+    recipe: &Recipe,
+    params: &[Param],
+    body: &Routine,
+    target: &Target,
+    form: Form,
+) -> Result<()> {
     let program = &mut plan.program;
     if params.iter().any(|param| param.passing == Passing::Element) {
         if let Some(param) = params.iter().find(|param| param.mutable && param.passing != Passing::Element) {
@@ -32,10 +41,16 @@ pub(super) fn write(plan: &mut Plan, recipe: &Recipe, params: &[Param], body: &R
     opening.preamble(plan.values.preamble);
     let opening = opening.finish();
     let most_static_bytes = if target.vendor() == Vendor::Nvidia { NVIDIA_STATIC_BYTES } else { usize::MAX };
-    let (translation, findings) =
-        rust::translate(body, params, plan.block, most_static_bytes, &mut program.map, &mut plan.readings)?;
-    if program.options.wave.is_none() {
-        program.options.wave = lanes(findings.width, &program.name, target)?;
+    let best = Settings::shared()?.tile_instructions;
+    let wave =
+        |width| program.options.wave.map_or_else(|| lanes(width, &program.name, target), |stated| Ok(Some(stated)));
+    let machine = |width| Ok(Machine::new(target, wave(width)?.unwrap_or(target.wave_size()), best));
+    let setting = rust::Setting { params, block: plan.block, most_static_bytes, machine: &machine, form };
+    let (translation, findings) = rust::translate(body, &setting, &mut program.map, &mut plan.readings)?;
+    program.options.wave = wave(findings.width)?;
+    if let Some(tiling) = findings.tiling.as_ref().filter(|tiling| tiling.is_for_hopper) {
+        program.options.specific = Some("sm_90a".into());
+        program.options.flags.extend(tiling.lands_before_exit.then(|| "-DHIPKERN_BEFORE_EXIT".into()));
     }
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;

@@ -68,6 +68,8 @@ pub(crate) enum Role {
     Wave { is_uniform: bool },
     /// The threads of a block call it together. It may give each the same.
     Block { is_uniform: bool },
+    /// All threads of a block call it, with the same arguments. A tile counts as the same in all of them.
+    Tiles,
 }
 
 /// The function `name` of the header `hipkern/rust/{header}.h`.

@@ -31,6 +31,7 @@ pub(super) fn prepare(unit: &mut Unit) -> Result<()> {
             Role::Position(_)
                 | Role::Extent(_)
                 | Role::Shares
+                | Role::Tiles
                 | Role::Shared { .. }
                 | Role::Wave { .. }
                 | Role::Block { .. }

@@ -9,6 +9,7 @@
 //! | [`elementwise`] | For such a kernel, the same with the element's position as a parameter |
 //! | [`width`] | The size of wave that its literals take for granted |
 //! | [`analyse`] | What differs between threads, noted in that |
+//! | [`tiles`] | For a kernel that has those, the calls that its target and its tensors need |
 //! | [`rewrite`] | What follows for atomics, waves, barriers, shared memory and the places of checks |
 //! | [`prove`] | A second form of the kernel, without the checks that a launch can prove, and the [`proof`] |
 //! | [`print`](mod@print) | C++ |
@@ -28,6 +29,7 @@ pub(crate) mod resolve;
 mod rewrite;
 pub(crate) mod rivals;
 pub(crate) mod slot;
+pub(crate) mod tiles;
 pub(crate) mod traits;
 mod width;
 
@@ -42,29 +44,43 @@ use crate::error::Result;
 use crate::program::SourceMap;
 use crate::reading::Readings;
 
+/// What a kernel is translated for.
+pub(crate) struct Setting<'a> {
+    pub params: &'a [Param],
+    pub block: Option<[u32; 3]>,
+    /// More shared memory than this becomes dynamic.
+    pub most_static_bytes: usize,
+    /// Its target, given the size of wave that the body takes for granted.
+    pub machine: &'a dyn Fn(Width) -> Result<tiles::Machine>,
+    pub form: tiles::Form,
+}
+
 /// The C++ of `kernel`. `map` learns where each line came from, and `readings` what the host worked out.
-///
-/// More shared memory than `most_static_bytes` becomes dynamic.
 pub(crate) fn translate(
     kernel: &Routine,
-    params: &[Param],
-    block: Option<[u32; 3]>,
-    most_static_bytes: usize,
+    setting: &Setting,
     map: &mut SourceMap,
     readings: &mut Readings,
 ) -> Result<(Text, Findings)> {
+    let &Setting { params, block, .. } = setting;
     let mut unit = resolve::kernel(kernel, readings)?;
     if params.iter().any(|param| param.passing == Passing::Element) {
         elementwise::prepare(&mut unit)?;
     }
     let width = width::of(&unit);
+    let machine = (setting.machine)(width)?;
     let analysis = analyse::unit(&mut unit);
-    let mut findings = rewrite::unit(&mut unit, &analysis, block, most_static_bytes)?;
+    let tiling = tiles::unit(&mut unit, &analysis, params, block, &machine, setting.form)?;
+    let mut findings = rewrite::unit(&mut unit, &analysis, block, setting.most_static_bytes)?;
     findings.width = width;
+    findings.tiling = tiling;
     findings.proof = match unit.is_elementwise {
         true => Some(prove::dense(&unit, params)),
+        // Tiles have no checks, and a second form would double the longest compiles.
+        false if findings.tiling.is_some() => None,
         false => prove::unit(&mut unit, params, block),
     };
     rewrite::loops(&mut unit);
+    findings.tiling.iter_mut().for_each(|tiling| tiles::finish(&mut unit, &machine, tiling));
     Ok((print::unit(&unit, params, block, map), findings))
 }

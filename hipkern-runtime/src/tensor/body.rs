@@ -75,6 +75,39 @@ macro_rules! in_bodies {
 }
 in_bodies!(Tensor: &[T], TensorMut: &mut [T]);
 
+macro_rules! parts {
+    ($($axes:literal => $fewer:literal),*) => {$(
+        impl<'a, T: Value> Tensor<'a, T, $axes> {
+            /// In a Rust body: the part at `index` along the first axis, without that axis. The thread fails if there is none.
+            #[track_caller]
+            #[allow(unused_variables)]
+            pub fn at(&self, index: usize) -> Tensor<'a, T, $fewer> {
+                only_on_device()
+            }
+
+            twins! {
+                as Self, ByRef:
+                pub fn at_needs_hip_device(&self, _: usize) -> Tensor<'a, T, $fewer> = tensors::AT;
+            }
+        }
+
+        impl<T: Value> TensorMut<'_, T, $axes> {
+            /// As [`Tensor::at`], for writing.
+            #[track_caller]
+            #[allow(unused_variables)]
+            pub fn at_mut(&mut self, index: usize) -> TensorMut<'_, T, $fewer> {
+                only_on_device()
+            }
+
+            twins! {
+                as Self, ByMut:
+                pub fn at_mut_needs_hip_device(&mut self, _: usize) -> TensorMut<'_, T, $fewer> = tensors::AT;
+            }
+        }
+    )*};
+}
+parts!(2 => 1, 3 => 2, 4 => 3, 5 => 4, 6 => 5);
+
 impl<T, I, const N: usize> IndexMut<I> for TensorMut<'_, T, N>
 where
     Self: Index<I, Output = T>,

@@ -20,6 +20,9 @@ template <class T, class... Rest> RS_FN T dot(usize index, usize stride, Rest...
 template <class... Pairs> RS_FN usize offset(usize, Pairs... pairs) { return rs::dot<usize>(pairs...); }
 template <class... Pairs> RS_FN usize short_offset(usize, Pairs... pairs) { return rs::widened(rs::dot<u32>(pairs...)); }
 
+// The memory of a part of a tensor. Its length stays, since that only bounds the offsets.
+template <class T> RS_FN slice<T> shifted(slice<T> all, usize start) { return {all.data + start, all.length}; }
+
 template <class T> RS_FN slice<T> row(slice<T> all, usize start, usize length, usize) { return {all.data + start, length}; }
 template <class T> RS_FN slice<T> row(slice<T> all, usize start, usize length, usize stride, site at) {
     check(stride == 1 || length <= 1, at, hipkern::fault_row, stride);

@@ -53,6 +53,17 @@ RS_FN dim3 block_idx() { return {u32(RS_BLOCK(x)), u32(RS_BLOCK(y)), u32(RS_BLOC
 RS_FN dim3 block_dim() { return {RS_SIZE(x), RS_SIZE(y), RS_SIZE(z)}; }
 RS_FN dim3 grid_dim() { return {RS_BLOCKS(x), RS_BLOCKS(y), RS_BLOCKS(z)}; }
 
+// Blocks start in the order of x. These go down a band of rows first.
+RS_FN dim3 block_idx_grouped() {
+    constexpr u32 band = 16;
+    const u32 width = RS_BLOCKS(x);
+    if (width >= (1u << 31) / band) return rs::block_idx();
+    const u32 top = u32(RS_BLOCK(y)) / band * band;
+    const u32 height = RS_BLOCKS(y) - top < band ? RS_BLOCKS(y) - top : band;
+    const u32 number = (RS_BLOCK(y) - top) * width + RS_BLOCK(x);
+    return {number / height, top + number % height, u32(RS_BLOCK(z))};
+}
+
 RS_FN usize index() { return RS_GLOBAL(x); }
 RS_FN tuple<usize, usize> index_2d() { return {RS_GLOBAL(x), RS_GLOBAL(y)}; }
 RS_FN tuple<usize, usize, usize> index_3d() { return {RS_GLOBAL(x), RS_GLOBAL(y), RS_GLOBAL(z)}; }

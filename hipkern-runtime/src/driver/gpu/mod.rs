@@ -15,7 +15,7 @@ use memory::Pool;
 pub(crate) use open::count;
 use table::{Table, call, get};
 
-use super::{Driver, Geometry, Handle, Pattern, RawFunction};
+use super::{Driver, Geometry, Handle, Pattern, RawFunction, TensorBox, TensorMap};
 use crate::error::{Result, cold};
 use crate::object::CodeObject;
 use crate::target::Vendor;
@@ -262,6 +262,32 @@ impl Driver for Gpu {
 
     unsafe fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32> {
         Ok(ask!(self, occupancy(function, threads as c_int, shared_bytes as usize))? as u32)
+    }
+
+    fn describe_tensor(&self, tensor: &TensorBox) -> Result<TensorMap> {
+        /// `CU_TENSOR_MAP_L2_PROMOTION_L2_128B`.
+        const PROMOTION: c_int = 2;
+        let TensorBox { address, element_bytes, shape, strides, sides } = tensor;
+        // The codes of the unsigned integers, and of the swizzles from none to 128 bytes.
+        let ty = [0, 1, 2, 4][element_bytes.ilog2() as usize];
+        let swizzle = (sides[0] as usize * element_bytes / 16).ilog2() as c_int;
+        let steps = [1; 3];
+        ask!(
+            self,
+            cuda_tensor_map(
+                ty,
+                3,
+                *address,
+                shape.as_ptr(),
+                strides.as_ptr(),
+                sides.as_ptr(),
+                steps.as_ptr(),
+                0,
+                swizzle,
+                PROMOTION,
+                0
+            )
+        )
     }
 
     unsafe fn launch(

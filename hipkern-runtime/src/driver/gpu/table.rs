@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use libloading::Library;
 
-use crate::driver::Handle;
+use crate::driver::{Handle, TensorMap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::locate::symbol;
 use crate::target::Vendor;
@@ -78,6 +78,8 @@ table! {
     cuda_copy(u64, u64, usize, Handle) = "", "cuMemcpyAsync";
     cuda_copy_peer(u64, Handle, u64, Handle, usize, Handle) = "", "cuMemcpyPeerAsync";
     cuda_set_attribute(Handle, c_int, c_int) = "", "cuFuncSetAttribute";
+    cuda_tensor_map(*mut TensorMap, c_int, u32, u64, *const u64, *const u64, *const u32, *const u32, c_int, c_int, c_int, c_int) =
+        "", "?cuTensorMapEncodeTiled";
 
     stream_create(*mut Handle, c_uint) = "hipStreamCreateWithFlags", "cuStreamCreate";
     stream_destroy(Handle) = "hipStreamDestroy", "cuStreamDestroy_v2";

@@ -157,7 +157,7 @@ impl Request<'_, '_> {
             }
         };
         self.check(index)?;
-        self.tuner.candidates[index].warn_of_scratch(device.target());
+        self.tuner.candidates[index].warn_of_scratch(device.target(), self.args);
         self.tuner
             .chosen
             .get_or_insert(&place, AtomicU64::default)
@@ -172,7 +172,7 @@ impl Request<'_, '_> {
     /// Whether the candidate at `index` compiles, and its launch would be accepted.
     fn check(&self, index: usize) -> Result<()> {
         let launch = (self.launch_of)(index);
-        launch.check(self.tuner.candidates[index].launchable(launch.stream.device())?, self.args)
+        launch.check(self.tuner.candidates[index].launchable_for(launch.stream.device(), self.args)?, self.args)
     }
 
     /// Those that can load the longest slices count as the first. If none fits, the launch of the very first says why.

@@ -7,10 +7,12 @@ use std::time::Duration;
 use super::Request;
 use super::report::{self, Candidate, Progress, Report, Stage};
 use super::store::Key;
+use crate::compile::{Pending, in_background};
 use crate::device::bench::times;
 use crate::device::scratch::Scratch;
 use crate::device::{Event, Graph, Stream, Timing};
 use crate::error::{ErrorKind, Result};
+use crate::kernel::Kernel;
 use crate::kernel::instance::launch;
 use crate::runtime::Part;
 use crate::settings::Settings;
@@ -84,7 +86,7 @@ pub(super) unsafe fn run(request: &Request, key: &Key, settings: &Settings) -> R
     }
     let is_contained = |index: usize| {
         tuner.candidates[index]
-            .launchable(stream.device())
+            .launchable_for(stream.device(), request.args)
             .is_ok_and(|own| own.writes_only_buffers(stream, request.args))
     };
     if !trial.remaining(f64::INFINITY).into_iter().all(is_contained) {
@@ -130,10 +132,20 @@ impl Trial<'_, '_> {
     fn compile(&mut self) {
         let target = (self.request.launch_of)(0).stream.device().target();
         let candidates = &self.request.tuner.candidates;
-        let pending = Vec::from_iter(candidates.iter().map(|kernel| kernel.compile_in_background(target)));
+        let start = |&kernel: &Kernel| {
+            let build = kernel.build_for(target, self.request.args)?;
+            let target = target.clone();
+            Ok(in_background(move || kernel.code(build, &target)))
+        };
+        let pending: Vec<Result<_>> = candidates.iter().map(start).collect();
         for (index, code) in pending.into_iter().enumerate() {
             self.tell(Stage::Compiling, index, candidates.len());
-            self.results.push(code.wait().and_then(|_| self.request.check(index)).map(|()| Vec::new()));
+            let compiled = match code.and_then(Pending::wait) {
+                // Embedded code for any strides may do.
+                Err(error) if error.kind() != ErrorKind::NoCompiler => Err(error),
+                _ => self.request.check(index),
+            };
+            self.results.push(compiled.map(|()| Vec::new()));
         }
         self.tell(Stage::Compiling, candidates.len(), candidates.len());
     }

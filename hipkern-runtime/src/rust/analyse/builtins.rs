@@ -59,6 +59,11 @@ impl Walk {
             }
             Role::Wave { is_uniform } => Fact::All(data(if is_uniform { Spread::ByWave } else { Spread::ByLane })),
             Role::Block { is_uniform } => Fact::All(data(if is_uniform { Spread::Same } else { Spread::ByLane })),
+            Role::Tiles => {
+                self.consume(&Fact::All(position(Axes::RANK)));
+                let lent = arguments.iter().zip(&facts).filter(|(argument, _)| matches!(argument.ty, Ty::Ref(..)));
+                Fact::All(lent.fold(all, |all, (_, fact)| all.mix(&self.load(&fact.flat()).flat())).variation())
+            }
             Role::Computes(operator) => Fact::All(arithmetic(operator, facts[0].flat(), &facts[1].flat())),
             Role::Measures => Fact::All(all.variation()),
             Role::Loads => self.load(&all),

@@ -27,6 +27,8 @@ pub(super) struct Analysis {
     pub grid_barriers: Vec<(At, bool)>,
     /// The fewest elements that a thread takes in a `gpu::block_load` or a `gpu::block_store`.
     pub least_share: Option<usize>,
+    /// The tile operations that the threads of a block may not do alike, each with why not.
+    pub uneven_tiles: Vec<(At, &'static str)>,
 }
 
 /// A statement's place in the order of the walk.
@@ -94,6 +96,7 @@ struct Walk {
     first_exit: Option<Tick>,
     grid_barriers: Vec<(At, bool)>,
     least_share: Option<usize>,
+    uneven_tiles: Vec<(At, &'static str)>,
     /// What decides when each loop ends, by its start.
     exits: std::collections::HashMap<Tick, Leaf>,
     used: Leaf,
@@ -120,6 +123,7 @@ pub(super) fn unit(unit: &mut Unit) -> Analysis {
         walk.tick = 0;
         walk.claims.clear();
         walk.grid_barriers.clear();
+        walk.uneven_tiles.clear();
         walk.function(walk.functions.len() - 1, &arguments);
         if !std::mem::take(&mut walk.has_changed) {
             break;
@@ -143,6 +147,7 @@ pub(super) fn unit(unit: &mut Unit) -> Analysis {
         holders,
         grid_barriers: walk.grid_barriers,
         least_share: walk.least_share,
+        uneven_tiles: walk.uneven_tiles,
     }
 }
 

@@ -199,7 +199,33 @@ impl Walk {
             has_losses: self.is_after(self.first_loss),
             may_be_split: self.is_after(self.first_split),
         };
-        self.builtin(builtin, arguments)
+        let fact = self.builtin(builtin, arguments);
+        if builtin.role == Role::Tiles {
+            self.uneven_tiles.extend(unevenness(*company, &fact).map(|why| (at.clone(), why)));
+        }
+        fact
+    }
+}
+
+/// Why a block cannot do a tile operation together, whose arguments give it this `fact`.
+fn unevenness(company: Company, fact: &Fact) -> Option<&'static str> {
+    if company.spread > Spread::Same {
+        Some(
+            "some threads of a block may not come to this tile operation; take it out of closures of tiles, and out of \
+             branches and loops that depend on the thread",
+        )
+    } else if company.has_losses {
+        Some(
+            "some threads of a block may have returned ahead of this tile operation, or wait at a barrier in a branch; \
+             write `if` in place of the `return`, since tiles mind the edges themselves",
+        )
+    } else if fact.flat().spread > Spread::Same {
+        Some(
+            "an argument of this tile operation may differ between the threads of a block; \
+             work it out from `gpu::block_idx()`, since a tile belongs to the whole block",
+        )
+    } else {
+        None
     }
 }
 

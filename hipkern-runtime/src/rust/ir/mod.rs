@@ -51,6 +51,8 @@ pub(super) struct Unit {
     pub kernels: Vec<usize>,
     /// Whether the kernel's references to single values lead to a thread's own elements.
     pub is_elementwise: bool,
+    /// The macros that its headers ask for, each with its value.
+    pub defines: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,10 +131,11 @@ pub(super) enum Action {
         otherwise: Vec<Statement>,
         spread: Spread,
     },
-    /// Declares `name`, a function for a builtin to call any number of times. It gives what `body` leaves in its first operand.
+    /// Declares `name`, a function for a builtin to call any number of times. It gives `result`, which `body` declares.
     Operation {
         name: Var,
-        operands: [Var; 2],
+        operands: Vec<Var>,
+        result: Var,
         body: Vec<Statement>,
     },
     Block(Label, Vec<Statement>),
@@ -297,7 +300,7 @@ pub(super) fn declared(list: &[Statement]) -> HashSet<Var> {
         {
             all.insert(*own);
         } else if let Action::Operation { name, operands, .. } = action {
-            all.extend([*name, operands[0], operands[1]]);
+            all.extend(operands.iter().chain([name]));
         }
         false
     });

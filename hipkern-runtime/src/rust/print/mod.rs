@@ -91,6 +91,7 @@ pub(super) fn unit(unit: &Unit, params: &[Param], block: Option<[u32; 3]>, map: 
     for (axis, size) in ["x", "y", "z"].into_iter().zip(block.into_iter().flatten()) {
         _ = writeln!(cpp, "#define RS_BLOCK_{axis} {size}");
     }
+    unit.defines.iter().for_each(|define| _ = writeln!(cpp, "#define {define}"));
     if out.printer.headers.contains("meetings") {
         cpp += "#define RS_MAY_SPLIT\n";
     }

@@ -14,7 +14,9 @@ impl Writer<'_, '_> {
         for param in &function.params {
             let ty = &function.variables[*param].ty;
             let name = self.names.variable(*param);
-            if types::bundled(ty).is_some() || ty.holds_record() {
+            if matches!(ty, Ty::Library("tensor_map", _)) {
+                all.declarations.push(format!("const __grid_constant__ {}", self.declaration(*param)));
+            } else if types::bundled(ty).is_some() || ty.holds_record() {
                 let value = self.gather(ty, &name, &mut rest, &mut all);
                 all.locals.push(format!("{} = {value};", self.declaration(*param)));
             } else {

@@ -47,12 +47,12 @@ impl Writer<'_, '_> {
             Action::Evaluate(expr) => format!("(void){};", self.expr(expr)),
             Action::Call { result, callee, arguments, .. } => self.call_statement(*result, callee, arguments, at),
             Action::If { test, then, otherwise, .. } => return self.branch(test, then, otherwise, at),
-            Action::Operation { name, operands, body } => {
-                let [earlier, later] = operands.map(|operand| self.declaration(operand));
-                let head = format!("const auto {} = [&]({earlier}, {later}) RS_INLINED", self.names.variable(*name));
+            Action::Operation { name, operands, result, body } => {
+                let operands = Vec::from_iter(operands.iter().map(|operand| self.declaration(*operand))).join(", ");
+                let head = format!("const auto {} = [&]({operands}) RS_INLINED", self.names.variable(*name));
                 self.open(at, head);
                 self.statements(body);
-                let result = self.names.variable(operands[0]);
+                let result = self.names.variable(*result);
                 self.line(at, format!("return {result};"));
                 self.indent -= 1;
                 "};".into()

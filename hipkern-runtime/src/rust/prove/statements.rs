@@ -154,7 +154,7 @@ impl Prover<'_> {
             }
             Action::Operation { operands, body, .. } => {
                 let outside = frame.state.clone();
-                for operand in *operands {
+                for &mut operand in operands {
                     let value = self.bounds.fill(Value::Unknown, &frame.declared[operand].ty);
                     frame.write(operand, value);
                 }

@@ -22,6 +22,7 @@ impl Prover<'_> {
                     [(stride, &one), (&one, stride)].map(|(low, high)| self.bounds.margin(low, 0, high, path));
                 (margins.into(), Value::Slice(length.clone()))
             }
+            ("shifted", [whole, _]) => return Some(whole.clone()),
             ("offset", [Value::Int(span), ..]) => {
                 (vec![self.bounds.margin(span, 0, &Int::usize(u32::MAX as usize), path)], Value::Unknown)
             }

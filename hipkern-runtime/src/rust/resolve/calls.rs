@@ -7,7 +7,7 @@ use super::{Resolver, Step, fold};
 use crate::abi::{Form, Ty};
 use crate::error::Result;
 use crate::rust::builtin::{Builtin, Role};
-use crate::rust::function::{Callee, Found, Helper, Hole, Rival};
+use crate::rust::function::{Callee, Code, Found, Helper, Hole, Rival};
 use crate::rust::ir::{self, Action, At, Expr, Operator, types};
 
 impl Hole {
@@ -138,15 +138,17 @@ impl Resolver<'_, '_> {
     pub(super) fn call_builtin(&mut self, mut builtin: Builtin, mut arguments: Vec<Expr>, at: &At) -> Step<Expr> {
         if let Some(closure) = arguments.pop_if(|_| builtin.combines) {
             arguments.iter_mut().for_each(|argument| self.keep(argument));
-            arguments.push(self.operation_of(closure, &builtin.result, at)?);
+            arguments.push(self.operation_of(closure, vec![builtin.result.clone(); 2], &builtin.result, at)?);
         }
         if types::is_open(&builtin.result) || arguments.iter().any(|argument| types::holds_callable(&argument.ty)) {
             return Err(at.refuse("this function cannot take a closure, or an iterator that runs in sequence").into());
         }
         builtin.can_overflow &= self.frame.source.profile.checks_overflow;
         builtin.is_checked |= builtin.can_overflow;
-        let has_effects =
-            matches!(builtin.role, Role::Shared { .. } | Role::Atomic | Role::Wave { .. } | Role::Block { .. });
+        let has_effects = matches!(
+            builtin.role,
+            Role::Shared { .. } | Role::Atomic | Role::Wave { .. } | Role::Block { .. } | Role::Tiles
+        );
         if !has_effects && !builtin.writes(arguments.iter().map(|argument| &argument.ty)) {
             return Ok(Expr::builtin(builtin, at, arguments));
         }
@@ -155,35 +157,33 @@ impl Resolver<'_, '_> {
         Ok(self.function.read(result))
     }
 
-    /// What a builtin can call, for a `closure` that makes one `ty` of two.
-    fn operation_of(&mut self, closure: Expr, ty: &Ty, at: &At) -> Step<Expr> {
+    /// What a builtin can call, for a `closure` that makes a `ty` of values of the types `operands`.
+    pub(super) fn operation_of(&mut self, closure: Expr, operands: Vec<Ty>, ty: &Ty, at: &At) -> Step<Expr> {
         let closure = self.state(closure);
         let name = self.function.variable("operation", types::UNIT, false);
-        let operands = ["earlier", "later"].map(|name| self.function.variable(name, ty.clone(), true));
+        let operands = Vec::from_iter(operands.into_iter().map(|ty| self.function.variable("operand", ty, true)));
+        let result = self.function.variable("result", ty.clone(), true);
         let (body, _) = self.nested(|this| {
-            let result = this.apply(&closure, operands.map(|operand| this.function.read(operand)).into())?;
-            this.emit(Action::Assign(this.function.read(operands[0]), result));
+            this.emit(Action::Let(result, None));
+            let value = this.apply(&closure, operands.iter().map(|operand| this.function.read(*operand)).collect())?;
+            this.emit(Action::Assign(this.function.read(result), value));
             Ok(())
         })?;
-        self.out.push(Action::Operation { name, operands, body }.at(at));
+        self.out.push(Action::Operation { name, operands, result, body }.at(at));
         Ok(self.function.read(name))
     }
 
     pub(super) fn call_helper(&mut self, helper: &Helper, arguments: Vec<Expr>, at: &At) -> Step<Expr> {
         let routine = &helper.routine;
         let is_open = routine.params.iter().chain([&routine.result]).any(types::is_open);
-        if (is_open || routine.tracks_caller)
-            && let Some(source) = self.builder.source(&routine.code)
-        {
+        let is_transparent = routine.tracks_caller && matches!(routine.code, Code::Rust { .. });
+        let Some(index) = (if is_open || is_transparent { None } else { self.builder.helper(helper, at)? }) else {
+            let why = "a `hip!` helper cannot take a closure, a tile, or an iterator that runs in sequence";
+            let source = self.builder.source(&routine.code).ok_or_else(|| at.refuse(why))?;
             return self.write_out(helper, source, arguments, at);
-        } else if is_open {
-            return Err(at
-                .refuse("a `hip!` helper cannot take a closure, or an iterator that runs in sequence")
-                .into());
-        }
-        let callee = ir::Callee::Helper(self.builder.helper(helper, at)?);
+        };
         let result = self.function.temporary(helper.routine.result.clone());
-        self.out.push(Action::call(result, callee, arguments).at(at));
+        self.out.push(Action::call(result, ir::Callee::Helper(index), arguments).at(at));
         Ok(self.function.read(result))
     }
 

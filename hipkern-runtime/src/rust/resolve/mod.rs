@@ -31,6 +31,7 @@ use typed_arena::Arena;
 
 use super::function::{Code, Helper, Hole, Profile, Routine};
 use super::ir::{self, Action, At, Callee, Expr, Foreign, Function, Kind, Label, Statement, Unit, Var, types};
+use super::tiles::shape::holds_tiles;
 use crate::abi::Ty;
 use crate::error::{Error, Location, Result};
 use crate::reading::Readings;
@@ -57,6 +58,8 @@ struct Builder<'a> {
     functions: Vec<Function>,
     /// The first copy of each helper, once that is written.
     known: HashMap<TypeId, Option<usize>>,
+    /// The helpers that have tiles.
+    tiled: HashSet<TypeId>,
     readings: &'a mut Readings,
     sources: &'a Arena<Source>,
     calls: usize,
@@ -108,9 +111,17 @@ struct Resolver<'a, 'b> {
 
 pub(super) fn kernel(routine: &Routine, readings: &mut Readings) -> Result<Unit> {
     let sources = Arena::new();
-    let mut builder = Builder { functions: Vec::new(), known: HashMap::new(), readings, sources: &sources, calls: 0 };
+    let mut builder = Builder {
+        functions: Vec::new(),
+        known: HashMap::new(),
+        tiled: HashSet::new(),
+        readings,
+        sources: &sources,
+        calls: 0,
+    };
     builder.write(routine)?;
-    Ok(Unit { kernels: vec![builder.functions.len() - 1], functions: builder.functions, is_elementwise: false })
+    let kernels = vec![builder.functions.len() - 1];
+    Ok(Unit { kernels, functions: builder.functions, is_elementwise: false, defines: Vec::new() })
 }
 
 impl<'a> Builder<'a> {
@@ -122,17 +133,26 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// The index of a new copy of `helper`, for the call at `at`.
-    fn helper(&mut self, helper: &Helper, at: &At) -> Result<usize> {
+    /// The index of a new copy of `helper`, for the call at `at`. `None` if it has tiles, and so must be written out.
+    fn helper(&mut self, helper: &Helper, at: &At) -> Result<Option<usize>> {
         self.count_call(at)?;
         match self.known.get(&helper.identity) {
-            Some(Some(first)) => Ok(self.copy(*first)),
+            _ if self.tiled.contains(&helper.identity) => Ok(None),
+            Some(Some(first)) => Ok(Some(self.copy(*first))),
             Some(None) => Err(recursion(helper, at)),
             None => {
+                let earlier = self.functions.len();
                 self.known.insert(helper.identity, None);
                 let index = self.write(&helper.routine)?;
                 self.known.insert(helper.identity, Some(index));
-                Ok(index)
+                let function = &self.functions[index];
+                if !function.variables.iter().map(|variable| &variable.ty).chain([&function.result]).any(holds_tiles) {
+                    return Ok(Some(index));
+                }
+                self.functions.truncate(earlier);
+                self.known.retain(|_, first| first.is_none_or(|first| first < earlier));
+                self.tiled.insert(helper.identity);
+                Ok(None)
             }
         }
     }

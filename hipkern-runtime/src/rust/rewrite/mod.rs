@@ -36,6 +36,7 @@ pub(crate) struct Findings {
     pub is_cooperative: bool,
     /// The fewest elements that a thread takes in a `gpu::block_load` or a `gpu::block_store`.
     pub least_share: Option<usize>,
+    pub tiling: Option<super::tiles::Tiling>,
 }
 
 pub(super) fn unit(

@@ -22,7 +22,7 @@ pub(super) fn check(unit: &mut Unit, analysis: &Analysis) -> Result<()> {
             }
         });
     }
-    let why = "only some threads run the operation of a reduction or a scan, so it can call no wave or block function; \
-               call that ahead of it";
+    let why = "only some threads run the closure of a reduction, a scan or a tile, so it can call no wave or block \
+               function; call that ahead of it";
     found.map_or(Ok(()), |at| Err(at.refuse(why)))
 }

@@ -93,7 +93,11 @@ impl Resolver<'_, '_> {
     }
 
     fn either(&mut self, call: Call, with_random_access: Builtin, kind: Adapter) -> Step<Expr> {
+        let narrows = matches!(kind, Adapter::Skip | Adapter::Take);
         match call.is_sequential() {
+            true if narrows && adapter(&call.arguments[0].ty) == Some(Adapter::Pipeline) => {
+                Ok(self.narrowed(kind, call))
+            }
             true => Ok(self.adapt(kind, call.arguments)),
             false => self.call_builtin(with_random_access.giving(call.result), call.arguments, &self.here.clone()),
         }

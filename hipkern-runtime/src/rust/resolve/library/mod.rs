@@ -9,6 +9,7 @@ pub(crate) mod options;
 pub(crate) mod orders;
 mod sequence;
 pub(crate) mod tensors;
+pub(crate) mod tiles;
 
 pub(super) use sequence::Pace;
 

@@ -95,6 +95,9 @@ impl<'a, 'b> Resolver<'a, 'b> {
             return self
                 .rounds(pace.unroll, Some((item, it)), &mut |this, _| body(this, this.function.read(item), end));
         }
+        if adapter(&it.ty) == Some(Adapter::Pipeline) {
+            return self.run_pipeline(it, pace.unroll, &mut |this, item, _| body(this, item, end));
+        }
         let is_under_way = it.kind != Kind::Make && types::members(&it.ty).len() > 1;
         let Some(kind) =
             adapter(&it.ty).filter(|kind| *kind != Adapter::Chain && !(*kind == Adapter::Flatten && is_under_way))
@@ -141,6 +144,10 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let at = &self.here.clone();
         let (mut item, rest) = match (&it.ty, adapter(&it.ty)) {
             (Ty::Ref(..), _) => return self.next(&fold::deref(it.clone()), end),
+            (_, Some(Adapter::Pipeline)) => {
+                let why = "a pipeline cannot give its tiles one by one, or stand second in a `zip`; use it up in one `for` loop";
+                return Err(at.refuse(why).into());
+            }
             (_, Some(Adapter::Chain)) => return self.next_of_chain(&fields(it.clone()), end),
             (_, Some(Adapter::Flatten)) => return self.next_of_parts(&fields(it.clone()), end),
             (_, Some(kind)) => return self.next_through(kind, &fields(it.clone()), end),
@@ -278,7 +285,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
                 })?;
                 own.get(1).iter().for_each(|gap| self.emit(Action::Assign(own[0].clone(), Expr::clone(gap))));
             }
-            Adapter::Chain | Adapter::Flatten => unreachable!("these have no stage"),
+            Adapter::Chain | Adapter::Flatten | Adapter::Pipeline => unreachable!("these have no stage"),
         }
         Ok(item)
     }

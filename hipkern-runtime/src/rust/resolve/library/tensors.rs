@@ -20,6 +20,20 @@ pub(crate) const ROW: Expansion = expansion(|this, call| {
     let start = Expr::operation(Operator::Mul, vec![parts.within(this, 0, index), along(&parts.strides, 0)]);
     Ok(Expr::builtin(row, &this.here, vec![parts.data, start, along(&parts.shape, 1), along(&parts.strides, 1)]))
 });
+pub(crate) const AT: Expansion = expansion(|this, call| {
+    let result = call.result.clone();
+    let mut parts = Parts::of(this, call);
+    let index = parts.rest.remove(0);
+    let mut start = Expr::operation(Operator::Mul, vec![parts.within(this, 0, index), along(&parts.strides, 0)]);
+    this.copy(&mut start);
+    let rest = |sizes: &Expr| {
+        let ty = Ty::Array(Box::new(types::USIZE), parts.axes() - 1);
+        Expr::new(ty, Kind::Make, (1..parts.axes()).map(|axis| along(sizes, axis)).collect())
+    };
+    let shifted = builtin("tensors", "shifted").giving(parts.data.ty.clone());
+    let data = Expr::builtin(shifted, &this.here, vec![parts.data.clone(), start]);
+    Ok(Expr::new(result, Kind::Make, vec![data, rest(&parts.shape), rest(&parts.strides)]))
+});
 
 /// The members of the tensor that a call's first argument refers to, and its other arguments.
 struct Parts {

@@ -13,10 +13,10 @@ pub struct Python {
 }
 
 impl Python {
-    /// Gives `None` if `python3` is not there, or lacks either package.
-    pub fn start() -> Option<Self> {
+    /// Runs `text`. Gives `None` if `python3` is not there, or lacks either package.
+    pub fn start(text: &str) -> Option<Self> {
         let mut script = tempfile::NamedTempFile::with_suffix(".py").ok()?;
-        script.write_all(include_bytes!("peers.py")).ok()?;
+        script.write_all([include_str!("numbers.py"), text].concat().as_bytes()).ok()?;
         let mut command = Command::new("python3");
         let mut child = command.arg(script.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
         let mut answers = BufReader::new(child.stdout.take()?).lines();

@@ -1,0 +1,47 @@
+//! Matrix products on tiles. benches/matrices times these.
+
+use hipkern::gpu::{Factor, Tensor, TensorMut, Tile};
+use hipkern::prelude::*;
+
+/// `c = a * b`, with sums in `f32`. A block makes `M` x `N` elements, and takes `K` of the depth at a time.
+#[hip_kernel(block = 2 * M, tune(M = [64, 128], N = [32, 128, 256], K = [64, 128]))]
+pub fn matmul<T: Float + Factor<f32>, const M: usize, const N: usize, const K: usize>(
+    a: Tensor<T, 2>,
+    b: Tensor<T, 2>,
+    mut c: TensorMut<T, 2>,
+) {
+    let block = gpu::block_idx_grouped();
+    let row = block.y * M;
+    let column = block.x * N;
+    let mut sum = Tile::<f32, M, N>::zero();
+    for (x, y) in gpu::pipeline((a.tiles_across::<M, K>(row), b.tiles_down::<K, N>(column))) {
+        sum.add_product(x, y);
+    }
+    sum.map(T::from_f32).store(&mut c, [row, column]);
+}
+
+/// The form of GELU that GPT-2 has.
+#[hip_device]
+pub fn gelu(x: f32) -> f32 {
+    let inner = x * (x * x).mul_add(0.044715, 1.0);
+    x / (1.0 + gpu::fast_exp(-1.595_769 * inner))
+}
+
+/// `c = gelu(a * b + bias)`, where `bias` has one row.
+#[hip_kernel(block = 2 * M, tune(M = [64, 128], N = [128, 256]))]
+pub fn linear_gelu<T: Float + Factor<f32>, const M: usize, const N: usize>(
+    a: Tensor<T, 2>,
+    b: Tensor<T, 2>,
+    bias: Tensor<T, 2>,
+    mut c: TensorMut<T, 2>,
+) {
+    let block = gpu::block_idx_grouped();
+    let row = block.y * M;
+    let column = block.x * N;
+    let mut sum = Tile::<f32, M, N>::zero();
+    for (x, y) in gpu::pipeline((a.tiles_across::<M, 64>(row), b.tiles_down::<64, N>(column))) {
+        sum.add_product(x, y);
+    }
+    let bias = Tile::<T, 1, N>::load(&bias, [0, column]);
+    sum.zip_row(bias, |sum, bias| T::from_f32(gelu(sum + bias.to_f32()))).store(&mut c, [row, column]);
+}
