@@ -22,10 +22,18 @@ CONFIGS: list[triton.Config] = [
 Run = Callable[[], torch.Tensor]
 
 
-@triton.autotune(CONFIGS, key=["size"], warmup=5, rep=30)
+@triton.autotune(CONFIGS, key=["size", "down"], warmup=5, rep=30)
 @triton.jit
 def square(
-    a: tl.tensor, b: tl.tensor, c: tl.tensor, size: int, down: int, across: int, M: tl.constexpr, N: tl.constexpr, K: tl.constexpr
+    a: tl.tensor,
+    b: tl.tensor,
+    c: tl.tensor,
+    size: int,
+    down: tl.constexpr,
+    across: tl.constexpr,
+    M: tl.constexpr,
+    N: tl.constexpr,
+    K: tl.constexpr,
 ) -> None:
     """For sizes that are multiples of its tiles, so it needs no masks. Blocks go down bands of 8, for the cache."""
     band = 8 * (size // N)

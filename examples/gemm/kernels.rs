@@ -4,7 +4,7 @@ use hipkern::gpu::{Factor, Tensor, TensorMut, Tile};
 use hipkern::prelude::*;
 
 /// `c = a * b`, with sums in `f32`. A block makes `M` x `N` elements, and takes `K` of the depth at a time.
-#[hip_kernel(block = 2 * M, tune(M = [64, 128], N = [32, 128, 256], K = [64, 128]))]
+#[hip_kernel(block = if M < 128 { 128 } else { 256 }, tune(M = [16, 64, 128], N = [32, 128, 256], K = [64, 256]))]
 pub fn matmul<T: Float + Factor<f32>, const M: usize, const N: usize, const K: usize>(
     a: Tensor<T, 2>,
     b: Tensor<T, 2>,
@@ -23,8 +23,8 @@ pub fn matmul<T: Float + Factor<f32>, const M: usize, const N: usize, const K: u
 /// The form of GELU that GPT-2 has.
 #[hip_device]
 pub fn gelu(x: f32) -> f32 {
-    let inner = x * (x * x).mul_add(0.044715, 1.0);
-    x / (1.0 + gpu::fast_exp(-1.595_769 * inner))
+    let half = 0.5 * x;
+    half.mul_add(gpu::fast_tanh(x * (x * x).mul_add(0.035_677_41, 0.797_884_6)), half)
 }
 
 /// `c = gelu(a * b + bias)`, where `bias` has one row.

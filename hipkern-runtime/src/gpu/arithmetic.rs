@@ -49,6 +49,10 @@ functions! { "arithmetic":
     fn fast_exp2[T: Float](x: T) -> T { x.exp2() };
     /// `x.exp()` by way of [`fast_exp2`], within `2 + 1.2 * x.abs()` ulps.
     fn fast_exp[T: Float](x: T) -> T { x.exp() };
+    /// `x.recip()` in one instruction, within 2 ulps. A subnormal argument or result may count as 0.
+    fn fast_recip(x: f32) -> f32 { x.recip() };
+    /// `x.tanh()` within 0.0005, and on NVIDIA in one instruction.
+    fn fast_tanh(x: f32) -> f32 { x.tanh() };
 
     /// `sum` plus the products of four pairs of bytes. It wraps.
     fn dot4[A: Byte, B: Byte](a: [A; 4], b: [B; 4], sum: i32) -> i32 {

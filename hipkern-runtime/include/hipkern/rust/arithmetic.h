@@ -24,6 +24,27 @@ RS_FN f32 fast_exp2(f32 x) {
 #endif
 }
 RS_FN f32 fast_exp(f32 x) { return rs::fast_exp2(x * 1.442695041f); }
+
+RS_FN f32 fast_recip(f32 x) {
+#if defined(HIPKERN_NVIDIA)
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#elif defined(HIPKERN_AMD)
+    return __builtin_amdgcn_rcpf(x);
+#else
+    return 1 / x;
+#endif
+}
+
+RS_FN f32 fast_tanh(f32 x) {
+#if defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 750
+    asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+#else
+    return rs::mul_add(-2.0f, rs::fast_recip(1 + rs::fast_exp2(x * 2.885390082f)), 1.0f);
+#endif
+}
+
 RS_FN f64 fast_exp2(f64 x) { return rs::exp2(x); }
 RS_FN f64 fast_exp(f64 x) { return rs::exp(x); }
 template <int F> RS_FN half<F> fast_exp2(half<F> x) { return half<F>(rs::fast_exp2(f32(x))); }

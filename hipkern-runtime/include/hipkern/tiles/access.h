@@ -37,11 +37,47 @@ template <class Tensor> RS_FN auto window_of(const Tensor& tensor) { return tile
 
 RS_FN u32 at_most(usize size, u32 limit) { return size < limit ? u32(size) : limit; }
 
+#if defined(HIPKERN_NVIDIA)
+// Four lanes each have a word of four runs. They trade, so that each has one whole, or the other way round.
+// An access to runs of two halves would use a quarter of what the cache can give.
+RS_FN sixteen_bytes traded(const u32* words) {
+    sixteen_bytes all = {{{words[0], words[1], words[2], words[3]}}};
+    RS_EACH(step, 2) RS_EACH(pair, 2) {
+        const u32 bit = 1 << step;
+        u32& low = all.value.items[pair << (1 - step)];
+        u32& high = all.value.items[pair << (1 - step) | bit];
+        const bool is_upper = group() & bit;
+        const u32 theirs = __shfl_xor_sync(~0u, is_upper ? low : high, bit);
+        low = is_upper ? theirs : low;
+        high = is_upper ? high : theirs;
+    }
+    return all;
+}
+#endif
+
 template <class T, u32 M, u32 N, class Element> RS_FN tile<T, M, N> read(window<Element> part) {
     typedef tile<T, M, N> result;
     typedef typename packet<typename result::run>::type piece;
     const u32 rows = tiles::at_most(part.rows, M);
     const u32 columns = tiles::at_most(part.columns, N);
+#if defined(HIPKERN_NVIDIA)
+    if constexpr (sizeof(T) == 2 && N > 1 && M > 1) {
+        if (part.template is_made_of<sixteen_bytes>(N)) {
+            sixteen_bytes wide[rows_of<M>::count][columns_of<N>::count / 4] = {};
+            RS_EACH(row, rows_of<M>::count) RS_EACH(index, columns_of<N>::count / 4) {
+                const u32 y = rows_of<M>::at(row);
+                const u32 x = columns_of<N>::first() + 32 * index + 8 * group();
+                if (y < rows && x < columns) wide[row][index] = *(const sixteen_bytes*)(part.at(y, 0) + x);
+            }
+            result all;
+            RS_EACH(row, rows_of<M>::count) RS_EACH(index, columns_of<N>::count / 4) {
+                const auto own = tiles::traded(wide[row][index].value.items).value;
+                RS_EACH(word, 4) all.runs[row][4 * index + word] = own[word];
+            }
+            return all;
+        }
+    }
+#endif
     if (N == 1 || !part.template is_made_of<piece>(N)) {
         return tiles::made<T, M, N>([&](u32 row, u32 index, u32 place) RS_INLINED {
             const u32 y = rows_of<M>::at(row);
@@ -60,29 +96,11 @@ template <class T, u32 M, u32 N, class Element> RS_FN tile<T, M, N> read(window<
     return all;
 }
 
-#if defined(HIPKERN_NVIDIA)
-// Four lanes each have a word of four runs. They trade, so that each has one whole.
-RS_FN sixteen_bytes traded(const u32* words) {
-    sixteen_bytes all = {{{words[0], words[1], words[2], words[3]}}};
-    RS_EACH(step, 2) RS_EACH(pair, 2) {
-        const u32 bit = 1 << step;
-        u32& low = all.value.items[pair << (1 - step)];
-        u32& high = all.value.items[pair << (1 - step) | bit];
-        const bool is_upper = group() & bit;
-        const u32 theirs = __shfl_xor_sync(~0u, is_upper ? low : high, bit);
-        low = is_upper ? theirs : low;
-        high = is_upper ? high : theirs;
-    }
-    return all;
-}
-#endif
-
 template <class T, u32 M, u32 N> RS_FN void write(const tile<T, M, N>& all, window<T> part) {
     typedef typename packet<typename tile<T, M, N>::run>::type piece;
     const u32 rows = all.is_own() ? tiles::at_most(part.rows, M) : 0;
     const u32 columns = tiles::at_most(part.columns, N);
 #if defined(HIPKERN_NVIDIA)
-    // Its runs of two would each fill half a sector.
     if constexpr (sizeof(T) == 2 && N > 1) {
         if (part.template is_made_of<sixteen_bytes>(N)) {
             RS_EACH(row, rows_of<M>::count) RS_EACH(index, columns_of<N>::count / 4) {

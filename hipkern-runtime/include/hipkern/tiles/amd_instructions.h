@@ -35,6 +35,7 @@ HIPKERN_INLINE constexpr unsigned line_of_sum(unsigned group, unsigned index) {
 // Calls `instruction` for each `Piece` of the operands in turn.
 template <class Piece, class Words, class Sums, class Instruction>
 HIPKERN_INLINE Sums in_pieces(Words first, Words second, Sums sums, Instruction instruction) {
+    static_assert(sizeof(Words) % sizeof(Piece) == 0, "the operands are too short for this processor's instruction");
     struct pieces { Piece all[sizeof(Words) / sizeof(Piece)]; };
     const auto left = __builtin_bit_cast(pieces, first);
     const auto right = __builtin_bit_cast(pieces, second);

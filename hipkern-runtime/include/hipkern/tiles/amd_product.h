@@ -33,7 +33,7 @@ template <class Words, class T, u32 M, u32 K> RS_FN Words strip_of(staged<T, M, 
 template <class Words, class T, u32 M, u32 K> RS_FN Words strip_of(const tile<T, M, K>& from, u32 strip, u32 k) {
     const auto own = from.runs[strip][k / (groups * run_length)];
     if constexpr (lanes_bring_all) {
-        const auto theirs = rs::take(own, own_lane() ^ 16, every_lane);
+        const auto theirs = tiles::of_partner(own, group_step);
         return rs::transmute<Words>(array<decltype(+own), 2>{{group() ? theirs : own, group() ? own : theirs}});
     } else {
         return rs::transmute<Words>(own);

@@ -41,16 +41,18 @@ template <class T, u32 M, u32 N, class Operation> RS_FN tile<T, M, 1> along_rows
     if constexpr (N == 1) {
         return all;
     } else {
-        const auto own = tiles::made<T, M, 1>([&](u32 row, u32, u32) RS_INLINED {
+        auto own = tiles::made<T, M, 1>([&](u32 row, u32, u32) RS_INLINED {
             auto totals = all.get(row, 0);
             RS_EACH(index, columns::count - 1) RS_EACH(place, columns::length) {
                 totals.items[place] = operation(totals.items[place], all.get(row, index + 1).items[place]);
             }
             T total = totals.items[0];
             RS_EACH(place, columns::length - 1) total = operation(total, totals.items[place + 1]);
-            RS_EACH(step, groups / 2) total = operation(total, rs::take(total, own_lane() ^ group_step << step, every_lane));
             return total;
         });
+        RS_EACH(step, groups / 2) {
+            own = rs::map_tile<T>(own, [&](T total) RS_INLINED { return operation(total, tiles::of_partner(total, group_step << step)); });
+        }
         if constexpr (columns::sharers == 1) return own;
         rs::barrier();
         if (all.is_own() && group() == 0) {

@@ -44,6 +44,15 @@ RS_FN u32 group() { return own_lane() / 16; }
 #endif
 constexpr u32 groups = lanes / lane_rows;
 
+// The `value` of the lane whose number differs from the caller's in this `bit`.
+template <class T> RS_FN T of_partner(T value, u32 bit) {
+#if defined(HIPKERN_NVIDIA)
+    return rs::by_words(value, [=](u32 word) RS_INLINED { return __shfl_xor_sync(~0u, word, bit); });
+#else
+    return rs::take(value, own_lane() ^ bit, every_lane);
+#endif
+}
+
 template <u32 M> struct rows_of {
     static constexpr u32 sharers = common_divisor<waves_down, M / 16>;
     static constexpr u32 strips = M / 16 / sharers;

@@ -100,6 +100,7 @@ RS_FEED(mapped) : to_sheet<T, M, N, Offset> {
 
 template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> struct mapped_pipeline {
     u8* start;
+    u32 wave;
     usize count;
     feeds<Feeds...> all;
     // Those of the present round.
@@ -109,7 +110,7 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
 
     template <class... Sources>
     RS_FN mapped_pipeline(room room, usize first, usize end, Sources... sources)
-        : start(room.start + Start), count(tiles::rounds(first, end, sources...)), all(first, count, sources...) {
+        : start(room.start + Start), wave(room.wave), count(tiles::rounds(first, end, sources...)), all(first, count, sources...) {
         if (room.wave == 0 && tiles::is_elected()) {
             flights* const own = block_flights();
             RS_EACH(index, most_stages) own->leavers[index] = own->fills[index] = 0;
@@ -117,8 +118,7 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
                 asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(tiles::shared_address(&own->arrivals[index])) : "memory");
             }
             asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
-            RS_UNROLL_BY(1)
-            for (u32 index = 0; index < Stages && index < count; index++) fill(index, index);
+            if (count > 0) fill(0, 0);
         }
         rs::barrier();
     }
@@ -150,15 +150,20 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
         round++;
         stage = stage + 1 == Stages ? 0 : stage + 1;
         parity ^= stage == 0;
+        // These take a while to start. Ahead of the barrier they would hold up every wave, and the loads beside the pipeline.
+        if (round == 0) RS_EACH(ahead, Stages - 1) {
+            if (ahead + 1 < u32(count) && wave == ahead % waves && tiles::is_elected()) fill(ahead + 1, ahead + 1);
+        }
         while (!tiles::has_arrived(stage, parity)) {}
+        __syncwarp();
     }
 
-    // Leaves the stage of the round before. Only the latest `Recent` products are of this round.
-    template <u32 Recent> RS_FN void leave() {
-        tiles::await_products<Recent>();
+    // Leaves the stage of the round before, whose products have ended.
+    RS_FN void leave() {
         const u32 before = stage == 0 ? Stages - 1 : stage - 1;
-        if (round == 0 || round - 1 + Stages >= u32(count) || !tiles::is_elected()) return;
-        if (atomicInc(&block_flights()->leavers[before], waves - 1) == waves - 1) fill(before, round - 1 + Stages);
+        if (round == 0 || round - 1 + Stages >= u32(count)) return;
+        if (tiles::is_elected() && atomicInc(&block_flights()->leavers[before], waves - 1) == waves - 1) fill(before, round - 1 + Stages);
+        __syncwarp();
     }
 
     template <u32 Index> RS_FN auto held() const { return all.template nth<Index>().held(start + stage * StageBytes, round); }
@@ -168,7 +173,11 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
 
 namespace rs {
 
-template <u32 Recent, class Pipeline> RS_FN unit leave_stage(Pipeline* pipeline) { return pipeline->template leave<Recent>(), unit{}; }
+// If it `Waits`, it follows the first product of a round, and earlier ones may still be under way.
+template <bool Waits, class Pipeline> RS_FN unit leave_stage(Pipeline* pipeline) {
+    if (Waits) tiles::await_products<1>();
+    return pipeline->leave(), unit{};
+}
 
 // A kernel whose threads can fail while tiles are on their way starts with this.
 RS_FN unit clear_flights() {

@@ -7,10 +7,12 @@
 //! | [`origins`] | Finds the factors that a pipeline holds, and the tensors that a pipeline reads |
 //! | [`plan`] | Decides, with [`products`] and [`pipelines`], for a [`family`] of instructions and the [`tensors`] of a launch |
 //! | [`lower`] | Writes the calls that follow from that |
+//! | [`head_start`] | Moves loads behind the opening of a pipeline |
 //! | [`waits`], [`roll_calls`] | Once the checks have their places, add what NVIDIA's threads must wait for |
 //! | [`report`] | Tells the user |
 
 mod family;
+mod head_start;
 mod lower;
 pub(super) mod names;
 mod origins;
@@ -88,6 +90,7 @@ pub(super) fn unit(
         return Err(kernel.at.refuse(&why));
     }
     let maps = lower::kernel(kernel, &plan, &survey, &origins, analysis.claims.len());
+    head_start::give(kernel);
 
     let family = format!("{:?}", machine.family).to_uppercase();
     unit.defines.push(format!("RS_TILE_{family}"));

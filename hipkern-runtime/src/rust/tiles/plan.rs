@@ -15,7 +15,7 @@ use crate::rust::ir::{Action, At, Expr, Function, Statement, Var, types};
 use crate::target::Vendor;
 
 /// About what a thread needs besides its tiles, and the least that it can do with.
-const OTHER_REGISTERS: usize = 48;
+const OTHER_REGISTERS: usize = 40;
 const FEWEST_OTHER_REGISTERS: usize = 24;
 /// What the swizzle's alignment may waste, and the barriers of the stages.
 pub(super) const ALIGNMENT_BYTES: usize = 1024;
@@ -125,13 +125,19 @@ impl<'a> Plan<'a> {
         let orders = Orders { form, sources: Vec::new() };
         let mut plan = Self { machine, grid, pipelines: BTreeMap::new(), orders, spare_bytes: 0, blocks: 1 };
         let registers = plan.registers(survey, threads)? + OTHER_REGISTERS;
-        // Two blocks fill each other's gaps, if each has the registers, and enough stages.
-        let may_pair = machine.family != Family::Plain && registers <= machine.registers(2 * threads);
-        for blocks in [2, 1].into_iter().filter(|blocks| *blocks == 1 || may_pair) {
+        // Several blocks fill each other's gaps, if each has the registers, and enough stages. Long rounds need fewer.
+        let fewest_stages = if survey.reduced.is_empty() { 3 } else { 2 };
+        let most = match (machine.vendor, machine.family) {
+            (Vendor::Nvidia, Family::Wgmma | Family::Mma) if !survey.reduced.is_empty() => 4,
+            (_, Family::Plain) => 1,
+            _ => 2,
+        };
+        for blocks in (1..=most).rev().filter(|blocks| *blocks == 1 || registers <= machine.registers(blocks * threads))
+        {
             plan.blocks = blocks;
             plan.lay_out(survey, origins, other_bytes);
-            let is_deep = plan.pipelines.values().all(|pipeline| pipeline.stages >= 3 || pipeline.stage_bytes() == 0);
-            if is_deep || machine.vendor == Vendor::Amd {
+            let is_deep = |pipeline: &Pipeline| pipeline.stages >= fewest_stages || pipeline.stage_bytes() == 0;
+            if machine.vendor == Vendor::Amd || plan.pipelines.values().all(is_deep) {
                 break;
             }
         }
@@ -156,7 +162,8 @@ impl<'a> Plan<'a> {
                 if product.held[0].is_some() { 0 } else { self.grid.registers(&product.factors[0], self.machine) };
             // Copies of one product are taken to be in branches, or in loops that follow each other.
             if seen.insert((product.sums.rows, product.sums.columns, product.factors[0].columns, product.is_fresh)) {
-                total += own + first;
+                // A factor is only made as the sums before it are used up.
+                total += own + first / 2;
             }
         }
         Ok(total)

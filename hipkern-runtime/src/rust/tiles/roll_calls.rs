@@ -61,17 +61,8 @@ fn in_list(kernel: &mut Function, failures: &Failures, list: &mut Vec<Statement>
 
 /// Whether the threads of a wave must all come to `action`.
 fn waits(action: &Action) -> bool {
-    const ALONE: [&str; 9] = [
-        "zero_tile",
-        "filled_tile",
-        "map_tile",
-        "map_indexed",
-        "zip_tiles",
-        "load_tile",
-        "tiles_of",
-        "held_tile",
-        "fetch_tile",
-    ];
+    const ALONE: [&str; 8] =
+        ["zero_tile", "filled_tile", "map_tile", "map_indexed", "zip_tiles", "tiles_of", "held_tile", "fetch_tile"];
     called(action).is_some_and(|(_, own, _)| !ALONE.contains(&own.name))
 }
 

@@ -98,22 +98,26 @@ impl Pass<'_> {
         matches!(ty, Ty::Library("tiles::mapped_pipeline", _)).then(|| lent.clone())
     }
 
-    /// A wave leaves a stage in the round after it, when it waits for a product anyway or has one under way.
+    /// A wave leaves a stage in the round after it, once it has a product under way to keep the matrix cores busy.
     fn rounds(&mut self, body: &mut Vec<Statement>, pipeline: Expr) -> BTreeSet<Var> {
         // A thread must not end with a product under way.
         let can_fail = ir::any(body, &mut |action| self.failures.is_in(action));
         self.can_fail_in_flight |= can_fail;
         let outlasting = self.list(body, !can_fail);
         let is = |name| move |own: &Statement| matches!(called(&own.action), Some((_, own, _)) if own.name == name);
-        // NVIDIA's assembler gives up all overlap where a partial wait comes ahead of a whole one.
-        let (after, recent) = match (body.iter().position(is(SETTLE)), body.iter().position(is(WGMMA))) {
-            (Some(settled), _) => (settled, 0),
-            (None, Some(product)) => (product, 1),
-            (None, None) => (body.iter().position(is(names::NEXT)).unwrap_or(0), 0),
-        };
+        let first = body.iter().position(is(WGMMA));
+        let after = first.or(body.iter().position(is(names::NEXT))).unwrap_or(0);
+        let at = body[after].at.clone();
+        // NVIDIA's assembler gives up all overlap in a loop that has both a partial wait and a whole one.
+        let settles = ir::any(body, &mut |action| matches!(called(action), Some((_, own, _)) if own.name == SETTLE));
         let mut leave = Vec::new();
-        call(self.kernel, of_tiles("leave_stage").numbered(recent), vec![pipeline], &body[after].at, &mut leave);
+        call(self.kernel, of_tiles("leave_stage").numbered((!settles).into()), vec![pipeline], &at, &mut leave);
         body.splice(after + 1..after + 1, leave);
+        if settles {
+            let mut ahead = Vec::new();
+            self.settle(outlasting.clone(), &at, &mut ahead);
+            body.splice(after..after, ahead);
+        }
         outlasting
     }
 }
