@@ -11,7 +11,7 @@ use crate::values::Narrow;
 type Kernel = (*const u32, *mut u32);
 
 /// Whether CUDA's own `header` is installed.
-fn sdk_has(header: &str) -> bool {
+pub fn sdk_has(header: &str) -> bool {
     let root = std::env::var_os("CUDA_HOME").map_or("/usr/local/cuda".into(), PathBuf::from);
     ["include", "include/cccl"].iter().any(|folder| root.join(folder).join(header).is_file())
 }

@@ -24,6 +24,7 @@ mod sources;
 mod support;
 mod values;
 mod waves;
+mod wmma;
 
 use cases::Cases;
 use hipkern::Device;
@@ -123,6 +124,7 @@ fn main() {
             .chain(in_step::tests())
             .chain(returned::tests())
             .chain(sources::tests())
+            .chain(wmma::tests())
             .collect()
     });
 }

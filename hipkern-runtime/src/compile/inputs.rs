@@ -16,7 +16,7 @@ use super::{adapt, pasting};
 use crate::error::{Error, Result};
 use crate::program::headers::{PARTS, STAND_INS, spaced};
 use crate::program::{EntryKind, Language, Program, line_directive};
-use crate::target::Target;
+use crate::target::{Target, Vendor};
 
 /// The folders, in a job's scratch folder, of the program's headers and of hipkern's.
 const PROGRAM: &str = "program";
@@ -27,6 +27,9 @@ pub(super) const SDK_HEADERS: &str = "HIPKERN_SDK_HEADERS";
 
 /// With this defined, clang takes a function with no mark for one that a device can call, as NVRTC does.
 pub(super) const DEFAULT_DEVICE: &str = "hipkern_default_device";
+
+/// CUDA's headers of `nvcuda::wmma`. Their stand-ins do not use NVIDIA's tensor cores.
+const OF_WMMA: [&str; 2] = ["mma.h", "crt/mma.h"];
 
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
@@ -61,7 +64,8 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     });
     let dialect = dialect::read(program, sources.all(), target)?;
     let is_asked = program.options.defines.contains_key(SDK_HEADERS);
-    let of_sdk = headers_of_sdk(&sources, &dialect);
+    let has_wmma = target.vendor() == Vendor::Nvidia && OF_WMMA.iter().all(|name| toolchain.install.sdk_has(name));
+    let of_sdk = headers_of_sdk(&sources, &dialect, if has_wmma { &OF_WMMA } else { &[] });
     let uses_sdk = is_asked || !of_sdk.is_empty();
     let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
     let head = program.head(target, lanes, uses_sdk);
@@ -129,8 +133,9 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     Ok(Inputs { head, unit, dependencies, folders, emptied: dialect.emptied })
 }
 
-/// Those of the SDK's headers that it includes, in branches that may be compiled.
-fn headers_of_sdk(sources: &Sources, dialect: &Dialect) -> Vec<String> {
+/// Those of the SDK's headers that it includes, in branches that may be compiled. The `preferred` ones count
+/// though they have stand-ins.
+fn headers_of_sdk(sources: &Sources, dialect: &Dialect, preferred: &[&str]) -> Vec<String> {
     let is_compiled = |number: usize, include: &Include| !dialect.left_out.contains(&(number, include.bytes.start));
     let reached = sources.reached(|number, include, _| is_compiled(number, include));
     let leads = reached
@@ -138,6 +143,7 @@ fn headers_of_sdk(sources: &Sources, dialect: &Dialect) -> Vec<String> {
         .flat_map(|number| sources.all()[number].leads().filter(move |(include, _)| is_compiled(number, include)));
     let of_sdk = leads.filter(|(include, lead)| match lead.map(|lead| &sources.all()[lead.to].place) {
         Some(Place::Disk(Owner::Sdk, _)) => true,
+        Some(Place::Library(name)) => preferred.contains(&name.as_str()),
         // Distributions put ROCm's headers among the system's.
         Some(Place::Disk(Owner::System, _)) => include.name.starts_with("hip") || include.name.starts_with("roc"),
         _ => false,

@@ -51,7 +51,13 @@ pub(super) fn hardware_name<'a>(words: &[&'a str]) -> Option<&'a str> {
 
 /// `words` are those that get compiled, with each macro as `NAME = BODY ;`.
 pub(super) fn are_for_32(words: &[&str], origin: Origin) -> bool {
-    if hardware_name(words).is_some() || names_64_lanes(words) {
+    if hardware_name(words).is_some() {
+        return false;
+    }
+    if words.contains(&"nvcuda") && words.contains(&"wmma") {
+        return true;
+    }
+    if names_64_lanes(words) {
         return false;
     }
     if words.contains(&ptx::LANE) {

@@ -80,7 +80,7 @@ enum Origin {
 
 const ARCH: &str = "__CUDA_ARCH__";
 
-/// The values that [`ARCH`] may be given. The prelude has what 800 has, but for PTX and tensor cores.
+/// The values that [`ARCH`] may be given. The prelude has what 800 has, but for some PTX and wmma's experimental types.
 const ARCHS: [u32; 6] = [800, 700, 610, 600, 530, 350];
 
 /// What CUDA's compiler and runtime header define, as of version 12.0.
@@ -214,7 +214,7 @@ fn origin(texts: &[Text]) -> Origin {
             {
                 return Origin::Hip;
             }
-            if header.starts_with("cuda") || header.ends_with(".cu") || header.ends_with(".cuh") {
+            if header.starts_with("cuda") || header.ends_with(".cu") || header.ends_with(".cuh") || word == "nvcuda" {
                 origin = Origin::Cuda;
             }
             before = [before[1], word];
@@ -228,7 +228,9 @@ fn compiled<'s, 'a>(stretches: &'s [Stretch<'a>]) -> impl Iterator<Item = &'s St
 }
 
 fn needs_nvidia(stretch: &Stretch<'_>) -> bool {
-    stretch.tokens.iter().any(|token| matches!(token.text, ptx::REFUSAL | "nvcuda" | "wmma"))
+    let is_experimental =
+        |path: &[Token<'_>]| matches!(path[0].text, "nvcuda" | "wmma") && path[2].text == "experimental";
+    stretch.tokens.iter().any(|token| token.text == ptx::REFUSAL) || stretch.tokens.windows(3).any(is_experimental)
 }
 
 /// Whether it needs an NVIDIA GPU, or has PTX that was translated.

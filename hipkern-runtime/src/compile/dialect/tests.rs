@@ -61,6 +61,9 @@ fn warps() {
         ("constexpr auto all = 0xffffffffffffffff; __any_sync(all, a);", false),
         ("__shfl_sync(0xffffffff, __builtin_amdgcn_readfirstlane(a), 0);", false),
         ("#include <hip/hip_runtime.h>\n__ballot_sync(__activemask(), a);", false),
+        ("const int WARP_WIDTH = 64; using namespace nvcuda; wmma::mma_sync(c, a, b, c);", true),
+        ("#include <mma.h>\n#if 0\nnvcuda::wmma::mma_sync(c, a, b, c);\n#endif", false),
+        ("namespace nvcuda { namespace wmma = rocwmma; }", false),
         ("__syncwarp(); __shfl_down(a, warpSize / 2);", false),
     ];
     for (text, expected) in cases {
@@ -91,6 +94,8 @@ fn archs() {
         // With nothing to take its place, PTX must be refused by the compiler.
         ("#ifdef __CUDA_ARCH__\nasm(\"mma.sync;\");\n#endif", Some(800)),
         ("#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\na;\n#endif", None),
+        ("#if __CUDA_ARCH__ >= 700\nnvcuda::wmma::mma_sync(c, a, b, c);\n#else\na;\n#endif", Some(800)),
+        ("#if __CUDA_ARCH__ >= 750\nwmma::experimental::precision::s4\n#elif __CUDA_ARCH__\na;\n#endif", Some(700)),
         ("// __CUDA_ARCH__", None),
     ];
     for (text, expected) in cases {
