@@ -38,9 +38,9 @@ __global__ void product(const unsigned char* in, unsigned char* out, unsigned ch
     wmma::load_matrix_sync(b, operands + AREA, STRIDE);
     wmma::load_matrix_sync(c, (const Before*)(operands + 2 * AREA), STRIDE, sums_by_rows ? wmma::mem_row_major : wmma::mem_col_major);
     if (warp == 0) {
-        ((decltype(a)*)held)[threadIdx.x] = a;
-        ((decltype(b)*)(held + 1024))[threadIdx.x] = b;
-        ((decltype(c)*)(held + 2048))[threadIdx.x] = c;
+        *(decltype(a)*)(held + 32 * threadIdx.x) = a;
+        *(decltype(b)*)(held + 32 * threadIdx.x + 1024) = b;
+        *(decltype(c)*)(held + 32 * threadIdx.x + 2048) = c;
     }
     round_for_tf32(a, (T*)nullptr);
 #pragma unroll 1

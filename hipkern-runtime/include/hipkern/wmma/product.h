@@ -35,6 +35,17 @@ template <class Result, class Sum> HIPKERN_FUNCTION Result add(Sum product, Sum 
     }
 }
 
+// Has the sums made here. Clang would put off each addition until its result is used, and spill the products meanwhile.
+template <class Type, unsigned Count> HIPKERN_FUNCTION void settle(Type (&sums)[Count]) {
+#if defined(HIPKERN_AMD)
+    unsigned words[sizeof(sums) / 4];
+    copy_bytes(words, sums, sizeof(words));
+#pragma unroll
+    for (unsigned& word : words) __asm volatile("" : "+v"(word));
+    copy_bytes(sums, words, sizeof(words));
+#endif
+}
+
 }  // namespace fragments
 }  // namespace hipkern
 
@@ -65,6 +76,7 @@ HIPKERN_FUNCTION void mma_sync(fragment<accumulator, Rows, Columns, Depth, Resul
     for (unsigned index = 0; index < of_sums::count; index++) {
         result.x[index] = own::add<Result>(products[index], (sum)before.x[index], satf);
     }
+    own::settle(result.x);
 }
 
 }  // namespace wmma
