@@ -12,6 +12,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         means_of_integers,
         full_waves_stay,
         device_branch,
+        asynchronous_copies,
         emptied_kernel,
         rust_in_waves_of_32,
         rust_that_counts_lanes,
@@ -99,6 +100,31 @@ fn device_branch(stream: &Stream) -> Outcome {
         #endif
         }"#;
     assert_eq!(values(stream, preamble, "side()")?, each(|t| t % 32));
+    Ok(())
+}
+
+fn asynchronous_copies(stream: &Stream) -> Outcome {
+    let preamble = "#include <cooperative_groups.h>
+        #include <cooperative_groups/memcpy_async.h>
+        #include <cuda/pipeline>
+        __device__ int copied(int* all, int t) {
+            __shared__ __align__(16) int own[96][4];
+            __shared__ int shared[96];
+            const auto block = cooperative_groups::this_thread_block();
+            all[t] = t * t;
+            shared[t] = -1;
+            block.sync();
+            auto pipe = cuda::make_pipeline();
+            pipe.producer_acquire();
+            cuda::memcpy_async(own[t], all + t % 5 * 4, cuda::aligned_size_t<8>(16), pipe);
+            pipe.producer_commit();
+            cooperative_groups::memcpy_async(block, shared, all + 3, 90 * sizeof(int));
+            cuda::pipeline_consumer_wait_prior<0>(pipe);
+            cooperative_groups::wait(block);
+            return 10000 * own[t][t % 4] + shared[t];
+        }";
+    let expected = each(|t| 10000 * (t % 5 * 4 + t % 4).pow(2) + if t < 90 { (t + 3).pow(2) } else { -1 });
+    assert_eq!(values(stream, preamble, "copied(out, t)")?, expected);
     Ok(())
 }
 

@@ -28,8 +28,8 @@ pub(super) const SDK_HEADERS: &str = "HIPKERN_SDK_HEADERS";
 /// With this defined, clang takes a function with no mark for one that a device can call, as NVRTC does.
 pub(super) const DEFAULT_DEVICE: &str = "hipkern_default_device";
 
-/// CUDA's headers of `nvcuda::wmma`. Their stand-ins do not use NVIDIA's tensor cores.
-const OF_WMMA: [&str; 2] = ["mma.h", "crt/mma.h"];
+/// The stand-ins that leave some of an NVIDIA GPU unused. There each set gives way, if the SDK has all of it.
+const SLOWER: [&[&str]; 3] = [&["mma.h", "crt/mma.h"], &["cuda/pipeline"], &["cooperative_groups/memcpy_async.h"]];
 
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
@@ -64,8 +64,11 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     });
     let dialect = dialect::read(program, sources.all(), target)?;
     let is_asked = program.options.defines.contains_key(SDK_HEADERS);
-    let has_wmma = target.vendor() == Vendor::Nvidia && OF_WMMA.iter().all(|name| toolchain.install.sdk_has(name));
-    let of_sdk = headers_of_sdk(&sources, &dialect, if has_wmma { &OF_WMMA } else { &[] });
+    let gives_way = |name: &str| {
+        let set = SLOWER.iter().find(|set| target.vendor() == Vendor::Nvidia && set.contains(&name));
+        set.is_some_and(|set| set.iter().all(|name| toolchain.install.sdk_has(name)))
+    };
+    let of_sdk = headers_of_sdk(&sources, &dialect, gives_way);
     let uses_sdk = is_asked || !of_sdk.is_empty();
     let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
     let head = program.head(target, lanes, uses_sdk);
@@ -133,9 +136,8 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     Ok(Inputs { head, unit, dependencies, folders, emptied: dialect.emptied })
 }
 
-/// Those of the SDK's headers that it includes, in branches that may be compiled. The `preferred` ones count
-/// though they have stand-ins.
-fn headers_of_sdk(sources: &Sources, dialect: &Dialect, preferred: &[&str]) -> Vec<String> {
+/// Those of the SDK's headers that it includes, in branches that may be compiled.
+fn headers_of_sdk(sources: &Sources, dialect: &Dialect, gives_way: impl Fn(&str) -> bool) -> Vec<String> {
     let is_compiled = |number: usize, include: &Include| !dialect.left_out.contains(&(number, include.bytes.start));
     let reached = sources.reached(|number, include, _| is_compiled(number, include));
     let leads = reached
@@ -143,7 +145,7 @@ fn headers_of_sdk(sources: &Sources, dialect: &Dialect, preferred: &[&str]) -> V
         .flat_map(|number| sources.all()[number].leads().filter(move |(include, _)| is_compiled(number, include)));
     let of_sdk = leads.filter(|(include, lead)| match lead.map(|lead| &sources.all()[lead.to].place) {
         Some(Place::Disk(Owner::Sdk, _)) => true,
-        Some(Place::Library(name)) => preferred.contains(&name.as_str()),
+        Some(Place::Library(name)) => gives_way(name),
         // Distributions put ROCm's headers among the system's.
         Some(Place::Disk(Owner::System, _)) => include.name.starts_with("hip") || include.name.starts_with("roc"),
         _ => false,
