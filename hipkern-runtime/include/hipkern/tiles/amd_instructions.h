@@ -18,7 +18,7 @@
 
 namespace hipkern::matrix {
 
-template <class T, unsigned Count> using vector = T __attribute__((ext_vector_type(Count)));
+template <class Type, unsigned Count> using vector = Type __attribute__((ext_vector_type(Count)));
 
 // How many sums a lane gets.
 constexpr unsigned sums_each = 256 / HIPKERN_DEVICE_LANES;
