@@ -34,13 +34,16 @@ fn compiles(program: Program, target: &Target) -> Outcome {
 }
 
 fn stand_ins(target: &Target) -> Outcome {
-    compiles(SHORT_MACROS.iter().fold(program(&every_stand_in()), |program, name| program.define(*name, 4)), target)
+    // With these a program gets CUDA's own headers, if they are installed, and those do not bear such macros.
+    let gives_way = target.vendor() == Vendor::Nvidia && crate::libraries::sdk_has("cuda.h");
+    let text = every_stand_in(if gives_way { &["mma.h", "pipeline", "memcpy_async.h"] } else { &[] });
+    compiles(SHORT_MACROS.iter().fold(program(&text), |program, name| program.define(*name, 4)), target)
 }
 
 fn other_language_levels() -> Outcome {
     ["c++14", "c++20"]
         .into_iter()
-        .try_for_each(|level| compiles(program(&every_stand_in()).std(level), &target("gfx1030")))
+        .try_for_each(|level| compiles(program(&every_stand_in(&[])).std(level), &target("gfx1030")))
 }
 
 fn own_typedefs(target: &Target) -> Outcome {
@@ -117,9 +120,10 @@ fn files(folder: &Path) -> Vec<String> {
 }
 
 /// Includes each file of the stand-ins' folder twice, under the short macros that files define.
-fn every_stand_in() -> String {
-    let names = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("hipkern-runtime/include/stand-ins"));
+fn every_stand_in(but: &[&str]) -> String {
+    let mut names = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("hipkern-runtime/include/stand-ins"));
     assert!(names.contains(&"hip/hip_runtime.h".to_owned()));
+    names.retain(|name| !but.iter().any(|end| name.ends_with(end)));
     let includes: String = names.iter().map(|name| format!("#include <{name}>\n")).collect();
     includes.repeat(2) + USES_THE_STAND_INS
 }
