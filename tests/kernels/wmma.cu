@@ -14,10 +14,12 @@ template <class Fragment> __device__ void round_for_tf32(Fragment& a, wmma::prec
     for (int i = 0; i < a.num_elements; i++) a.x[i] = wmma::__float_to_tf32(a.x[i]);
 }
 
-template <class D, class A, class B, class C> __device__ void multiply(D& d, const A& a, const B& b, const C& c, bool, void*) {
+template <class D, class A, class B, class C>
+__device__ void multiply(D& d, const A& a, const B& b, const C& c, bool, void*) {
     wmma::mma_sync(d, a, b, c);
 }
-template <class D, class A, class B> __device__ void multiply(D& d, const A& a, const B& b, const D& c, bool satf, int*) {
+template <class D, class A, class B>
+__device__ void multiply(D& d, const A& a, const B& b, const D& c, bool satf, int*) {
     wmma::mma_sync(d, a, b, c, satf);
 }
 
@@ -36,7 +38,8 @@ __global__ void product(const unsigned char* in, unsigned char* out, unsigned ch
     const Stored* operands = (const Stored*)(in + warp * AREA * (2 * sizeof(Stored) + sizeof(Before)));
     wmma::load_matrix_sync(a, operands, STRIDE);
     wmma::load_matrix_sync(b, operands + AREA, STRIDE);
-    wmma::load_matrix_sync(c, (const Before*)(operands + 2 * AREA), STRIDE, sums_by_rows ? wmma::mem_row_major : wmma::mem_col_major);
+    const wmma::layout_t order = sums_by_rows ? wmma::mem_row_major : wmma::mem_col_major;
+    wmma::load_matrix_sync(c, (const Before*)(operands + 2 * AREA), STRIDE, order);
     if (warp == 0) {
         *(decltype(a)*)(held + 32 * threadIdx.x) = a;
         *(decltype(b)*)(held + 32 * threadIdx.x + 1024) = b;
@@ -81,7 +84,7 @@ __global__ void attention(const float* in, float* out) {
 }
 
 #ifdef WITH_FLOAT_SATF
-// CUDA had this until version 11.
+// CUDA 13 has `satf` only for integers.
 __global__ void saturated(float* sums) {
     wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
     wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> b;

@@ -17,7 +17,8 @@ namespace fragments {
 
 // The values of an operand's elements in the lane `source`.
 template <class Type, unsigned Count>
-HIPKERN_FUNCTION array<typename operand<Type>::sum, Count> values_in(unsigned source, const typename operand<Type>::stored* own) {
+HIPKERN_FUNCTION array<typename operand<Type>::sum, Count> values_in(unsigned source,
+                                                                     const typename operand<Type>::stored* own) {
     array<typename operand<Type>::stored, Count> elements;
     copy_bytes(&elements, own, sizeof(elements));
     elements = wave::shuffle(wave::from_lane, whole_warp(), elements, source, warp_lanes);
