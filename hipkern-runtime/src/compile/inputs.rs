@@ -16,7 +16,7 @@ use super::{adapt, pasting};
 use crate::error::{Error, Result};
 use crate::program::headers::{PARTS, STAND_INS, spaced};
 use crate::program::{EntryKind, Language, Program, line_directive};
-use crate::target::Target;
+use crate::target::{Target, Vendor};
 
 /// The folders, in a job's scratch folder, of the program's headers and of hipkern's.
 const PROGRAM: &str = "program";
@@ -27,6 +27,9 @@ pub(super) const SDK_HEADERS: &str = "HIPKERN_SDK_HEADERS";
 
 /// With this defined, clang takes a function with no mark for one that a device can call, as NVRTC does.
 pub(super) const DEFAULT_DEVICE: &str = "hipkern_default_device";
+
+/// The stand-ins that leave some of an NVIDIA GPU unused. There each set gives way, if the SDK has all of it.
+const SLOWER: [&[&str]; 3] = [&["mma.h", "crt/mma.h"], &["cuda/pipeline"], &["cooperative_groups/memcpy_async.h"]];
 
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
@@ -61,7 +64,11 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     });
     let dialect = dialect::read(program, sources.all(), target)?;
     let is_asked = program.options.defines.contains_key(SDK_HEADERS);
-    let of_sdk = headers_of_sdk(&sources, &dialect);
+    let gives_way = |name: &str| {
+        let set = SLOWER.iter().find(|set| target.vendor() == Vendor::Nvidia && set.contains(&name));
+        set.is_some_and(|set| set.iter().all(|name| toolchain.install.sdk_has(name)))
+    };
+    let of_sdk = headers_of_sdk(&sources, &dialect, gives_way);
     let uses_sdk = is_asked || !of_sdk.is_empty();
     let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
     let head = program.head(target, lanes, uses_sdk);
@@ -130,7 +137,7 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
 }
 
 /// Those of the SDK's headers that it includes, in branches that may be compiled.
-fn headers_of_sdk(sources: &Sources, dialect: &Dialect) -> Vec<String> {
+fn headers_of_sdk(sources: &Sources, dialect: &Dialect, gives_way: impl Fn(&str) -> bool) -> Vec<String> {
     let is_compiled = |number: usize, include: &Include| !dialect.left_out.contains(&(number, include.bytes.start));
     let reached = sources.reached(|number, include, _| is_compiled(number, include));
     let leads = reached
@@ -138,6 +145,7 @@ fn headers_of_sdk(sources: &Sources, dialect: &Dialect) -> Vec<String> {
         .flat_map(|number| sources.all()[number].leads().filter(move |(include, _)| is_compiled(number, include)));
     let of_sdk = leads.filter(|(include, lead)| match lead.map(|lead| &sources.all()[lead.to].place) {
         Some(Place::Disk(Owner::Sdk, _)) => true,
+        Some(Place::Library(name)) => gives_way(name),
         // Distributions put ROCm's headers among the system's.
         Some(Place::Disk(Owner::System, _)) => include.name.starts_with("hip") || include.name.starts_with("roc"),
         _ => false,
