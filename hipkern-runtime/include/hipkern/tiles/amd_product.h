@@ -21,13 +21,24 @@ RS_FN u32 brought_column(u32 part) {
     return lanes_bring_all ? line % 2 * 8 + line / 2 : line / sums_each * 8 + part * sums_each + line % sums_each;
 }
 
-// What a lane brings of the row `line` for the step that starts at `k`.
-template <class Words, class T, u32 M, u32 K> RS_FN Words brought(staged<T, M, K, false> from, u32 line, u32 k) {
-    return tiles::read_run<Words>(from, line, k + (lanes_bring_all ? 0 : group() * u32(sizeof(Words) / sizeof(T))));
+// What a lane brings of the row `own + row` for the step that starts at `k`. The last two are constants.
+template <class Words, class T, u32 M, u32 K> RS_FN Words brought(staged<T, M, K, false> from, u32 own, u32 row, u32 k) {
+    typedef sheet<T, M, K> layout;
+    typedef pieces_of<T, sizeof(Words) / sizeof(T)> pieces;
+    // The swizzle repeats after so many rows and columns. Whole periods go into the instruction, and need no register.
+    constexpr u32 rows = 32;
+    constexpr u32 columns = layout::width / sizeof(T);
+    const u32 first = k % columns + (lanes_bring_all ? 0 : group() * u32(sizeof(Words) / sizeof(T)));
+    typename pieces::all all;
+    RS_EACH(index, pieces::count) {
+        const u32 near = layout::offset(own + row % rows, first + index * pieces::each);
+        all.items[index] = *(const typename pieces::piece*)(from.start + near + layout::offset(row / rows * rows, k / columns * columns));
+    }
+    return rs::transmute<Words>(all);
 }
 
 template <class Words, class T, u32 M, u32 K> RS_FN Words strip_of(staged<T, M, K, false> from, u32 strip, u32 k) {
-    return tiles::brought<Words>(from, rows_of<M>::at(strip), k);
+    return tiles::brought<Words>(from, rows_of<M>::at(0), strip * rows_of<M>::sharers * 16, k);
 }
 
 template <class Words, class T, u32 M, u32 K> RS_FN Words strip_of(const tile<T, M, K>& from, u32 strip, u32 k) {
@@ -56,17 +67,30 @@ RS_FN void multiply(tile<Sum, M, N>& sums, const First& a, staged<T, N, K, false
     constexpr u32 step = lanes_bring_all ? 16 : each * groups;
     constexpr auto kind = Widens ? kinds::of_f16 : kinds::kind(Kind);
     typedef vector<u32, each * sizeof(T) / 4> words;
-    RS_EACH(k, K / step) {
-        decltype(tiles::as_taken<Kind, Widens>(words{})) strips[rows_of<M>::strips];
-        RS_EACH(strip, rows_of<M>::strips) strips[strip] = tiles::as_taken<Kind, Widens>(tiles::strip_of<words>(a, strip, k * step));
-        RS_EACH(index, columns_of<N>::count) RS_EACH(part, run_length / sums_each) {
-            const u32 column = columns_of<N>::first() + index * groups * run_length + tiles::brought_column(part);
-            const auto columns = tiles::as_taken<Kind, Widens>(tiles::brought<words>(b, column, k * step));
-            RS_EACH(strip, rows_of<M>::strips) {
-                auto& own = sums.runs[strip][index].items[part];
-                own = kinds::multiply<kind>(columns, strips[strip], own);
-            }
+    constexpr u32 strips = rows_of<M>::strips;
+    constexpr u32 parts = run_length / sums_each;
+    // A turn multiplies all strips by 16 columns. Its operands are read so many turns ahead, which outlast a read.
+    constexpr u32 turns = columns_of<N>::count * parts;
+    constexpr u32 lead = lanes_bring_all || strips > 4 ? 1 : strips > 2 ? 2 : 4;
+    constexpr u32 all_turns = K / step * turns;
+    words rows[K / step][strips];
+    words columns[all_turns];
+    RS_EACH(next, all_turns + lead) {
+        if (next < all_turns) {
+            const u32 k = next / turns;
+            const u32 own = columns_of<N>::first() + tiles::brought_column(next % parts);
+            if (next % turns == 0) RS_EACH(strip, strips) rows[k][strip] = tiles::strip_of<words>(a, strip, k * step);
+            columns[next] = tiles::brought<words>(b, own, next % turns / parts * groups * run_length, k * step);
         }
+        if (next < lead) continue;
+        tiles::keep_order();
+        const u32 turn = next - lead;
+        const auto first = tiles::as_taken<Kind, Widens>(columns[turn]);
+        RS_EACH(strip, strips) {
+            auto& own = sums.runs[strip][turn % turns / parts].items[turn % parts];
+            own = kinds::multiply<kind>(first, tiles::as_taken<Kind, Widens>(rows[turn / turns][strip]), own);
+        }
+        tiles::keep_order();
     }
 }
 

@@ -180,7 +180,27 @@ RS_FEED(wide) : to_sheet<T, M, N, Offset> {
     }
 };
 
-// The same, for a source that lies by columns. A thread loads pieces of `depth` columns, and writes their rows.
+// The word whose bytes are those of `low` and `high` with the numbers in the bytes of `choice`.
+RS_FN u32 picked(u32 low, u32 high, u32 choice) {
+#if defined(HIPKERN_AMD) && !defined(RS_TILE_PLAIN)
+    return __builtin_amdgcn_perm(high, low, choice);
+#else
+    u32 word = 0;
+    RS_EACH(index, 4) word |= u32(u8((u64(high) << 32 | low) >> 8 * u8(choice >> 8 * index))) << 8 * index;
+    return word;
+#endif
+}
+
+// The word that is made of the element at `place` in each of `pieces`, where an element has `Size` bytes.
+template <u32 Size> RS_FN u32 across(const sixteen_bytes* pieces, u32 place) {
+    const auto word = [=](u32 piece) RS_INLINED { return pieces[piece].value[place * Size / 4]; };
+    if constexpr (Size == 4) return word(0);
+    const u32 halves = place * Size / 2 % 2 ? 0x07060302 : 0x05040100;
+    if constexpr (Size == 2) return tiles::picked(word(0), word(1), halves);
+    return tiles::picked(tiles::picked(word(0), word(1), halves), tiles::picked(word(2), word(3), halves), place % 2 ? 0x07050301 : 0x06040200);
+}
+
+// The same as `wide`, for a source that lies by columns. A thread loads pieces of `depth` columns, and writes their rows.
 RS_FEED(turning) : to_sheet<T, M, N, Offset> {
     typedef to_sheet<T, M, N, Offset> base;
     static constexpr u32 depth = (M * N * sizeof(T) / 16 >= threads * (8 / sizeof(T)) ? 8 : 4) / sizeof(T);
@@ -205,9 +225,9 @@ RS_FEED(turning) : to_sheet<T, M, N, Offset> {
         RS_EACH(index, own::count) {
             if (!own::has(index)) continue;
             RS_EACH(place, base::each) {
-                array<T, depth> all;
-                RS_EACH(next, depth) all.items[next] = rs::transmute<array<T, base::each>>(pieces[index][next]).items[place];
-                *base::held(stage).template at<part>(row(index) + place, column(index)) = rs::transmute<part>(all);
+                array<u32, sizeof(part) / 4> words;
+                RS_EACH(word, words.length) words[word] = tiles::across<sizeof(T)>(&pieces[index][word * 4 / sizeof(T)], place);
+                *base::held(stage).template at<part>(row(index) + place, column(index)) = rs::transmute<part>(words);
             }
         }
     }

@@ -143,12 +143,31 @@ struct room {
     u32 wave;
 };
 
+// No access and no matrix instruction moves across this. To save registers, AMD's scheduler would put each read just ahead of its use.
+RS_FN void keep_order() {
+#if defined(HIPKERN_AMD) && __clang_major__ >= 17
+    constexpr int other_arithmetic = 0x406;
+    __builtin_amdgcn_sched_barrier(other_arithmetic);
+#endif
+}
+
 // It follows writes to shared memory that the block's products will read.
 RS_FN void publish() {
 #if defined(RS_TILE_WGMMA)
     asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
 #endif
+#if defined(RS_TILE_WMMA)
+    // The usual barrier would also empty RDNA's caches of device memory.
+#if HIPKERN_WMMA == 12
+    asm volatile("s_wait_dscnt 0" : : : "memory");
+#else
+    asm volatile("s_waitcnt lgkmcnt(0)" : : : "memory");
+#endif
+    __builtin_amdgcn_s_barrier();
+    asm volatile("" : : : "memory");
+#else
     rs::barrier();
+#endif
 }
 
 }  // namespace tiles

@@ -32,7 +32,7 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
         const u32 before = stage;
         round++;
         stage = stage + 1 == Stages ? 0 : stage + 1;
-        if (Stages == 1) rs::barrier();
+        if (Stages == 1) tiles::publish();
         all.each([&](auto& feed) RS_INLINED { feed.finish(start + stage * StageBytes); });
         await_copies<(Stages > 2 ? Stages - 2 : 0)>();
         tiles::publish();
@@ -44,12 +44,7 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
 
     RS_FN void fetch() {
         all.each([](auto& feed) RS_INLINED { feed.fetch(); });
-#if defined(HIPKERN_AMD)
-#if __has_builtin(__builtin_amdgcn_sched_barrier)
-        // The scheduler would save registers by putting the loads off until after the arithmetic.
-        __builtin_amdgcn_sched_barrier(0);
-#endif
-#endif
+        tiles::keep_order();
     }
 
     RS_FN void start_copies(u32 to) {

@@ -96,7 +96,6 @@ pub(super) fn unit(
     unit.defines.push(format!("RS_TILE_{family}"));
     unit.defines.push(format!("RS_TILE_WAVES_DOWN {}", plan.grid.down));
     unit.defines.push(format!("RS_TILE_BLOCKS {}", plan.blocks));
-    unit.defines.extend(std::env::var("ZZ").unwrap_or_default().split(',').filter(|x| !x.is_empty()).map(String::from)); // ZZ
     let (report, is_slow) = report::lines(&plan, &survey, params);
     let is_for_hopper = machine.family == Family::Wgmma;
     Ok(Some(Tiling { sources: plan.orders.sources, maps, report, is_slow, is_for_hopper, lands_before_exit: false }))

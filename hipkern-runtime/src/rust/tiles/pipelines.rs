@@ -153,6 +153,13 @@ impl Pipeline {
         self.feeds.iter().map(Feed::bytes).sum()
     }
 
+    /// Those that each of so many `threads` needs for the tiles that are on their way.
+    pub fn registers(&self, threads: usize) -> usize {
+        let passing = self.feeds.iter().filter(|feed| matches!(feed.way, Way::Wide | Way::Turning));
+        // The addresses take about half as many as the tiles.
+        passing.map(Feed::bytes).sum::<usize>() * 3 / 2 / (4 * threads)
+    }
+
     /// Its C++, if its stages start at `start`, and no pipeline runs after it if it `is_last`.
     pub fn ty(&self, start: usize, is_last: bool) -> Ty {
         let mut arguments = Vec::from([start, self.stages, self.stage_bytes(), is_last.into()].map(Ty::Count));

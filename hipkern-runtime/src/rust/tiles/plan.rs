@@ -132,12 +132,13 @@ impl<'a> Plan<'a> {
             (_, Family::Plain) => 1,
             _ => 2,
         };
-        for blocks in (1..=most).rev().filter(|blocks| *blocks == 1 || registers <= machine.registers(blocks * threads))
-        {
+        for blocks in (1..=most).rev() {
             plan.blocks = blocks;
             plan.lay_out(survey, origins, other_bytes);
-            let is_deep = |pipeline: &Pipeline| pipeline.stages >= fewest_stages || pipeline.stage_bytes() == 0;
-            if machine.vendor == Vendor::Amd || plan.pipelines.values().all(is_deep) {
+            let in_passing = plan.pipelines.values().map(|pipeline| pipeline.registers(threads)).max().unwrap_or(0);
+            // On AMD, a kernel with few registers keeps its sums where other instructions can reach them.
+            let is_deep = |own: &Pipeline| machine.vendor == Vendor::Amd || own.stages >= fewest_stages || own.stage_bytes() == 0;
+            if registers + in_passing <= machine.registers(blocks * threads) && plan.pipelines.values().all(is_deep) {
                 break;
             }
         }
