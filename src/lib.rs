@@ -171,6 +171,8 @@ mod manual {
     struct ExistingKernels;
     #[doc = include_str!("../docs/speed.md")]
     struct Speed;
+    #[doc = include_str!("../docs/tiles.md")]
+    struct Tiles;
     #[doc = include_str!("../docs/streams.md")]
     struct Streams;
 }

@@ -72,6 +72,27 @@ pub fn variables_are_checked_by_type(project: &Project) -> Outcome {
     Ok(())
 }
 
+/// One that lies by columns has a form of its own, and one with odd strides gets the form that takes any.
+pub fn tiles_take_any_strides(project: &Project) -> Outcome {
+    rewrite(
+        project,
+        r#"#[hip_kernel(block = 64)]
+        pub fn k(a: gpu::Tensor<f32, 2>, mut out: gpu::TensorMut<f32, 2>) {
+            for x in gpu::pipeline(a.tiles_down::<16, 32>(0)) { x.row_sum().store(&mut out, [0, 0]); }
+        }"#,
+        r#"let all = stream.upload(&Vec::from_iter((0..64u8).map(f32::from)))?;
+        let mut out = stream.zeros(4)?;
+        for strides in [[4, 1], [1, 4], [3, 7]] {
+            kernels::k(stream.grid(1), all.tensor_strided([4, 4], strides)?, out.tensor_mut([4, 1])?)?;
+            print!("{:?}", out.to_vec()?);
+        }"#,
+    );
+    run(&mut build(project, "build"), true);
+    let sums = "[6.0, 22.0, 38.0, 54.0][24.0, 28.0, 32.0, 36.0][42.0, 54.0, 66.0, 78.0]";
+    assert_eq!(run(&mut project.program("app"), true), sums);
+    Ok(())
+}
+
 /// The linker takes from an archive only the objects that something refers to.
 pub fn an_optimised_static_library(project: &Project) -> Outcome {
     project.edit("app/Cargo.toml", "[dependencies]", "[lib]\ncrate-type = [\"staticlib\"]\n[dependencies]");

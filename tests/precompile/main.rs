@@ -16,7 +16,7 @@ type Test = fn(&Project) -> Outcome;
 
 fn main() {
     static TURN: Mutex<()> = Mutex::new(());
-    let tests: [(&str, Test); 10] = [
+    let tests: [(&str, Test); 11] = [
         ("runs_without_a_compiler", runs_without_a_compiler),
         ("rebuilds_only_what_changed", rebuilds_only_what_changed),
         ("errors_and_warnings", errors_and_warnings),
@@ -26,6 +26,7 @@ fn main() {
         ("a_relative_target_folder", embedding::a_relative_target_folder),
         ("headers_outside_the_crate", embedding::headers_outside_the_crate),
         ("variables_are_checked_by_type", embedding::variables_are_checked_by_type),
+        ("tiles_take_any_strides", embedding::tiles_take_any_strides),
         ("an_optimised_static_library", embedding::an_optimised_static_library),
     ];
     support::main(&[], || {

@@ -9,10 +9,22 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![|id| id != "cpu:wave64" => roots_and_powers, dot_products, pairs, eight_bits]
 }
 
+#[hip_device]
+fn quickly(x: f32) -> [f32; 6] {
+    [
+        gpu::rsqrt(x.abs()),
+        gpu::erf(x / 30.0),
+        gpu::fast_exp2(x),
+        gpu::fast_exp(x / 2.0),
+        gpu::fast_recip(x),
+        gpu::fast_tanh(x * x * x / 1e4),
+    ]
+}
+
 #[hip_kernel]
-fn quick(x: &[f32], out: &mut [[f32; 4]], wide: &mut [f64]) {
+fn quick(x: &[f32], out: &mut [[f32; 6]], wide: &mut [f64]) {
     for i in gpu::grid_stride(x.len()) {
-        out[i] = [gpu::rsqrt(x[i].abs()), gpu::erf(x[i] / 30.0), gpu::fast_exp2(x[i]), gpu::fast_exp(x[i] / 2.0)];
+        out[i] = quickly(x[i]);
         wide[i] = gpu::rsqrt(f64::from(x[i].abs()));
     }
 }
@@ -25,14 +37,20 @@ fn erf(x: f64) -> f64 {
 
 fn roots_and_powers(stream: &Stream) -> Outcome {
     let x = floats(1, 257);
-    let mut out = stream.upload(&[[f32::NAN; 4]; 257])?;
+    let mut out = stream.upload(&[[f32::NAN; 6]; 257])?;
     let mut wide = stream.upload(&[f64::NAN; 257])?;
     quick(stream.over(64), &stream.upload(&x)?, &mut out, &mut wide)?;
     for ((x, found), wide) in x.into_iter().zip(out.to_vec()?).zip(wide.to_vec()?) {
-        let exact =
-            [f64::from(x.abs()).powf(-0.5), erf((x / 30.0).into()), f64::from(x).exp2(), f64::from(x / 2.0).exp()];
-        let on_host = [gpu::rsqrt(x.abs()), gpu::erf(x / 30.0), gpu::fast_exp2(x), gpu::fast_exp(x / 2.0)];
-        for (at, ulps) in [2.0, 4.0, 2.0, 2.0 + 0.6 * x.abs()].into_iter().enumerate() {
+        let exact = [
+            f64::from(x.abs()).powf(-0.5),
+            erf((x / 30.0).into()),
+            f64::from(x).exp2(),
+            f64::from(x / 2.0).exp(),
+            1.0 / f64::from(x),
+        ];
+        let on_host = quickly(x);
+        assert!((f64::from(found[5]) - f64::from(x * x * x / 1e4).tanh()).abs() <= 5e-4, "{x}: {found:?}");
+        for (at, ulps) in [2.0, 4.0, 2.0, 2.0 + 0.6 * x.abs(), 2.0].into_iter().enumerate() {
             let is_near = |found: f32| (f64::from(found) / exact[at] - 1.0).abs() <= f64::from(ulps * f32::EPSILON);
             assert!(is_near(found[at]) && is_near(on_host[at]), "{at} of {x}: {found:?}");
         }

@@ -2,10 +2,12 @@
 
 #[path = "../../examples/attention/kernel.rs"]
 mod attention;
+mod banks;
 mod elements;
 mod faults;
 #[path = "../../examples/gemm/kernels.rs"]
 mod gemm;
+mod listings;
 mod matrices;
 mod pipelines;
 mod products;
@@ -13,8 +15,15 @@ mod products;
 mod support;
 
 fn main() {
-    support::main(&[], || {
-        let all = [elements::tests(), products::tests(), pipelines::tests(), faults::tests()];
+    support::main(listings::SCENARIOS, || {
+        let all = [
+            elements::tests(),
+            products::tests(),
+            pipelines::tests(),
+            faults::tests(),
+            listings::tests(),
+            banks::tests(),
+        ];
         all.into_iter().flatten().collect()
     });
 }

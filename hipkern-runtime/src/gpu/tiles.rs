@@ -83,7 +83,7 @@ impl<T: Plain> Matrix<T> for TensorMut<'_, T, 2> {}
 
 #[track_caller]
 pub(super) fn only_on_device() -> ! {
-    panic!("tiles exist only on a device; launch the kernel on `Device::cpu()` to test it")
+    panic!("tiles exist only on a device; launch the kernel with HIPKERN_DEVICE=cpu to test it")
 }
 
 /// Declares methods that panic on the host, each with its twin.

@@ -15,12 +15,6 @@ constexpr bool lanes_bring_all = true;
 constexpr bool lanes_bring_all = false;
 #endif
 
-// The column that a lane brings for the `part`th instruction of a run.
-RS_FN u32 brought_column(u32 part) {
-    const u32 line = lane_row();
-    return lanes_bring_all ? line % 2 * 8 + line / 2 : line / sums_each * 8 + part * sums_each + line % sums_each;
-}
-
 // What a lane brings of the row `own + row` for the step that starts at `k`. The last two are constants.
 template <class Words, class T, u32 M, u32 K> RS_FN Words brought(staged<T, M, K, false> from, u32 own, u32 row, u32 k) {
     typedef sheet<T, M, K> layout;
@@ -78,7 +72,7 @@ RS_FN void multiply(tile<Sum, M, N>& sums, const First& a, staged<T, N, K, false
     RS_EACH(next, all_turns + lead) {
         if (next < all_turns) {
             const u32 k = next / turns;
-            const u32 own = columns_of<N>::first() + tiles::brought_column(next % parts);
+            const u32 own = columns_of<N>::first() + tiles::brought_column<sums_each, lanes_bring_all>(next % parts);
             if (next % turns == 0) RS_EACH(strip, strips) rows[k][strip] = tiles::strip_of<words>(a, strip, k * step);
             columns[next] = tiles::brought<words>(b, own, next % turns / parts * groups * run_length, k * step);
         }

@@ -46,6 +46,13 @@ template <class T, u32 M, u32 N, bool ByColumns> struct staged {
     RS_FN staged<T, N, M, !ByColumns> turned() const { return {start}; }
 };
 
+// On AMD, the column that a lane brings for the `part`th instruction of a run, so that its `Sums` are neighbours.
+// Where `LanesBringAll`, the two groups of lanes get every other sum.
+template <u32 Sums, bool LanesBringAll> RS_FN u32 brought_column(u32 part) {
+    const u32 line = lane_row();
+    return LanesBringAll ? line % 2 * 8 + line / 2 : line / Sums * 8 + part * Sums + line % Sums;
+}
+
 // How a run of `Length` neighbours is moved: as so many pieces of at most 16 bytes.
 template <class T, u32 Length> struct pieces_of {
     static constexpr u32 each = Length * sizeof(T) < 16 ? Length : 16 / sizeof(T);

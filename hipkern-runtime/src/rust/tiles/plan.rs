@@ -137,7 +137,8 @@ impl<'a> Plan<'a> {
             plan.lay_out(survey, origins, other_bytes);
             let in_passing = plan.pipelines.values().map(|pipeline| pipeline.registers(threads)).max().unwrap_or(0);
             // On AMD, a kernel with few registers keeps its sums where other instructions can reach them.
-            let is_deep = |own: &Pipeline| machine.vendor == Vendor::Amd || own.stages >= fewest_stages || own.stage_bytes() == 0;
+            let is_deep =
+                |own: &Pipeline| machine.vendor == Vendor::Amd || own.stages >= fewest_stages || own.stage_bytes() == 0;
             if registers + in_passing <= machine.registers(blocks * threads) && plan.pipelines.values().all(is_deep) {
                 break;
             }

@@ -1,8 +1,24 @@
 // c = a * b for n x n matrices of any size, with sums in f32. `a` and `c` are stored by rows, and `b` by columns.
 //
-// A header ahead of this file defines `Tile`: 16 x 16 sums, spread over the lanes of a wave.
-//   add_product(a, b, stride)  adds the product of 16 rows and 16 columns, each 16 long and `stride` apart.
-//   store(to, stride)          writes the sums by rows.
+// A header ahead of this file defines the namespace `wmma`, and its type `Half`.
+
+// 16 x 16 sums, spread over the lanes of a wave.
+struct Tile {
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums;
+
+    __device__ Tile() { wmma::fill_fragment(sums, 0.0f); }
+
+    // Adds the product of 16 rows and 16 columns, each 16 long and `stride` apart.
+    __device__ void add_product(const __half* a, const __half* b, int stride) {
+        wmma::fragment<wmma::matrix_a, 16, 16, 16, Half, wmma::row_major> rows;
+        wmma::fragment<wmma::matrix_b, 16, 16, 16, Half, wmma::col_major> columns;
+        wmma::load_matrix_sync(rows, (const Half*)a, stride);
+        wmma::load_matrix_sync(columns, (const Half*)b, stride);
+        wmma::mma_sync(sums, rows, columns, sums);
+    }
+
+    __device__ void store(float* to, int stride) const { wmma::store_matrix_sync(to, sums, stride, wmma::mem_row_major); }
+};
 
 constexpr int THREADS = 256, DEPTH = 32;
 // The padding spreads a column over the banks of shared memory.
@@ -10,9 +26,9 @@ constexpr int STRIDE = DEPTH + 8;
 constexpr int ACROSS = SIDE / 16, TILES_PER_WAVE = ACROSS * ACROSS / (THREADS / warpSize);
 
 // A block works out SIDE x SIDE elements.
-__global__ void gemm_f16(unsigned n, const __half* a, const __half* b, float* c) {
-    alignas(16) __shared__ __half rows[SIDE][STRIDE], columns[SIDE][STRIDE];
-    alignas(16) __shared__ float sums[SIDE][SIDE];
+__global__ void gemm(unsigned n, const __half* a, const __half* b, float* c) {
+    alignas(32) __shared__ __half rows[SIDE][STRIDE], columns[SIDE][STRIDE];
+    alignas(32) __shared__ float sums[SIDE][SIDE];
     unsigned top = blockIdx.y * SIDE, left = blockIdx.x * SIDE;
     int first = threadIdx.x / warpSize * TILES_PER_WAVE, y = first / ACROSS * 16, x = first % ACROSS * 16;
     Tile tiles[TILES_PER_WAVE];
