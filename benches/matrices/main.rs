@@ -225,6 +225,8 @@ fn main() -> Result<()> {
     if ratios.len() == LAYERS.len() {
         println!("geometric mean of the layers: {:.3}", ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64));
     }
+    // Its rows do not start at multiples of 16 bytes.
+    contest.product::<f16>("misaligned", "f16", [4096, 4096, 4095], &["torch"])?;
     for sizes in [[4096, 4096, 4096], [8192, 3072, 768]] {
         contest.product::<f16>("gelu", "f16", sizes, &["torch"])?;
     }

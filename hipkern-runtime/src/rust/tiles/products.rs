@@ -42,9 +42,11 @@ impl Grid {
     pub fn best(waves: usize, machine: &Machine, products: &[Product], tiles: &[Shape], reduced: &[Shape]) -> Self {
         /// A trip through shared memory costs about as much as so many multiplications for each row.
         const TRIP: usize = 4096;
+        /// And making an element of a tile so many.
+        const ELEMENT: usize = 16;
         let cost = |grid: &Self| {
             let of_products = products.iter().map(|product| product.cost(*grid, machine));
-            let of_tiles = tiles.iter().map(|tile| grid.registers(tile, machine));
+            let of_tiles = tiles.iter().map(|tile| grid.part(tile).iter().product::<usize>() * ELEMENT);
             let of_rows =
                 reduced.iter().filter(|tile| grid.sharing_columns(tile) > 1).map(|tile| grid.part(tile)[0] * TRIP);
             of_products.chain(of_tiles).chain(of_rows).sum::<usize>()
