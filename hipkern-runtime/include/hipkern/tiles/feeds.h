@@ -81,16 +81,33 @@ RS_FEED(gathered) : to_sheet<T, M, N, Offset> {
         const auto part = source.from(next++);
         const u32 rows = tiles::at_most(part.rows, M);
         const u32 columns = tiles::at_most(part.columns, N);
+        if (rows == M && columns == N && part.column_stride == 1) {
+            // With no test between them, many loads are under way at once.
+            gather<4>(stage, false, [&](u32 row, u32 column, u32 place) RS_INLINED { return (part.at(row, 0) + column)[place]; });
+            return;
+        }
         // Neighbouring threads take neighbouring memory.
-        const bool goes_down = part.row_stride < part.column_stride;
-        RS_UNROLL_BY(2)
-        for (u32 index = rank(); index < M * base::pieces; index += threads) {
-            const u32 row = goes_down ? index % M : index / base::pieces;
-            const u32 column = (goes_down ? index / M : index % base::pieces) * base::each;
-            const T* const first = part.at(row, column);
-            array<T, base::each> piece;
-            RS_EACH(place, base::each) piece.items[place] = row < rows && column + place < columns ? first[place * part.column_stride] : T{};
-            *base::held(stage).template at<sixteen_bytes>(row, column) = rs::transmute<sixteen_bytes>(piece);
+        gather<1>(stage, part.row_stride < part.column_stride, [&](u32 row, u32 column, u32 place) RS_INLINED {
+            return row < rows && column + place < columns ? part.at(row, column)[place * part.column_stride] : T{};
+        });
+    }
+
+    // A thread loads so many `Pieces` before it writes them.
+    template <u32 Pieces, class Load> RS_FN void gather(u8* stage, bool goes_down, Load load) {
+        constexpr u32 all = M * base::pieces;
+        constexpr u32 count = all % (Pieces * threads) == 0 ? Pieces : 1;
+        const auto row = [=](u32 index) RS_INLINED { return goes_down ? index % M : index / base::pieces; };
+        const auto column = [=](u32 index) RS_INLINED { return (goes_down ? index / M : index % base::pieces) * base::each; };
+        RS_UNROLL_BY(1)
+        for (u32 first = rank(); first < all; first += count * threads) {
+            array<T, base::each> pieces[count];
+            RS_EACH(piece, count) RS_EACH(place, base::each) {
+                pieces[piece].items[place] = load(row(first + piece * threads), column(first + piece * threads), place);
+            }
+            RS_EACH(piece, count) {
+                const u32 index = first + piece * threads;
+                *base::held(stage).template at<sixteen_bytes>(row(index), column(index)) = rs::transmute<sixteen_bytes>(pieces[piece]);
+            }
         }
     }
 };

@@ -124,7 +124,6 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
     }
 
     RS_FN ~mapped_pipeline() {
-        tiles::await_products<0>();
         if (IsLast && round + 1 == count) return;
         tiles::publish();
         // Any one thread may have failed.
@@ -141,9 +140,9 @@ template <u32 Start, u32 Stages, u32 StageBytes, bool IsLast, class... Feeds> st
 
     RS_FN void fill(u32 to, u32 for_round) {
         const u32 barrier = tiles::shared_address(&block_flights()->arrivals[to]);
+        atomicAdd(&block_flights()->fills[to], 1);
         asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" : : "r"(barrier), "n"((Feeds::bytes + ...)) : "memory");
         all.each([&](auto& feed) RS_INLINED { feed.copy(start + to * StageBytes, for_round, barrier); });
-        rs::post(&block_flights()->fills[to], for_round / Stages + 1);
     }
 
     RS_FN void next() {

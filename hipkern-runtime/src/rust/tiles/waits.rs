@@ -75,6 +75,9 @@ impl Pass<'_> {
                 _ => sums.into_iter().for_each(|sums| _ = call(self.kernel, of_tiles(SETTLE), vec![sums], &at, list)),
             }
         }
+        if let Some(last) = list.last().filter(|_| !running.is_subset(&carried)) {
+            self.settle(running, &last.at.clone(), list);
+        }
         carried
     }
 
@@ -111,7 +114,13 @@ impl Pass<'_> {
         // NVIDIA's assembler gives up all overlap in a loop that has both a partial wait and a whole one.
         let settles = ir::any(body, &mut |action| matches!(called(action), Some((_, own, _)) if own.name == SETTLE));
         let mut leave = Vec::new();
-        call(self.kernel, of_tiles("leave_stage").numbered((!settles).into()), vec![pipeline], &at, &mut leave);
+        call(
+            self.kernel,
+            of_tiles("leave_stage").numbered((first.is_some() && !settles).into()),
+            vec![pipeline],
+            &at,
+            &mut leave,
+        );
         body.splice(after + 1..after + 1, leave);
         if settles {
             let mut ahead = Vec::new();
