@@ -1,5 +1,7 @@
 //! What can be counted in the main loops, and what is said of their paths.
 
+use std::collections::HashSet;
+
 use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{Kernel, Target};
@@ -65,7 +67,32 @@ fn amd_loops_are_tight(target: &Target) -> Outcome {
 
     let attention = attention::attention::kernel::<f16, 64, 128, 64>();
     assert_eq!(attention.resources(target)?.scratch_bytes, 0);
+
+    for kernel in [kernel, pipelines::shifted::kernel(), chained::kernel::<f16, f32, 128>()] {
+        barriers_part_writes_from_reads(&kernel.emit(target, Emit::Isa)?);
+    }
     Ok(())
+}
+
+/// Follows every way from each write to shared memory. It must come to a barrier before a read.
+fn barriers_part_writes_from_reads(listing: &str) {
+    let lines = Vec::from_iter(listing.lines().map(str::trim));
+    let is_write = |at: &usize| lines[*at].starts_with("ds_write") || lines[*at].starts_with("ds_store");
+    let mut ahead = Vec::from_iter((0..lines.len()).filter(is_write));
+    assert!(!ahead.is_empty());
+    let mut seen = HashSet::new();
+    while let Some(at) = ahead.pop() {
+        let name = lines[at].split(' ').next().unwrap();
+        assert!(!name.starts_with("ds_read") && !name.starts_with("ds_load"), "line {at} of {listing}");
+        if !seen.insert(at) || ["s_barrier", "s_barrier_wait", "s_endpgm"].contains(&name) {
+            continue;
+        }
+        if name.contains("branch") {
+            let label = format!("{}:", lines[at].split(' ').next_back().unwrap());
+            ahead.extend(lines.iter().position(|line| *line == label));
+        }
+        ahead.extend((name != "s_branch" && at + 1 < lines.len()).then_some(at + 1));
+    }
 }
 
 fn nvidia_gets_its_instructions() -> Outcome {

@@ -146,8 +146,9 @@ struct room {
 // No access and no matrix instruction moves across this. To save registers, AMD's scheduler would put each read just ahead of its use.
 RS_FN void keep_order() {
 #if defined(HIPKERN_AMD) && __clang_major__ >= 17
-    constexpr int other_arithmetic = 0x406;
-    __builtin_amdgcn_sched_barrier(other_arithmetic);
+    // Scalar instructions must stay too. A barrier is one, and the scheduler would take it past the reads that it guards.
+    constexpr int vector_arithmetic = 0x402;
+    __builtin_amdgcn_sched_barrier(vector_arithmetic);
 #endif
 }
 
