@@ -21,6 +21,7 @@ mod kernel;
 mod locate;
 mod object;
 mod program;
+mod ranges;
 mod reading;
 mod runtime;
 mod rust;
@@ -34,8 +35,9 @@ mod wire;
 
 pub use compile::Pending;
 pub use device::{
-    AsDevicePtr, AsDevicePtrMut, Bench, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global, Graph,
-    MemoryInfo, PinnedBuffer, PinnedRead, PinnedWrite, Profile, ProfileRow, Stream, Timing, View, ViewMut,
+    Advice, AsDevicePtr, AsDevicePtrMut, Bench, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global,
+    Graph, ManagedBuffer, MemoryInfo, PinnedBuffer, PinnedRead, PinnedWrite, Priority, Profile, ProfileRow, Stream,
+    Timing, View, ViewMut,
 };
 pub use driver::Limits;
 pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};
@@ -46,6 +48,7 @@ pub use kernel::{
 };
 pub use object::{CodeObject, Origin};
 pub use program::Program;
+pub use ranges::NamedRange;
 pub use settings::{Settings, TileInstructions};
 pub use target::{Target, Vendor};
 pub use types::{DevicePtr, DeviceType, Plain, vector};

@@ -105,6 +105,19 @@ impl Ty {
         }
     }
 
+    /// The bytes that are not padding, of a value at `start` whose type can lie in device memory.
+    pub(crate) fn filled_bytes(&self, start: usize) -> Vec<std::ops::Range<usize>> {
+        match self {
+            Self::Array(element, count) => {
+                (0..*count).flat_map(|index| element.filled_bytes(start + index * element.size())).collect()
+            }
+            Self::Struct(of) => {
+                of.fields.iter().flat_map(|field| field.ty.filled_bytes(start + field.offset)).collect()
+            }
+            _ => Vec::from_iter(std::iter::once(start..start + self.size())),
+        }
+    }
+
     /// Whether a `DevicePtr` is anywhere in it.
     pub(crate) fn holds_address(&self) -> bool {
         match self {

@@ -1,16 +1,19 @@
 //! Something on a device that must outlive the work that uses it.
 
+use std::any::Any;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::Device;
 use super::access::{Access, Mode};
+use super::epochs::Epoch;
 use super::fault::Provenance;
 use super::queue::Queue;
-use super::tracker::Tracker;
+use super::tracker::{Stamp, Tracker};
 use crate::driver::Handle;
 use crate::error::Result;
+use crate::sync::lock;
 
 /// What a launch reads comes first.
 #[repr(C)]
@@ -23,9 +26,17 @@ pub(crate) struct Allocation {
     pub(super) tracker: Tracker,
     pub(super) provenance: Provenance,
     pub(super) kind: Kind,
-    /// The queue on which it became valid.
-    home: Option<Arc<Queue>>,
-    /// See [`Gates`](super::access::Gates). For pinned memory, it counts the host's borrows that are live.
+    /// The work by which it became valid.
+    home: Option<Stamp>,
+    /// The allocation whose memory it is.
+    original: Option<Arc<Allocation>>,
+    /// The `Vec` whose memory it is.
+    pub(super) owner: Mutex<Option<Box<dyn Any + Send>>>,
+    /// Whether the host has taken its memory back.
+    is_revoked: AtomicBool,
+    /// Whether it is managed, and coherent only between kernels.
+    pub(super) is_coarse_grained: AtomicBool,
+    /// See [`Gates`](super::access::Gates). For memory that is open to the host, it counts the host's borrows that are live.
     pub(super) gate: Mutex<usize>,
 }
 
@@ -55,6 +66,9 @@ impl Drop for Share {
 pub(super) enum Kind {
     Device,
     Pinned,
+    /// The host's own memory, with its address there.
+    Registered(u64),
+    Managed,
     /// Someone else's memory, or none at all.
     Borrowed,
     Module(Handle),
@@ -90,7 +104,23 @@ impl Allocation {
 
     /// `first` is the queue on which it becomes valid, if it is not valid at once.
     pub(super) fn new(device: Device, kind: Kind, address: u64, bytes: usize, first: Option<&Arc<Queue>>) -> Arc<Self> {
-        let tracker = Tracker::new(address..address + bytes as u64, first);
+        Self::made(device, kind, address, bytes, first.map(Stamp::now), None)
+    }
+
+    /// The same memory, with uses that are ordered against nothing but its allocation.
+    pub(super) fn alias(self: &Arc<Self>) -> Arc<Self> {
+        Self::made(self.device, Kind::Borrowed, self.address, self.bytes, self.home.clone(), Some(self.clone()))
+    }
+
+    fn made(
+        device: Device,
+        kind: Kind,
+        address: u64,
+        bytes: usize,
+        home: Option<Stamp>,
+        original: Option<Arc<Self>>,
+    ) -> Arc<Self> {
+        let tracker = Tracker::new(address..address + bytes as u64, home.clone(), original.is_some());
         Arc::new(Self {
             device,
             address,
@@ -99,7 +129,11 @@ impl Allocation {
             tracker,
             provenance: Provenance::default(),
             kind,
-            home: first.cloned(),
+            home,
+            original,
+            owner: Mutex::default(),
+            is_revoked: AtomicBool::new(false),
+            is_coarse_grained: AtomicBool::new(false),
             gate: Mutex::new(0),
         })
     }
@@ -116,7 +150,21 @@ impl Allocation {
     }
 
     pub(super) fn is_buffer(&self) -> bool {
-        matches!(self.kind, Kind::Device | Kind::Pinned | Kind::Borrowed)
+        matches!(self.kind, Kind::Device | Kind::Borrowed) || self.is_open_to_host()
+    }
+
+    /// Whether it lies in the host's memory, where every device reaches it.
+    pub(super) fn is_in_host(&self) -> bool {
+        matches!(self.kind, Kind::Pinned | Kind::Registered(_))
+    }
+
+    pub(super) fn is_open_to_host(&self) -> bool {
+        self.is_in_host() || self.kind == Kind::Managed
+    }
+
+    /// Where the host has what the device has at `address`, if it is open to the host.
+    pub(super) fn on_host(&self, address: u64) -> u64 {
+        if let Kind::Registered(start) = self.kind { start + (address - self.address) } else { address }
     }
 
     #[inline]
@@ -124,30 +172,58 @@ impl Allocation {
         self.shares.load(Ordering::Acquire) != 0
     }
 
-    /// Whether work on `queue` can use any of it with no event and no gate.
+    /// Whether work of `epoch` can use any of it with no event and no gate.
     #[inline]
-    pub(super) fn is_ready_for(&self, queue: &Queue, write: bool) -> bool {
-        !self.is_shared() && self.tracker.permits_all(queue, write)
+    pub(super) fn is_ready_for(&self, epoch: Epoch, write: bool) -> bool {
+        !self.is_shared() && self.tracker.permits_all(epoch, write)
+    }
+
+    fn await_uses(&self) -> Result<()> {
+        self.tracker.all().iter().try_for_each(Stamp::wait)
+    }
+
+    /// Gives registered memory back to the host, once the work on it has ended. Graphs that use it are refused then.
+    ///
+    /// # Safety
+    ///
+    /// Only graphs may still refer to it.
+    pub(super) unsafe fn revoke(&self) -> Result<()> {
+        let Kind::Registered(start) = self.kind else { return Ok(()) };
+        if self.is_revoked.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
+        *lock(&self.gate) += 1;
+        // A stream whose wait fails runs nothing more, but the others may.
+        let waits = Vec::from_iter(self.tracker.all().iter().map(Stamp::wait));
+        // SAFETY: its work has ended, and it gets no more.
+        let released = unsafe { self.device.driver().unregister(start) };
+        waits.into_iter().chain([released]).collect()
     }
 
     fn release(&self) -> Result<()> {
-        let (driver, users) = (self.device.driver(), self.tracker.users());
-        let drain = || users.iter().try_for_each(|user| user.drain());
+        let driver = self.device.driver();
         // SAFETY: nothing else refers to it, so it gets no new work, and the work that it has is
         // waited for: by the host, or by the stream that frees it. If a wait fails, it is leaked.
         unsafe {
             match self.kind {
-                Kind::Borrowed => Ok(()),
-                Kind::Variables => drain(),
-                Kind::Pinned => drain().and_then(|()| driver.free_host(self.address, self.bytes)),
-                Kind::Module(module) => drain().and_then(|()| driver.unload(module)),
-                Kind::Graph(graph) => drain().and_then(|()| driver.destroy_graph(graph)),
+                Kind::Borrowed => {
+                    if let Some(original) = &self.original {
+                        self.tracker.all().into_iter().for_each(|stamp| original.tracker.outlive(stamp));
+                    }
+                    Ok(())
+                }
+                Kind::Variables => self.await_uses(),
+                Kind::Pinned => self.await_uses().and_then(|()| driver.free_host(self.address, self.bytes)),
+                Kind::Registered(_) => self.revoke(),
+                Kind::Managed => self.await_uses().and_then(|()| driver.free_managed(self.address, self.bytes)),
+                Kind::Module(module) => self.await_uses().and_then(|()| driver.unload(module)),
+                Kind::Graph(graph) => self.await_uses().and_then(|()| driver.destroy_graph(graph)),
                 Kind::Device => {
                     // The stream that allocated it is the likeliest to want it again.
-                    let Some(home) = &self.home else { return Ok(()) };
+                    let Some(Stamp { queue: home, .. }) = &self.home else { return Ok(()) };
                     let stream = home.handle();
-                    for other in users.iter().filter(|other| !Arc::ptr_eq(other, home)) {
-                        home.follow(*stream, other).or_else(|_| other.drain())?;
+                    for other in self.tracker.all().iter().filter(|other| !Arc::ptr_eq(&other.queue, home)) {
+                        home.follow(*stream, other).or_else(|_| other.wait())?;
                     }
                     driver.free(self.address, self.bytes, *stream)
                 }

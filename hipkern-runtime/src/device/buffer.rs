@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::access::Mode;
 use super::allocation::Allocation;
-use super::{Device, PinnedBuffer, Region, Stream, host};
+use super::{Device, ManagedBuffer, PinnedBuffer, Region, Stream, host};
 use crate::error::{Result, bail};
 use crate::types::{DevicePtr, Plain};
 
@@ -221,5 +221,11 @@ macro_rules! writing_methods {
     )*};
 }
 
-reading_methods!(Buffer: Buffer<T> => '_, View: View<'a, T> => 'a, ViewMut: ViewMut<'a, T> => '_, PinnedBuffer: PinnedBuffer<T> => '_);
-writing_methods!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>);
+reading_methods!(
+    Buffer: Buffer<T> => '_,
+    View: View<'a, T> => 'a,
+    ViewMut: ViewMut<'a, T> => '_,
+    PinnedBuffer: PinnedBuffer<T> => '_,
+    ManagedBuffer: ManagedBuffer<T> => '_
+);
+writing_methods!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>, ManagedBuffer<T>);

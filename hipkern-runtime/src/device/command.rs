@@ -1,7 +1,7 @@
 //! Copies and fills, as data that can be recorded.
 
 use super::profile::Work;
-use crate::driver::{Driver, Handle, Pattern};
+use crate::driver::{BoxCopy, Driver, Handle, Pattern};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -18,6 +18,7 @@ pub(super) enum Command {
         bytes: usize,
         contexts: [Handle; 2],
     },
+    CopyBox(BoxCopy),
     Fill {
         to: u64,
         pattern: Pattern,
@@ -28,9 +29,11 @@ pub(super) enum Command {
 impl Command {
     /// What `commands` are to a profile. A fill may be made of copies.
     pub fn work(commands: &[Self]) -> Work {
-        let bytes =
-            |(Self::Copy { bytes, .. } | Self::CopyBetween { bytes, .. } | Self::Fill { bytes, .. }): &Self| *bytes;
-        let name = if matches!(commands, [Self::Copy { .. } | Self::CopyBetween { .. }]) { "copy" } else { "fill" };
+        let bytes = |command: &Self| match command {
+            Self::Copy { bytes, .. } | Self::CopyBetween { bytes, .. } | Self::Fill { bytes, .. } => *bytes,
+            Self::CopyBox(copy) => copy.sides.iter().product(),
+        };
+        let name = if matches!(commands, [Self::Fill { .. }, ..]) { "fill" } else { "copy" };
         Work::Other(name, commands.iter().map(bytes).sum())
     }
 
@@ -45,6 +48,7 @@ impl Command {
                 Self::CopyBetween { to, from, bytes, contexts } => {
                     driver.copy_between(to, from, bytes, contexts, stream)
                 }
+                Self::CopyBox(copy) => driver.copy_box(&copy, stream),
                 Self::Fill { to, pattern, bytes } => driver.fill(to, pattern, bytes, stream),
             }
         }

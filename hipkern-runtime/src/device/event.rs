@@ -6,17 +6,18 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 use std::{fmt, thread};
 
+use super::epochs::Point;
 use super::fault::{Marks, Taint};
 use super::queue::{Queue, report};
 use super::{Device, Stream};
-use crate::driver::Handle;
 use crate::error::{Result, bail, error};
 use crate::sync::lock;
 
 /// A point in a stream's work. [`Stream::record`] makes one.
 pub struct Event {
+    /// First, since it must not outlive its stream.
+    point: Arc<Point>,
     queue: Arc<Queue>,
-    handle: Handle,
     marks: Marks,
     /// What its stream's work had run or read since the last wait.
     taint: Taint,
@@ -25,15 +26,16 @@ pub struct Event {
 impl Stream {
     /// An event that is reached when the work now on this stream has ended.
     ///
+    /// Whoever needs the results of that work then waits for it alone, even if the event is dropped.
+    ///
     /// # Errors
     ///
     /// Inside a capture, or if the driver fails.
     pub fn record(&self) -> Result<Event> {
         self.not_recording("record an event")?;
         let (marks, taint) = self.queue.snapshot();
-        // SAFETY: the stream is live.
-        let handle = unsafe { self.device().driver().record_event(self.handle, true) };
-        Ok(Event { queue: self.queue.clone(), handle: handle.map_err(|error| self.queue.blame(error))?, marks, taint })
+        let point = self.queue.record(self.handle, true).map_err(|error| self.queue.blame(error))?;
+        Ok(Event { point, queue: self.queue.clone(), marks, taint })
     }
 
     /// Holds back this stream's later work until `event` is reached.
@@ -52,7 +54,7 @@ impl Stream {
         }
         lock(&self.queue.watch).depend_on(event.taint.clone());
         // SAFETY: both are live, and of one vendor.
-        unsafe { self.device().driver().follow_event(self.handle, event.handle) }
+        unsafe { self.device().driver().follow_event(self.handle, event.point.event) }
     }
 
     /// A future that ends when the work now on this stream has, as [`synchronize`](Self::synchronize)
@@ -84,8 +86,7 @@ impl Event {
 
     fn wait(&self) -> Result<()> {
         self.queue.device.ready()?;
-        // SAFETY: the event is live.
-        unsafe { self.queue.device.driver().wait_event(self.handle) }.map_err(|error| self.queue.blame(error))?;
+        self.queue.await_point(&self.point)?;
         self.marks.settle();
         Ok(())
     }
@@ -93,7 +94,7 @@ impl Event {
     fn is_reached(&self) -> Result<bool> {
         self.queue.device.ready()?;
         // SAFETY: the event is live.
-        unsafe { self.queue.device.driver().event_is_done(self.handle) }.map_err(|error| self.queue.blame(error))
+        unsafe { self.queue.device.driver().event_is_done(self.point.event) }.map_err(|error| self.queue.blame(error))
     }
 
     /// Whether it has been reached.
@@ -128,15 +129,8 @@ impl Event {
     /// The same for two of one stream that have been reached, whatever faults lie ahead of them.
     pub(crate) fn time_since(&self, start: &Event) -> Result<Duration> {
         // SAFETY: both are live, and of this device.
-        let elapsed = unsafe { self.queue.device.driver().elapsed(start.handle, self.handle)? };
+        let elapsed = unsafe { self.queue.device.driver().elapsed(start.point.event, self.point.event)? };
         elapsed.ok_or_else(|| error!(InvalidInput, "the start came after the end; write `end.elapsed_since(&start)`"))
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: nothing else has the handle.
-        _ = self.queue.device.ready().and_then(|()| unsafe { self.queue.device.driver().destroy_event(self.handle) });
     }
 }
 

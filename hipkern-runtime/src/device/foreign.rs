@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::access::{Gates, Mode, OwnedAccess};
 use super::allocation::{Allocation, Kind};
 use super::capture::{Action, Step};
+use super::epochs::ENDLESS;
 use super::open::{Devices, Opened};
 use super::queue::report;
 use super::{Buffer, Device, Region, Stream, transfer};
@@ -135,7 +136,7 @@ impl Stream {
             }
             let others = self.queue.loans.add(region.access(mode));
             let _gates = Gates::of(access.clone());
-            self.queue.order(self.handle, access.clone())?;
+            self.queue.stamp(ENDLESS, Some(self.handle), access.clone())?;
             self.queue.trace(access.chain(others.iter().map(OwnedAccess::get)), true);
         }
         Ok(DevicePtr::new(region.address))
@@ -167,5 +168,19 @@ impl<T: Plain> Buffer<T> {
         }
         let allocation = Allocation::new(*stream.device(), Kind::Borrowed, start, bytes, Some(&stream.queue));
         Ok(Self { allocation, element: PhantomData })
+    }
+
+    /// The same memory, as a buffer whose uses wait for no others and hold none back. It keeps the memory alive.
+    ///
+    /// hipkern tracks a strided tensor by the whole range that it spans. This is for work that interleaves
+    /// without touching, such as the interior of a grid and its ghost columns.
+    ///
+    /// # Safety
+    ///
+    /// - Where a use of the result and any other use of the memory touch one element, and either writes it, the
+    ///   caller orders them, by events or waits. That holds for reads on the host too.
+    /// - A fault does not pass between the two, so the caller checks the result of a wait before trusting such data.
+    pub unsafe fn untracked(&self) -> Self {
+        Self { allocation: self.allocation.alias(), element: PhantomData }
     }
 }

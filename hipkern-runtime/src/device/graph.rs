@@ -212,11 +212,12 @@ impl Stream {
         if gates.has_host_borrows() {
             bail!(
                 InvalidLaunch,
-                "the graph uses a pinned buffer that the host is reading or writing; drop that guard first"
+                "the graph uses a pinned or managed buffer that the host is reading or writing, or memory that is no longer \
+                 registered; drop that guard first, or capture it anew"
             );
         }
         let own = executable.graph.iter().map(|own| own.whole().access(Mode::Write));
-        self.queue.order(self.handle, uses.clone().chain(own))?;
+        let _ordered = self.queue.order(self.handle, uses.clone().chain(own))?;
         graph.with_variables.iter().try_for_each(|launch| launch.bring_variables(self))?;
         graph.recent.iter().for_each(|label| self.queue.note_launch(*label));
         let shows_steps = self.queue.is_profiled() && !graph.steps.iter().any(Step::is_foreign);

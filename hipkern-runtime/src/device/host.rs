@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::access::{Access, Gates, Mode};
-use super::allocation::Kind;
 use super::profile::Work;
 use super::queue::{Queue, report_read};
+use super::tracker::Stamp;
 use super::{PinnedRead, Region, capture};
 use crate::driver::Handle;
 use crate::error::{Result, error};
@@ -18,11 +18,12 @@ fn copy_and_drain(queue: &Arc<Queue>, access: Access, copy: impl FnOnce(Handle) 
     capture::not_recorded(accesses.clone())?;
     let gates = Gates::of(accesses.clone());
     let stream = queue.handle();
-    queue.order(*stream, accesses)?;
+    let ordered = queue.order(*stream, accesses)?;
     let marks = lock(&queue.watch).marks();
     let name = if access.writes() { "copy to device" } else { "copy to host" };
     let work = Work::Other(name, (access.end - access.start) as usize);
     let copied = queue.timed(*stream, work, || copy(*stream)).map_err(|error| queue.blame(error));
+    drop(ordered);
     drop(gates);
     // A wait that fails is repeated, since the copy may still be running.
     copied.and(queue.drain_to(*stream, &marks).inspect_err(|_| drop(queue.drain_to(*stream, &marks))))
@@ -35,8 +36,8 @@ pub(super) fn write(queue: &Arc<Queue>, access: Access, copy: impl FnOnce() -> R
 
 /// Reads `access` to the host, by `copy`, and reports a fault that it comes from.
 pub(super) fn read(queue: &Arc<Queue>, access: Access, copy: impl FnOnce(Handle) -> Result<()>) -> Result<()> {
-    let mut waited = access.allocation.tracker.conflicting(&access.range(), false);
-    waited.push(queue.clone());
+    let writers = access.allocation.tracker.conflicting(&access.range(), false);
+    let waited = Vec::from_iter(writers.into_iter().map(|writer| writer.queue).chain([queue.clone()]));
     let mut taint = Default::default();
     copy_and_drain(queue, access, |stream| {
         taint = access.allocation.provenance.of(&access.range());
@@ -65,17 +66,23 @@ pub(super) fn to_vec<T: Plain>(from: Region) -> Result<Vec<T>> {
     let mut data = Vec::<T>::new();
     data.try_reserve_exact(from.len)
         .map_err(|_| error!(OutOfMemory, "the host has no room for {} bytes; copy a view", from.bytes))?;
-    if from.allocation.kind == Kind::Pinned {
+    if from.allocation.is_in_host() {
         data.extend_from_slice(&PinnedRead::new(from, Mode::Read)?);
         return Ok(data);
     }
     // The last writer's stream needs no event.
-    let tracker = &from.allocation.tracker;
-    let mut queues = tracker.users().into_iter().chain(tracker.conflicting(&from.range(), false));
+    let writers = from.allocation.tracker.conflicting(&from.range(), false);
+    let mut queues =
+        from.allocation.tracker.users().into_iter().chain(writers.iter().map(|writer| writer.queue.clone()));
+    let is_past = writers.iter().all(|writer| writer.queue.is_past(writer.epoch));
     let queue = match queues.rfind(|queue| queue.device == device) {
-        Some(queue) => queue,
+        Some(queue) if !is_past || (queue.is_owned() && queue.is_idle()?) => queue,
         None if from.len == 0 => return Ok(data),
-        None => device.stream()?.queue.clone(),
+        _ => {
+            // All threads share that stream, so it is made to wait for nothing.
+            writers.iter().try_for_each(Stamp::wait)?;
+            device.0.side.get_or_try_init(|| device.stream())?.queue.clone()
+        }
     };
     // SAFETY: the vector has room for the region, all of which is then written with valid `T`s.
     unsafe {

@@ -17,6 +17,7 @@ use super::loans::Lent;
 use super::module::{Image, Loaded};
 use super::profile::Work;
 use super::proved::Proved;
+use super::queue::Ordered;
 use super::recorded::RecordedLaunch;
 use super::{Device, Stream};
 use crate::abi::{Convention, Param, Slot};
@@ -255,6 +256,7 @@ impl Launchable {
         };
         // Whether it needs no event, no gate and no recording, and whether no fault can flow through it.
         let mut is_ordered = !self.uses_module && !stream.queue.runtime.needs_attention();
+        let epoch = stream.queue.epochs.current();
         let mut is_clean = true;
         let mut is_loose = self.has_addresses;
         for (index, (arg, has_length)) in args.iter().zip(&self.has_length).enumerate() {
@@ -265,7 +267,7 @@ impl Launchable {
             is_loose |= arg.is_untracked();
             if let Some(region) = &arg.region {
                 stream.owns(region, || self.describe_argument(index))?;
-                is_ordered &= region.allocation.is_ready_for(&stream.queue, arg.write);
+                is_ordered &= region.allocation.is_ready_for(epoch, arg.write);
                 is_clean &= !region.allocation.provenance.is_marked();
             }
         }
@@ -283,10 +285,13 @@ impl Launchable {
             // The CPU's executor reports to the sink too.
             let can_fail =
                 self.has_sink && (proved.is_none_or(|proved| proved.can_fail) || self.device.vendor() == Vendor::Cpu);
-            match (is_ordered && !is_loose, is_clean && !can_fail) {
-                (true, true) => self.put(stream, function, geometry, pointers),
-                (true, false) => self.put_checked(stream, function, geometry, args, pointers),
-                (false, _) => self.launch_slowly(stream, function, geometry, args, pointers, is_loose),
+            if !is_ordered || is_loose {
+                return self.launch_slowly(stream, function, geometry, args, pointers, is_loose);
+            }
+            let _ordered = Ordered { queue: &stream.queue, epoch, accesses: args.iter().filter_map(Arg::access) };
+            match is_clean && !can_fail {
+                true => self.put(stream, function, geometry, pointers),
+                false => self.put_checked(stream, function, geometry, args, pointers),
             }
         }
     }
@@ -394,7 +399,7 @@ impl Launchable {
         stream.not_overtaking(accesses.clone())?;
         let lent = if is_loose { stream.queue.loans.all() } else { Lent::new() };
         let _gates = Gates::of(accesses.clone());
-        stream.queue.order(stream.handle, accesses.clone())?;
+        let _ordered = stream.queue.order(stream.handle, accesses.clone())?;
         self.module.bring_variables(module.image, stream).map_err(|error| self.refused(stream, error))?;
 
         let traced = accesses.map(|access| Access { ..access }).chain(lent.iter().map(OwnedAccess::get));

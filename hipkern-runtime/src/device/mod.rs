@@ -7,15 +7,18 @@ pub(crate) mod bench;
 pub(crate) mod buffer;
 mod capture;
 mod command;
+mod epochs;
 mod event;
 pub(crate) mod fault;
 pub(crate) mod feeds;
+mod fill;
 mod foreign;
 mod global;
 mod graph;
 mod host;
 pub(crate) mod launchable;
 mod loans;
+mod managed;
 pub(crate) mod module;
 mod open;
 mod pinned;
@@ -23,9 +26,11 @@ mod profile;
 mod proved;
 mod queue;
 mod recorded;
+mod registered;
 pub(crate) mod scratch;
 pub(crate) mod slice;
 mod stream;
+mod strided;
 mod tracker;
 mod transfer;
 mod variables;
@@ -41,10 +46,11 @@ pub use buffer::{Buffer, View, ViewMut};
 pub use event::{Event, Finished};
 pub use global::Global;
 pub use graph::Graph;
+pub use managed::{Advice, ManagedBuffer};
 pub use pinned::{PinnedBuffer, PinnedRead, PinnedWrite};
 pub use profile::{Profile, ProfileRow};
 pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut};
-pub use stream::Stream;
+pub use stream::{Priority, Stream};
 
 use crate::driver::{Driver, Handle, Limits, Properties};
 use crate::error::Result;
@@ -65,6 +71,8 @@ struct State {
     service: OnceCell<Handle>,
     /// The stream that takes the place of borrowed ones when they are given back.
     heir: OnceCell<Handle>,
+    /// One for reads on the host whose writers' streams have later work.
+    side: OnceCell<Stream>,
     runtime: &'static Runtime,
     spare_records: fault::SpareRecords,
     labels: fault::Labels,
@@ -91,6 +99,7 @@ impl Device {
             properties,
             service: OnceCell::new(),
             heir: OnceCell::new(),
+            side: OnceCell::new(),
             runtime: Runtime::current(),
             spare_records: fault::SpareRecords::default(),
             labels: fault::Labels::default(),
@@ -109,6 +118,25 @@ impl Device {
     /// The product's name.
     pub fn name(&self) -> &str {
         &self.0.properties.name
+    }
+
+    /// A GPU's address on the bus, as Linux writes it: `0000:c1:00.0`.
+    pub fn pci_address(&self) -> Option<String> {
+        self.ready().ok().and_then(|()| self.driver().pci_address())
+    }
+
+    /// A GPU's UUID, as `ROCR_VISIBLE_DEVICES` or `CUDA_VISIBLE_DEVICES` takes it, if it has one.
+    pub fn uuid(&self) -> Option<String> {
+        self.ready().ok().and_then(|()| self.driver().uuid())
+    }
+
+    /// The NUMA node that a GPU hangs on, if Linux knows one.
+    pub fn numa_node(&self) -> Option<u32> {
+        std::fs::read_to_string(format!("/sys/bus/pci/devices/{}/numa_node", self.pci_address()?))
+            .ok()?
+            .trim()
+            .parse()
+            .ok()
     }
 
     /// Who makes it.
@@ -147,8 +175,17 @@ impl Device {
     ///
     /// If the driver fails.
     pub fn stream(&self) -> Result<Stream> {
+        self.stream_with(Priority::Normal)
+    }
+
+    /// Makes a stream whose work starts ahead of other streams', or behind it. Blocks that are running are not stopped.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn stream_with(&self, priority: Priority) -> Result<Stream> {
         self.ready()?;
-        Ok(Stream::new(*self, self.driver().create_stream()?, true))
+        Ok(Stream::new(*self, self.driver().create_stream(priority)?, true))
     }
 
     /// Refuses a device that a parent process opened. Nothing of such a one may be locked, used or released.
@@ -166,7 +203,7 @@ impl Device {
 
     /// Runs `work` on the service stream, and waits for it.
     fn serve<T>(&self, work: impl FnOnce(&dyn Driver, Handle) -> Result<T>) -> Result<T> {
-        let stream = *self.0.service.get_or_try_init(|| self.driver().create_stream())?;
+        let stream = *self.0.service.get_or_try_init(|| self.driver().create_stream(Priority::Normal))?;
         let result = work(self.driver(), stream);
         // SAFETY: the stream is never destroyed.
         let waited = unsafe { self.driver().wait_stream(stream) };

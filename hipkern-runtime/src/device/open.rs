@@ -33,6 +33,33 @@ pub(super) enum Opened {
 
 const GPU_VENDORS: [Vendor; 2] = [Vendor::Amd, Vendor::Nvidia];
 
+/// Slurm's is last: the ranks that `mpirun` starts inside a job all inherit that of the job's script.
+const LOCAL_RANKS: [&str; 6] = [
+    "OMPI_COMM_WORLD_LOCAL_RANK",
+    "MPI_LOCALRANKID",
+    "MV2_COMM_WORLD_LOCAL_RANK",
+    "PALS_LOCAL_RANKID",
+    "FLUX_TASK_LOCAL_ID",
+    "SLURM_LOCALID",
+];
+
+/// Every GPU, unopened. There is at least one.
+fn gpu_list() -> Result<Vec<(Vendor, usize)>> {
+    let mut all = Vec::new();
+    let mut reasons = String::new();
+    for vendor in GPU_VENDORS {
+        match gpu::count(vendor) {
+            Ok(count) => all.extend((0..count).map(|index| (vendor, index))),
+            Err(why) if why.kind() == ErrorKind::Unsupported => return Err(why),
+            Err(why) => reasons += &format!("\n  {vendor}: {why}"),
+        }
+    }
+    if all.is_empty() {
+        bail!(NoDevice, "no GPU can be used; check that the job was given one{reasons}");
+    }
+    Ok(all)
+}
+
 impl Device {
     /// The device that `HIPKERN_DEVICE` names. Without that, the first AMD GPU, else the first
     /// NVIDIA GPU, else the CPU, which it then says once on standard error.
@@ -41,8 +68,8 @@ impl Device {
     ///
     /// If `HIPKERN_DEVICE` names a device that cannot be opened.
     pub fn best() -> Result<Self> {
-        if let Some(id) = variable("HIPKERN_DEVICE", "", |id| Some(id.to_owned()))? {
-            return Self::open(&id).map_err(|error| error.reword(|why| format!("{why} (HIPKERN_DEVICE chose it)")));
+        if let Some(chosen) = Self::chosen()? {
+            return Ok(chosen);
         }
         let mut reasons = String::new();
         for vendor in GPU_VENDORS {
@@ -58,6 +85,59 @@ impl Device {
             _ = writeln!(std::io::stderr(), "{notice}{reasons}");
         }
         Self::cpu(32)
+    }
+
+    /// The device that `HIPKERN_DEVICE` names.
+    fn chosen() -> Result<Option<Self>> {
+        let id = variable("HIPKERN_DEVICE", "", |id| Some(id.to_owned()))?;
+        id.map(|id| Self::open(&id).map_err(|error| error.reword(|why| format!("{why} (HIPKERN_DEVICE chose it)"))))
+            .transpose()
+    }
+
+    /// As [`best`](Self::best), but never the CPU.
+    ///
+    /// # Errors
+    ///
+    /// If there is no GPU, or `HIPKERN_DEVICE` names the CPU or a device that cannot be opened.
+    pub fn best_gpu() -> Result<Self> {
+        match Self::chosen()? {
+            Some(cpu) if cpu.vendor() == Vendor::Cpu => {
+                bail!(NoDevice, "this program needs a GPU, and HIPKERN_DEVICE chose {}; unset that", cpu.id())
+            }
+            Some(gpu) => Ok(gpu),
+            None => Self::listed(gpu_list()?[0]),
+        }
+    }
+
+    /// Every GPU: AMD's, then NVIDIA's. It opens them all, so a rank does better with [`for_local_rank`](Self::for_local_rank).
+    ///
+    /// # Errors
+    ///
+    /// If there is none, with each vendor's reason, or if one cannot be opened.
+    pub fn gpus() -> Result<Vec<Self>> {
+        gpu_list()?.into_iter().map(Self::listed).collect()
+    }
+
+    /// This process's own of the node's [`gpus`](Self::gpus): the one at its rank on the node, counting round.
+    ///
+    /// The rank comes from the variables of Open MPI, MPICH, MVAPICH, Cray's PALS, Flux or Slurm, and is 0 without
+    /// any. `HIPKERN_DEVICE` overrides the choice, and only that gives the CPU.
+    ///
+    /// # Errors
+    ///
+    /// If there is no GPU, it cannot be opened, or the rank is no number.
+    pub fn for_local_rank() -> Result<Self> {
+        if let Some(chosen) = Self::chosen()? {
+            return Ok(chosen);
+        }
+        let rank = |name: &&str| variable(name, "a rank, such as 0", |text| text.parse::<usize>().ok()).transpose();
+        let rank = LOCAL_RANKS.iter().find_map(rank).transpose()?.unwrap_or(0);
+        let all = gpu_list()?;
+        Self::listed(all[rank % all.len()])
+    }
+
+    fn listed((vendor, index): (Vendor, usize)) -> Result<Self> {
+        Self::open(&format!("{vendor}:{index}"))
     }
 
     /// Every device that can be opened: AMD GPUs, then NVIDIA GPUs, then the CPU.

@@ -7,12 +7,13 @@ use std::ops::{Deref, DerefMut};
 use super::access::Mode;
 use super::allocation::{Allocation, Kind};
 use super::queue::report_read;
+use super::tracker::Stamp;
 use super::{Buffer, Device, Region, capture, transfer};
 use crate::error::Result;
 use crate::sync::lock;
 use crate::types::Plain;
 
-/// Elements in page-locked host memory. [`Device::pinned`] makes one.
+/// Elements in page-locked host memory. [`Device::pinned`] and [`Device::register`] make one.
 ///
 /// [`Stream::copy`](super::Stream::copy) to or from it returns at once, and kernels can use it in
 /// place. The host gets at it through [`read`](Self::read) and [`write`](Self::write), which wait
@@ -65,14 +66,14 @@ impl<T: Plain> PinnedBuffer<T> {
     }
 }
 
-/// The elements of a [`PinnedBuffer`], as a slice. A graph that uses it cannot be replayed meanwhile.
+/// The elements of a [`PinnedBuffer`] or a [`ManagedBuffer`](super::ManagedBuffer), as a slice. A graph that uses it cannot be replayed meanwhile.
 pub struct PinnedRead<'a, T> {
     region: Region<'a>,
     element: PhantomData<&'a [T]>,
 }
 
 /// As [`PinnedRead`], as a mutable slice.
-pub struct PinnedWrite<'a, T>(PinnedRead<'a, T>);
+pub struct PinnedWrite<'a, T>(pub(super) PinnedRead<'a, T>);
 
 impl<'a, T> PinnedRead<'a, T> {
     pub(super) fn new(region: Region<'a>, mode: Mode) -> Result<Self> {
@@ -83,13 +84,18 @@ impl<'a, T> PinnedRead<'a, T> {
         // Borrowing keeps other work away. A graph owns its buffers, so this count keeps it away.
         *lock(&allocation.gate) += 1;
         let guard = Self { region, element: PhantomData };
-        let queues = allocation.tracker.conflicting(&access.range(), access.writes());
-        queues.iter().try_for_each(|queue| queue.drain())?;
+        let conflicting = allocation.tracker.conflicting(&access.range(), access.writes());
+        conflicting.iter().try_for_each(Stamp::wait)?;
+        let queues = Vec::from_iter(conflicting.into_iter().map(|stamp| stamp.queue));
         report_read(access, allocation.provenance.of(&access.range()), &queues)?;
         if access.writes() {
             allocation.provenance.clear(&access.range());
         }
         Ok(guard)
+    }
+
+    fn start(&self) -> *mut T {
+        self.region.allocation.on_host(self.region.address) as *mut T
     }
 }
 
@@ -105,9 +111,9 @@ impl<T: Plain> Deref for PinnedRead<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the memory is the host's, aligned and initialised. Work that wrote it has ended,
+        // SAFETY: the memory is open to the host, aligned and initialised. Work that wrote it has ended,
         // and none can start while this guard lives.
-        unsafe { std::slice::from_raw_parts(self.region.address as *const T, self.region.len) }
+        unsafe { std::slice::from_raw_parts(self.start(), self.region.len) }
     }
 }
 
@@ -134,6 +140,6 @@ impl<T: Plain + fmt::Debug> fmt::Debug for PinnedWrite<'_, T> {
 impl<T: Plain> DerefMut for PinnedWrite<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for reading; this guard also waited for readers, and borrows the buffer mutably.
-        unsafe { std::slice::from_raw_parts_mut(self.0.region.address as *mut T, self.0.region.len) }
+        unsafe { std::slice::from_raw_parts_mut(self.0.start(), self.0.region.len) }
     }
 }

@@ -4,12 +4,14 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-use super::Device;
 use super::access::{Access, Mode};
+use super::epochs::{Epoch, Epochs, Point};
 use super::fault::{self, Marks, Taint, Watch};
 use super::loans::Loans;
+use super::tracker::Stamp;
+use super::{Device, Priority};
 use crate::driver::Handle;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cold};
 use crate::runtime::Runtime;
 use crate::sync::lock;
 use crate::target::Vendor;
@@ -23,6 +25,7 @@ pub(crate) struct Queue {
     launches: AtomicUsize,
     /// The labels of the last kernels launched, in a ring. Racing launches may lose one.
     recent: [AtomicU32; 8],
+    pub(super) epochs: Epochs,
     pub(super) watch: Mutex<Watch>,
     pub(super) loans: Loans,
     /// It changes only when a borrowed stream is given back.
@@ -32,6 +35,24 @@ pub(crate) struct Queue {
     closed: AtomicBool,
     /// Whether it runs the trials of a tuning, which no profile shows.
     pub(super) is_for_trials: AtomicBool,
+}
+
+/// Work that is being queued. If another thread starts an epoch meanwhile, the work is stamped again when this goes.
+pub(super) struct Ordered<'a, A: Iterator<Item = Access<'a>> + Clone> {
+    pub queue: &'a Arc<Queue>,
+    pub epoch: Epoch,
+    pub accesses: A,
+}
+
+impl<'a, A: Iterator<Item = Access<'a>> + Clone> Drop for Ordered<'a, A> {
+    #[inline]
+    fn drop(&mut self) {
+        let now = self.queue.epochs.current();
+        if now != self.epoch {
+            // With no stream to hold back, it cannot fail.
+            _ = cold(|| self.queue.stamp(now, None, self.accesses.clone()));
+        }
+    }
 }
 
 /// A borrowed stream that was given back with launches in flight that can fail, and an event behind them.
@@ -44,6 +65,7 @@ impl Queue {
             runtime: device.0.runtime,
             launches: AtomicUsize::new(0),
             recent: Default::default(),
+            epochs: Epochs::new(owned),
             watch: Mutex::default(),
             loans: Loans::default(),
             handle: RwLock::new(handle),
@@ -63,32 +85,74 @@ impl Queue {
         self.handle.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Makes work put on `stream`, which is this queue's, wait for the work now on `other`.
-    pub fn follow(&self, stream: Handle, other: &Queue) -> Result<()> {
-        self.follow_stream(stream, other.device, *other.handle())
+    /// An event behind the work now on `stream`, which is this queue's. The queue must outlive it.
+    pub(super) fn record(&self, stream: Handle, is_timed: bool) -> Result<Arc<Point>> {
+        // SAFETY: the caller keeps the handle live.
+        unsafe { self.epochs.record(self.device, stream, is_timed) }
     }
 
-    fn follow_stream(&self, stream: Handle, device: Device, other: Handle) -> Result<()> {
-        let driver = device.driver();
-        // SAFETY: the handles are live, and memory is only ever shared within one vendor. An event
-        // may be destroyed while a stream waits for it.
-        unsafe {
-            let event = driver.record_event(other, false)?;
-            let followed = self.device.driver().follow_event(stream, event);
-            _ = driver.destroy_event(event);
-            followed
+    /// Lets the host wait for the work now on `stream`, which is this queue's, and not for what comes after.
+    pub(super) fn mark(&self, stream: Handle) -> Result<()> {
+        if self.owned { self.record(stream, false).map(drop) } else { Ok(()) }
+    }
+
+    /// Makes work put on `stream`, which is this queue's, wait for the work of `other`.
+    pub(super) fn follow(&self, stream: Handle, other: &Stamp) -> Result<()> {
+        let kept = other.queue.epochs.point_after(other.epoch);
+        // In this order, since a point is let go once its epoch has ended.
+        if other.queue.epochs.has_ended(other.epoch) {
+            return Ok(());
+        }
+        let point = kept.map_or_else(|| other.queue.record(*other.queue.handle(), false), Ok)?;
+        // SAFETY: the handles are live, and memory is only ever shared within one vendor.
+        unsafe { self.device.driver().follow_event(stream, point.event) }
+    }
+
+    /// Whether the work of `epoch` can be waited for without any that is queued later.
+    pub(super) fn is_past(&self, epoch: Epoch) -> bool {
+        self.epochs.point_after(epoch).is_some() || self.epochs.has_ended(epoch)
+    }
+
+    /// Waits for the work of `epoch`, and for as little more as it can.
+    pub(super) fn await_epoch(&self, epoch: Epoch) -> Result<()> {
+        match self.epochs.point_after(epoch) {
+            _ if self.epochs.has_ended(epoch) => Ok(()),
+            Some(point) => self.await_point(&point),
+            None => self.drain(),
         }
     }
 
+    /// `point` is one of its own.
+    pub(super) fn await_point(&self, point: &Point) -> Result<()> {
+        // SAFETY: the event is live.
+        unsafe { self.device.driver().wait_event(point.event) }.map_err(|error| self.blame(error))?;
+        self.epochs.end(point.last);
+        Ok(())
+    }
+
     /// Makes the next work on `stream`, which is this queue's, wait for the uses that conflict with `accesses`.
-    /// The caller holds their gates until it has queued that work.
+    /// The caller holds the result, and their gates beyond that, until it has queued that work.
     #[inline]
-    pub(super) fn order<'a>(
-        self: &Arc<Self>,
+    pub(super) fn order<'a, A: Iterator<Item = Access<'a>> + Clone>(
+        self: &'a Arc<Self>,
         stream: Handle,
-        mut accesses: impl Iterator<Item = Access<'a>>,
+        accesses: A,
+    ) -> Result<Ordered<'a, A>> {
+        let epoch = self.epochs.current();
+        self.stamp(epoch, Some(stream), accesses.clone())?;
+        Ok(Ordered { queue: self, epoch, accesses })
+    }
+
+    /// See [`Tracker::order`](super::tracker::Tracker::order).
+    #[inline]
+    pub(super) fn stamp<'a>(
+        self: &Arc<Self>,
+        epoch: Epoch,
+        stream: Option<Handle>,
+        accesses: impl Iterator<Item = Access<'a>>,
     ) -> Result<()> {
-        accesses.try_for_each(|access| access.allocation.tracker.order(self, stream, access.range(), access.writes()))
+        let mut new = accesses.filter(|access| !access.allocation.tracker.permits_all(epoch, access.writes()));
+        new.try_for_each(|access| access.allocation.tracker.order(self, epoch, stream, access.range(), access.writes()))
     }
 
     /// Lets faults flow through work that cannot fail itself. See [`Watch::trace`].
@@ -106,8 +170,10 @@ impl Queue {
 
     /// `stream` is its handle, and `marks` were taken before.
     pub(super) fn drain_to(&self, stream: Handle, marks: &Marks) -> Result<()> {
+        let last = self.epochs.cut();
         // SAFETY: the caller keeps the handle live.
         unsafe { self.device.driver().wait_stream(stream) }.map_err(|error| self.blame(error))?;
+        self.epochs.end(last);
         marks.settle();
         Ok(())
     }
@@ -135,8 +201,18 @@ impl Queue {
     }
 
     pub fn is_idle(&self) -> Result<bool> {
+        let last = self.epochs.cut();
         // SAFETY: the guard keeps the handle live.
-        unsafe { self.device.driver().stream_is_idle(*self.handle()) }.map_err(|error| self.blame(error))
+        let is_idle =
+            unsafe { self.device.driver().stream_is_idle(*self.handle()) }.map_err(|error| self.blame(error))?;
+        if is_idle {
+            self.epochs.end(last);
+        }
+        Ok(is_idle)
+    }
+
+    pub(super) fn is_owned(&self) -> bool {
+        self.owned
     }
 
     pub fn is_closed(&self) -> bool {
@@ -173,13 +249,17 @@ impl Queue {
     /// A borrowed handle must not be used any more, so one of the device's streams takes its place,
     /// behind the work that it has now.
     fn give_back(&self) {
-        let heir = self.device.0.heir.get_or_try_init(|| self.device.driver().create_stream());
+        let heir = self.device.0.heir.get_or_try_init(|| self.device.driver().create_stream(Priority::Normal));
         let heir = heir.map_or(Handle::NULL, |heir| *heir);
         // The lock keeps a buffer from being freed on the handle after the heir has followed it.
         let mut handle = self.handle.write().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the handle is live until this returns, and the heir comes after its work.
         unsafe {
-            if self.follow_stream(heir, self.device, *handle).is_err() {
+            if self
+                .record(*handle, false)
+                .and_then(|point| self.device.driver().follow_event(heir, point.event))
+                .is_err()
+            {
                 _ = self.device.driver().wait_stream(*handle);
             }
             self.device.driver().hand_over(*handle, heir);
@@ -242,6 +322,8 @@ pub(super) fn report(mut taint: Taint, waited: &[Arc<Queue>], told: &[Arc<Queue>
 
 /// As [`report`], for a read of `access` on the host. Its `taint` was taken before `waited` were.
 pub(super) fn report_read(access: Access, mut taint: Taint, waited: &[Arc<Queue>]) -> Result<()> {
+    // Nothing says what such work has spoilt.
+    waited.iter().filter(|queue| lock(&queue.watch).runs_loose_work()).try_for_each(|queue| queue.drain())?;
     taint.resolve();
     if access.mode == Mode::Write {
         taint.forget_reported();
@@ -276,6 +358,7 @@ impl Drop for Queue {
         if self.device.vendor() == Vendor::Amd {
             _ = self.drain();
         }
+        self.epochs.end(Epoch::MAX);
         // SAFETY: nothing else has the handle. Work that is still on it goes on.
         _ = unsafe { self.device.driver().destroy_stream(*self.handle()) };
     }

@@ -1,6 +1,6 @@
 //! What can stand for a slice or a pointer on the device.
 
-use super::{Buffer, PinnedBuffer, Region, View, ViewMut};
+use super::{Buffer, ManagedBuffer, PinnedBuffer, Region, View, ViewMut};
 use crate::types::{DevicePtr, Plain};
 
 pub(crate) mod sealed {
@@ -14,7 +14,7 @@ pub(crate) mod sealed {
     }
 }
 
-/// Elements that the device can read: a [`Buffer`], a [`View`], a [`ViewMut`] or a [`PinnedBuffer`].
+/// Elements that the device can read: a [`Buffer`], a [`View`], a [`ViewMut`], a [`PinnedBuffer`] or a [`ManagedBuffer`].
 #[diagnostic::on_unimplemented(
     message = "expected device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer or view of `{T}`",
@@ -32,7 +32,7 @@ pub trait DeviceSlice<T>: sealed::Slice {
     }
 }
 
-/// Elements that the device can write: a [`Buffer`], a [`ViewMut`] or a [`PinnedBuffer`].
+/// Elements that the device can write: a [`Buffer`], a [`ViewMut`], a [`PinnedBuffer`] or a [`ManagedBuffer`].
 #[diagnostic::on_unimplemented(
     message = "expected writable device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer or mutable view of `{T}`",
@@ -82,8 +82,8 @@ macro_rules! writable {
     )*};
 }
 
-readable!(Buffer<T>, View<'_, T>, ViewMut<'_, T>, PinnedBuffer<T>);
-writable!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>);
+readable!(Buffer<T>, View<'_, T>, ViewMut<'_, T>, PinnedBuffer<T>, ManagedBuffer<T>);
+writable!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>, ManagedBuffer<T>);
 
 /// So that `as_deref` makes an optional argument of an `Option<Buffer<T>>`, as it makes a slice of an `Option<Vec<T>>`.
 impl<T: Plain> std::ops::Deref for Buffer<T> {

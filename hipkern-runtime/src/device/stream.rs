@@ -26,6 +26,18 @@ pub struct Stream {
     pub(super) recorder: Option<Arc<Recording>>,
 }
 
+/// Whose blocks a GPU starts first, where several streams have some waiting. The CPU device ignores it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Priority {
+    /// On NVIDIA, this is the same as `Normal`.
+    Low,
+    /// That of [`Device::stream`].
+    Normal,
+    /// For small work that others wait for, such as packing a halo.
+    High,
+}
+
 impl Stream {
     pub(super) fn new(device: Device, handle: Handle, owned: bool) -> Self {
         Self { queue: Queue::new(device, handle, owned), handle, recorder: None }
@@ -94,12 +106,16 @@ impl Stream {
         }
         self.not_overtaking(accesses.clone())?;
         let _gates = Gates::of(accesses.clone());
-        self.queue.order(self.handle, accesses.clone())?;
+        let ordered = self.queue.order(self.handle, accesses.clone())?;
         // SAFETY: the caller's duty, and the memory was ordered, so it outlives the work.
         let run = |command: &Command| unsafe { command.run(self.device().driver(), self.handle) };
         let queued = self.queue.timed(self.handle, Command::work(commands), || commands.iter().try_for_each(run));
+        drop(ordered);
         queued.map_err(|error| self.queue.blame(error))?;
-        self.queue.trace(accesses, false);
+        self.queue.trace(accesses.clone(), false);
+        if accesses.into_iter().any(|access| access.allocation.is_open_to_host()) {
+            self.queue.mark(self.handle).map_err(|error| self.queue.blame(error))?;
+        }
         Ok(())
     }
 }

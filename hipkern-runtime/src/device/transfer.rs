@@ -51,7 +51,7 @@ impl Stream {
     /// If there is not enough memory, or the device has failed.
     pub fn zeros<T: Plain>(&self, len: usize) -> Result<Buffer<T>> {
         let buffer = self.allocate(len)?;
-        self.fill_pattern(buffer.whole(), Pattern::U8(0))?;
+        self.fill_bytes(buffer.whole(), &[0])?;
         Ok(buffer)
     }
 
@@ -68,7 +68,7 @@ impl Stream {
         self.allocate(len)
     }
 
-    fn allocate<T: Plain>(&self, len: usize) -> Result<Buffer<T>> {
+    pub(super) fn allocate<T: Plain>(&self, len: usize) -> Result<Buffer<T>> {
         let (device, bytes) = (*self.device(), size_in_bytes::<T>(len)?);
         let is_recorded = self.recording()?.is_some();
         if bytes == 0 {
@@ -94,46 +94,11 @@ impl Stream {
         let allocation = Allocation::new(device, Kind::Device, address, bytes, Some(&self.queue));
         if is_recorded {
             // What would fill it is only recorded, and the buffer can be read before any replay.
+            let _ordered = self.queue.order(self.handle, std::iter::once(allocation.whole().access(Mode::Write)))?;
             // SAFETY: the memory was just allocated on this stream.
             unsafe { device.driver().fill(address, Pattern::U8(0), bytes, self.handle)? };
         }
         Ok(Buffer { allocation, element: PhantomData })
-    }
-
-    /// Sets every element of `to` to `value`.
-    ///
-    /// # Errors
-    ///
-    /// If `to` is on another device, or the device has failed.
-    pub fn fill<T: Plain>(&self, to: &mut impl DeviceSliceMut<T>, value: T) -> Result<()> {
-        let to = to.region();
-        self.owns(&to, || "the buffer".into())?;
-        if let Some(pattern) = pattern_of(&value, to.address) {
-            return self.fill_pattern(to, pattern);
-        }
-        if to.bytes == 0 {
-            return Ok(());
-        }
-        // Some elements come from the host, and copies then double them.
-        let first = self.upload(&vec![value; to.len.min(4096 / size_of::<T>() + 1)])?;
-        let first = first.whole();
-        let mut commands = vec![Command::Copy { to: to.address, from: first.address, bytes: first.bytes }];
-        let mut done = first.bytes;
-        while done < to.bytes {
-            let bytes = done.min(to.bytes - done);
-            commands.push(Command::Copy { to: to.address + done as u64, from: to.address, bytes });
-            done += bytes;
-        }
-        // SAFETY: every range is inside one of the two.
-        unsafe { self.submit(&[first.access(Mode::Read), to.access(Mode::Write)], &commands) }
-    }
-
-    fn fill_pattern(&self, to: Region, pattern: Pattern) -> Result<()> {
-        if to.bytes == 0 {
-            return Ok(());
-        }
-        // SAFETY: it fills the region, which the pattern divides.
-        unsafe { self.submit(&[to.access(Mode::Write)], &[Command::Fill { to: to.address, pattern, bytes: to.bytes }]) }
     }
 
     /// Copies between buffers, views or pinned buffers of one length, also between devices.
@@ -169,7 +134,7 @@ impl Stream {
         }
         let allocations = [to.allocation, from.allocation];
         let mut command = Command::Copy { to: to.address, from: from.address, bytes };
-        if to.allocation.device != from.allocation.device && allocations.iter().all(|one| one.kind != Kind::Pinned) {
+        if to.allocation.device != from.allocation.device && allocations.iter().all(|one| !one.is_open_to_host()) {
             self.not_recording("copy between devices")?;
             let contexts = allocations.map(|one| one.device.driver().context());
             command = Command::CopyBetween { to: to.address, from: from.address, bytes, contexts };
@@ -215,23 +180,5 @@ impl Stream {
         self.owns(&from, || "the source".into())?;
         // SAFETY: `to` has that size, and any bytes are a valid `T`.
         unsafe { host::read_region(&self.queue, from, to.as_mut_ptr().cast()) }
-    }
-}
-
-/// The pattern that repeats to `value`, if its bytes are that simple.
-fn pattern_of<T: Plain>(value: &T, address: u64) -> Option<Pattern> {
-    if !T::NO_PADDING {
-        return None;
-    }
-    // SAFETY: with no padding, every byte is initialised.
-    let bytes = unsafe { std::slice::from_raw_parts(std::ptr::from_ref(value).cast::<u8>(), size_of::<T>()) };
-    let repeats = |width: usize| {
-        address.is_multiple_of(width as u64) && bytes.chunks(width).all(|chunk| Some(chunk) == bytes.get(..width))
-    };
-    match *bytes {
-        [a, ..] if repeats(1) => Some(Pattern::U8(a)),
-        [a, b, c, d, ..] if repeats(4) => Some(Pattern::U32(u32::from_ne_bytes([a, b, c, d]))),
-        [a, b, ..] if repeats(2) => Some(Pattern::U16(u16::from_ne_bytes([a, b]))),
-        _ => None,
     }
 }

@@ -203,7 +203,8 @@ impl Variables {
             }
             // A table that is `const` has one value, and the CPU could not write it.
             if matches!(value.origin, Origin::Host(_)) || !self.is_constant(variable) {
-                stream.queue.order(stream.handle, [self.scope.allocation.whole().access(Mode::Write)].into_iter())?;
+                let all = std::iter::once(self.scope.allocation.whole().access(Mode::Write));
+                let _ordered = stream.queue.order(stream.handle, all)?;
                 // SAFETY: both are copies of one size, in images that are kept until the work on the variables has ended.
                 unsafe { stream.device().driver().copy(address, from, variable.bytes, stream.handle)? };
             }

@@ -7,6 +7,7 @@ pub(crate) mod record;
 use std::ffi::c_void;
 use std::time::Duration;
 
+use crate::device::{Advice, Priority};
 use crate::error::{Result, error};
 use crate::object::CodeObject;
 use crate::target::Target;
@@ -98,6 +99,25 @@ pub(crate) enum Pattern {
     U32(u32),
 }
 
+/// A copy of slices of rows of bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BoxCopy {
+    pub to: Pitched,
+    pub from: Pitched,
+    /// The bytes of a row, the rows of a slice, and the slices.
+    pub sides: [usize; 3],
+}
+
+/// Where such rows lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pitched {
+    pub address: u64,
+    /// The bytes from one row to the next, which are no fewer than a row has.
+    pub pitch: usize,
+    /// The rows from one slice to the next, likewise.
+    pub rows: usize,
+}
+
 /// One device.
 ///
 /// Every `unsafe` method has the same duties: its handles are live and of this device, and the
@@ -108,7 +128,14 @@ pub(crate) trait Driver: Send + Sync {
     /// The `CUcontext`, or the index of a HIP device.
     fn context(&self) -> Handle;
 
-    fn create_stream(&self) -> Result<Handle>;
+    fn pci_address(&self) -> Option<String> {
+        None
+    }
+    fn uuid(&self) -> Option<String> {
+        None
+    }
+
+    fn create_stream(&self, priority: Priority) -> Result<Handle>;
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
     /// Says that the borrowed stream `from` may now be destroyed, and that `to` waits for its work.
     unsafe fn hand_over(&self, _from: Handle, _to: Handle) {}
@@ -132,6 +159,19 @@ pub(crate) trait Driver: Send + Sync {
     /// Page-locked host memory, at the same address on the device.
     fn allocate_host(&self, bytes: usize) -> Result<u64>;
     unsafe fn free_host(&self, address: u64, bytes: usize) -> Result<()>;
+    /// Locks the host's own memory, and gives its address on the device.
+    unsafe fn register(&self, start: u64, bytes: usize) -> Result<u64>;
+    unsafe fn unregister(&self, start: u64) -> Result<()>;
+    /// Memory at one address for both, which the host may use while kernels use other memory.
+    fn allocate_managed(&self, bytes: usize) -> Result<u64>;
+    unsafe fn free_managed(&self, address: u64, bytes: usize) -> Result<()>;
+    unsafe fn prefetch(&self, _address: u64, _bytes: usize, _to_host: bool, _stream: Handle) -> Result<()> {
+        Ok(())
+    }
+    unsafe fn advise(&self, _address: u64, _bytes: usize, _advice: Advice) -> Result<()> {
+        Ok(())
+    }
+    unsafe fn copy_box(&self, copy: &BoxCopy, stream: Handle) -> Result<()>;
     /// Either address may be in host memory.
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()>;
     /// `contexts` are those of `to` and of `from`.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Launch;
 use crate::abi::{Param, Passing, Scalar, Ty};
 use crate::device::arg::Arg;
-use crate::device::{Buffer, PinnedBuffer, Region, Stream, View, ViewMut};
+use crate::device::{Buffer, ManagedBuffer, PinnedBuffer, Region, Stream, View, ViewMut};
 use crate::error::{Result, bail};
 use crate::rust::elementwise::chunk;
 use crate::target::Vendor;
@@ -53,12 +53,14 @@ elements! {
     [] View<'_, T>, |own| (own.whole(), None);
     [] ViewMut<'_, T>, |own| (own.whole(), None);
     [] PinnedBuffer<T>, |own| (own.whole(), None);
+    [] ManagedBuffer<T>, |own| (own.whole(), None);
     [const N: usize] Tensor<'_, T, N>, |own| (own.region, Some([&own.layout.shape, &own.layout.strides]));
     [const N: usize] TensorMut<'_, T, N>, |own| (own.region, Some([&own.layout.shape, &own.layout.strides]));
 }
 impl<T: Plain> ElementsMut<T> for Buffer<T> {}
 impl<T: Plain> ElementsMut<T> for ViewMut<'_, T> {}
 impl<T: Plain> ElementsMut<T> for PinnedBuffer<T> {}
+impl<T: Plain> ElementsMut<T> for ManagedBuffer<T> {}
 impl<T: Plain, const N: usize> ElementsMut<T> for TensorMut<'_, T, N> {}
 
 /// One argument whose elements the body sees.

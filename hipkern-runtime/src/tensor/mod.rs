@@ -10,7 +10,7 @@ use std::ops::RangeBounds;
 use layout::Layout;
 
 use crate::device::buffer::part;
-use crate::device::{Buffer, PinnedBuffer, Region, View, ViewMut};
+use crate::device::{Buffer, ManagedBuffer, PinnedBuffer, Region, View, ViewMut};
 use crate::error::Result;
 use crate::types::Plain;
 
@@ -141,7 +141,7 @@ macro_rules! readable {
         }
     )*};
 }
-readable!(Buffer<T> => '_, View<'a, T> => 'a, ViewMut<'a, T> => '_, PinnedBuffer<T> => '_);
+readable!(Buffer<T> => '_, View<'a, T> => 'a, ViewMut<'a, T> => '_, PinnedBuffer<T> => '_, ManagedBuffer<T> => '_);
 
 macro_rules! writable {
     ($($ty:ty),*) => {$(
@@ -166,4 +166,4 @@ macro_rules! writable {
         }
     )*};
 }
-writable!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>);
+writable!(Buffer<T>, ViewMut<'_, T>, PinnedBuffer<T>, ManagedBuffer<T>);

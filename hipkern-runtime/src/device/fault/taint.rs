@@ -75,6 +75,10 @@ impl Taint {
         self.refresh();
     }
 
+    pub(super) fn is_pending(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
     pub fn forget_reported(&mut self) {
         self.pass(Mode::Write);
     }

@@ -18,6 +18,8 @@ pub(in crate::device) struct Watch {
     seen: Taint,
     /// The part of that whose outputs hipkern does not know. Its next wait or read reports it, whoever ran it.
     loose: Taint,
+    /// Whether some of that is its own work, and not that of events which it waits for.
+    has_own_loose: bool,
     /// Room for a [`Flow`].
     scratch: Taint,
     /// Timelines that it has left, and that are not settled.
@@ -122,6 +124,7 @@ impl Watch {
         flow.give(&mut self.seen);
         if is_loose {
             flow.give(&mut self.loose);
+            self.has_own_loose = true;
         }
     }
 
@@ -143,6 +146,13 @@ impl Watch {
         self.loose.refresh();
         let all = self.earlier.iter().chain(self.current.as_ref().map(|(timeline, _)| timeline));
         Marks(all.map(|timeline| (timeline.clone(), timeline.last())).collect())
+    }
+
+    /// Whether work with unknown outputs may be in flight, and may yet fail.
+    pub fn runs_loose_work(&mut self) -> bool {
+        self.loose.refresh();
+        self.has_own_loose &= self.loose.is_pending();
+        self.has_own_loose
     }
 
     /// What its work since its last wait has run or read.

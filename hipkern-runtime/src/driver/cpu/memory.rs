@@ -3,14 +3,14 @@
 use std::alloc::{self, Layout};
 
 use super::check::note_buffer;
-use crate::driver::Pattern;
+use crate::driver::{BoxCopy, Pattern, Pitched};
 use crate::error::{Result, error};
 
 /// As on GPUs, so that kernels may load vectors from the start of a buffer.
 const ALIGNMENT: usize = 256;
 
 /// Available and total bytes.
-pub(super) fn available() -> Result<(usize, usize)> {
+pub(crate) fn available() -> Result<(usize, usize)> {
     let text = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
     let field = |name| Some(text.split_once(name)?.1.split_whitespace().next()?.parse::<usize>().ok()? << 10);
     field("MemAvailable:").zip(field("MemTotal:")).ok_or_else(|| error!(Unsupported, "/proc/meminfo cannot be read"))
@@ -36,6 +36,17 @@ pub(super) unsafe fn free(address: u64, bytes: usize) {
     note_buffer(address, None);
     // SAFETY: this is the layout that `allocate` checked.
     unsafe { alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(bytes.max(1), ALIGNMENT)) }
+}
+
+/// # Safety
+///
+/// The rows must be valid.
+pub(super) unsafe fn copy_box(&BoxCopy { to, from, sides: [bytes, rows, slices] }: &BoxCopy) {
+    for (slice, row) in (0..slices).flat_map(|slice| (0..rows).map(move |row| (slice, row))) {
+        let start = |of: Pitched| (of.address as usize + (slice * of.rows + row) * of.pitch) as *mut u8;
+        // SAFETY: the caller's duty.
+        unsafe { start(to).copy_from(start(from), bytes) };
+    }
 }
 
 /// # Safety

@@ -20,9 +20,11 @@ use std::time::Duration;
 
 use grid::{Cores, Launch};
 use library::{Entry, Library};
+pub(crate) use memory::available as available_memory;
 use queue::{Event, Queue};
 
-use super::{Driver, Geometry, Handle, Limits, OwnedArgs, Pattern, Properties, RawFunction};
+use super::{BoxCopy, Driver, Geometry, Handle, Limits, OwnedArgs, Pattern, Properties, RawFunction};
+use crate::device::Priority;
 use crate::error::Result;
 use crate::object::CodeObject;
 use crate::runtime::Part;
@@ -97,7 +99,7 @@ impl Driver for Cpu {
         Handle::NULL
     }
 
-    fn create_stream(&self) -> Result<Handle> {
+    fn create_stream(&self, _: Priority) -> Result<Handle> {
         Ok(boxed(Queue::new()?))
     }
 
@@ -111,7 +113,7 @@ impl Driver for Cpu {
     }
 
     unsafe fn stream_is_idle(&self, stream: Handle) -> Result<bool> {
-        Ok(behind!(stream, Queue).is_idle())
+        behind!(stream, Queue).has_ended()
     }
 
     unsafe fn record_event(&self, stream: Handle, _: bool) -> Result<Handle> {
@@ -156,6 +158,29 @@ impl Driver for Cpu {
         // SAFETY: `allocate_host` made it, and the caller is done with it.
         unsafe { memory::free(address, bytes) };
         Ok(())
+    }
+
+    unsafe fn register(&self, start: u64, bytes: usize) -> Result<u64> {
+        check::note_buffer(start, Some(bytes as u64));
+        Ok(start)
+    }
+
+    unsafe fn unregister(&self, start: u64) -> Result<()> {
+        check::note_buffer(start, None);
+        Ok(())
+    }
+
+    fn allocate_managed(&self, bytes: usize) -> Result<u64> {
+        self.allocate_host(bytes)
+    }
+
+    unsafe fn free_managed(&self, address: u64, bytes: usize) -> Result<()> {
+        // SAFETY: `allocate_host` made it, and the caller is done with it.
+        unsafe { self.free_host(address, bytes) }
+    }
+
+    unsafe fn copy_box(&self, &copy: &BoxCopy, stream: Handle) -> Result<()> {
+        later!(stream, memory::copy_box(&copy))
     }
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()> {

@@ -66,7 +66,7 @@ impl Queue {
     }
 
     pub fn push(&self, task: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
-        self.state.unfinished.fetch_add(1, Ordering::Relaxed);
+        self.state.unfinished.fetch_add(1, Ordering::SeqCst);
         self.send(Task::Work(Box::new(task)))
     }
 
@@ -80,8 +80,12 @@ impl Queue {
         Ok(event)
     }
 
-    pub fn is_idle(&self) -> bool {
-        self.state.unfinished.load(Ordering::Acquire) == 0
+    fn is_idle(&self) -> bool {
+        self.state.unfinished.load(Ordering::SeqCst) == 0
+    }
+
+    pub fn has_ended(&self) -> Result<bool> {
+        if self.is_idle() { self.state.result().map(|()| true) } else { Ok(false) }
     }
 
     pub fn wait(&self) -> Result<()> {

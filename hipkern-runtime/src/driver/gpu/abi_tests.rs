@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
+use super::boxes::HipBox;
 use super::open::{ARCH_OFFSET_5, ARCH_OFFSET_6, ATTRIBUTES, Attribute, PROPERTIES_SIZE, load_table};
 use super::table::{HIP_CONSTANTS, HIP_FUNCTIONS};
 use crate::locate::{self, Search};
@@ -53,6 +54,10 @@ fn the_real_headers_have_our_constants_offsets_and_parameters() {
         ),
     );
     check(false, format!("sizeof(hipDeviceProp_t) <= {PROPERTIES_SIZE}"));
+    check(false, format!("sizeof(hipMemcpy3DParms) == {}", size_of::<HipBox>()));
+    for (field, offset) in HipBox::OFFSETS {
+        check(false, format!("offsetof(hipMemcpy3DParms, {field}) == {offset}"));
+    }
     for (name, sizes) in hip_functions() {
         let sizes: Vec<_> = sizes.iter().map(usize::to_string).collect();
         check(NEWER.contains(&name), format!("takes<{}>(sizes_of(({name})))", sizes.join(", ")));

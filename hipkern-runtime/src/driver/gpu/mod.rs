@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod abi_tests;
+mod boxes;
 #[cfg(unix)]
 mod exit;
 mod kept;
@@ -15,7 +16,8 @@ use memory::Pool;
 pub(crate) use open::count;
 use table::{Table, call, get};
 
-use super::{Driver, Geometry, Handle, Pattern, RawFunction, TensorBox, TensorMap};
+use super::{BoxCopy, Driver, Geometry, Handle, Pattern, RawFunction, TensorBox, TensorMap};
+use crate::device::{Advice, Priority};
 use crate::error::{Result, cold};
 use crate::object::CodeObject;
 use crate::target::Vendor;
@@ -24,6 +26,7 @@ pub(crate) struct Gpu {
     table: &'static Table,
     /// The `CUcontext`, or the index of a HIP device.
     context: Handle,
+    index: c_int,
     pool: Pool,
 }
 
@@ -94,8 +97,9 @@ macro_rules! ask {
     };
 }
 
-// After the macros, which it uses.
+// After the macros, which they use.
 mod memory;
+mod unified;
 
 /// `None` in place of the error with `code`.
 fn unless<T>(code: c_int, result: Result<T>) -> Result<Option<T>> {
@@ -124,8 +128,29 @@ impl Driver for Gpu {
         self.context
     }
 
-    fn create_stream(&self) -> Result<Handle> {
-        let stream = ask!(self, stream_create(table::STREAM_NON_BLOCKING))?;
+    fn pci_address(&self) -> Option<String> {
+        let mut address = [0u8; 64];
+        on!(self, pci_address(address.as_mut_ptr().cast(), 63, self.index)).ok()?;
+        Some(open::text(&address).to_ascii_lowercase())
+    }
+
+    fn uuid(&self) -> Option<String> {
+        let bytes = ask!(self, uuid(self.index)).ok()?;
+        if self.table.vendor == Vendor::Amd {
+            // HIP's are digits already. A GPU without a UUID has other text.
+            return bytes.iter().all(u8::is_ascii_hexdigit).then(|| format!("GPU-{}", String::from_utf8_lossy(&bytes)));
+        }
+        let digits = format!("{:032x}", u128::from_be_bytes(bytes));
+        Some(format!("GPU-{}", [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &digits[part]).join("-")))
+    }
+
+    fn create_stream(&self, priority: Priority) -> Result<Handle> {
+        // Both drivers take the nearest level that they have, and count the higher ones down from 0.
+        let stream = match priority {
+            Priority::Normal => ask!(self, stream_create(table::STREAM_NON_BLOCKING))?,
+            Priority::Low => ask!(self, stream_create_ranked(table::STREAM_NON_BLOCKING, 8))?,
+            Priority::High => ask!(self, stream_create_ranked(table::STREAM_NON_BLOCKING, -8))?,
+        };
         self.kept().into_iter().for_each(|mut kept| kept.add_stream(stream));
         Ok(stream)
     }
@@ -193,6 +218,38 @@ impl Driver for Gpu {
 
     unsafe fn free_host(&self, address: u64, _: usize) -> Result<()> {
         on!(self, host_free(address))
+    }
+
+    unsafe fn register(&self, start: u64, bytes: usize) -> Result<u64> {
+        on!(self, host_register(start, bytes, table::REGISTER_PORTABLE | table::REGISTER_MAPPED))?;
+        ask!(self, host_address(start, 0)).inspect_err(|_| drop(on!(self, host_unregister(start))))
+    }
+
+    unsafe fn unregister(&self, start: u64) -> Result<()> {
+        on!(self, host_unregister(start))
+    }
+
+    fn allocate_managed(&self, bytes: usize) -> Result<u64> {
+        self.take_managed(bytes)
+    }
+
+    unsafe fn free_managed(&self, address: u64, _: usize) -> Result<()> {
+        on!(self, free(address))
+    }
+
+    unsafe fn prefetch(&self, address: u64, bytes: usize, to_host: bool, stream: Handle) -> Result<()> {
+        on!(self, prefetch(address, bytes, if to_host { table::HOST_INDEX } else { self.index }, stream))
+    }
+
+    unsafe fn advise(&self, address: u64, bytes: usize, advice: Advice) -> Result<()> {
+        self.code_of(advice).map_or(Ok(()), |(code, place)| on!(self, advise(address, bytes, code, place)))
+    }
+
+    unsafe fn copy_box(&self, copy: &BoxCopy, stream: Handle) -> Result<()> {
+        match self.table.vendor {
+            Vendor::Amd => on!(self, hip_copy_box(&copy.into(), stream)),
+            _ => on!(self, cuda_copy_box(&copy.into(), stream)),
+        }
     }
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()> {

@@ -136,7 +136,8 @@ impl Gpu {
     pub unsafe fn index_of_context(context: Handle) -> Result<usize> {
         let (table, _) = driver(Vendor::Nvidia)?;
         // SAFETY: the context is current during the call.
-        Self { table, context, pool: Pool::None }.with(|| unsafe { Ok(get!(table, cuda_context_device())? as usize) })
+        Self { table, context, index: 0, pool: Pool::None }
+            .with(|| unsafe { Ok(get!(table, cuda_context_device())? as usize) })
     }
 
     /// # Safety
@@ -177,7 +178,7 @@ impl Gpu {
         let name = Some(text(&name)).filter(|name| !name.is_empty()).unwrap_or(target.clone());
         let properties = Properties { name, target: target.parse()?, limits, default_shared_bytes: default_shared };
 
-        let mut gpu = Self { table, context, pool: Pool::None };
+        let mut gpu = Self { table, context, index, pool: Pool::None };
         if switch("HIPKERN_POOL")?.unwrap_or(true) {
             gpu.pool = gpu.create_pool(index, pools != 0);
         }
@@ -204,6 +205,6 @@ fn amd_target(table: &Table, index: c_int) -> Result<String> {
     Ok(text(&properties.0[offset..]))
 }
 
-fn text(bytes: &[u8]) -> String {
+pub(super) fn text(bytes: &[u8]) -> String {
     CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use libloading::Library;
 
+use super::boxes::{CudaBox, HipBox};
 use crate::driver::{Handle, TensorMap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::locate::symbol;
@@ -58,6 +59,8 @@ table! {
     device_count(*mut c_int) = "hipGetDeviceCount", "cuDeviceGetCount";
     attribute(*mut c_int, c_int, c_int) = "hipDeviceGetAttribute", "cuDeviceGetAttribute";
     device_name(*mut c_char, c_int, c_int) = "hipDeviceGetName", "cuDeviceGetName";
+    pci_address(*mut c_char, c_int, c_int) = "?hipDeviceGetPCIBusId", "?cuDeviceGetPCIBusId";
+    uuid(*mut [u8; 16], c_int) = "?hipDeviceGetUuid", "?cuDeviceGetUuid_v2";
     memory(*mut usize, *mut usize) = "hipMemGetInfo", "cuMemGetInfo_v2";
 
     hip_properties(*mut u8, c_int) = "hipGetDeviceProperties", "";
@@ -69,6 +72,7 @@ table! {
     hip_peek_error() = "?hipPeekAtLastError", "";
     hip_take_error() = "?hipGetLastError", "";
     hip_copy(u64, u64, usize, c_int, Handle) = "hipMemcpyAsync", "";
+    hip_copy_box(*const HipBox, Handle) = "?hipMemcpy3DAsync", "";
     hip_copy_peer(u64, c_int, u64, c_int, usize, Handle) = "hipMemcpyPeerAsync", "";
 
     cuda_primary_context(*mut Handle, c_int) = "", "cuDevicePrimaryCtxRetain";
@@ -76,12 +80,14 @@ table! {
     cuda_set_context(Handle) = "", "cuCtxSetCurrent";
     cuda_context_device(*mut c_int) = "", "cuCtxGetDevice";
     cuda_copy(u64, u64, usize, Handle) = "", "cuMemcpyAsync";
+    cuda_copy_box(*const CudaBox, Handle) = "", "?cuMemcpy3DAsync_v2";
     cuda_copy_peer(u64, Handle, u64, Handle, usize, Handle) = "", "cuMemcpyPeerAsync";
     cuda_set_attribute(Handle, c_int, c_int) = "", "cuFuncSetAttribute";
     cuda_tensor_map(*mut TensorMap, c_int, u32, u64, *const u64, *const u64, *const u32, *const u32, c_int, c_int, c_int, c_int) =
         "", "?cuTensorMapEncodeTiled";
 
     stream_create(*mut Handle, c_uint) = "hipStreamCreateWithFlags", "cuStreamCreate";
+    stream_create_ranked(*mut Handle, c_uint, c_int) = "?hipStreamCreateWithPriority", "?cuStreamCreateWithPriority";
     stream_destroy(Handle) = "hipStreamDestroy", "cuStreamDestroy_v2";
     stream_wait(Handle) = "hipStreamSynchronize", "cuStreamSynchronize";
     stream_query(Handle) = "hipStreamQuery", "cuStreamQuery";
@@ -103,6 +109,12 @@ table! {
     pool_free(u64, Handle) = "", "?cuMemFreeAsync";
     host_allocate(*mut u64, usize, c_uint) = "hipHostMalloc", "cuMemHostAlloc";
     host_free(u64) = "hipHostFree", "cuMemFreeHost";
+    host_register(u64, usize, c_uint) = "?hipHostRegister", "?cuMemHostRegister_v2";
+    host_unregister(u64) = "?hipHostUnregister", "?cuMemHostUnregister";
+    host_address(*mut u64, u64, c_uint) = "?hipHostGetDevicePointer", "?cuMemHostGetDevicePointer_v2";
+    managed_allocate(*mut u64, usize, c_uint) = "?hipMallocManaged", "?cuMemAllocManaged";
+    prefetch(u64, usize, c_int, Handle) = "?hipMemPrefetchAsync", "?cuMemPrefetchAsync";
+    advise(u64, usize, c_int, c_int) = "?hipMemAdvise", "?cuMemAdvise";
     fill_8(u64, u8, usize, Handle) = "hipMemsetD8Async", "cuMemsetD8Async";
     fill_16(u64, u16, usize, Handle) = "hipMemsetD16Async", "cuMemsetD16Async";
     fill_32(u64, u32, usize, Handle) = "hipMemsetD32Async", "cuMemsetD32Async";
@@ -149,6 +161,14 @@ constants! {
     EVENT_NO_TIMING: c_uint = 2, "hipEventDisableTiming";
     HOST_PORTABLE: c_uint = 1, "hipHostMallocPortable";
     HOST_MAPPED: c_uint = 2, "hipHostMallocMapped";
+    REGISTER_PORTABLE: c_uint = 1, "hipHostRegisterPortable";
+    REGISTER_MAPPED: c_uint = 2, "hipHostRegisterMapped";
+    ATTACH_GLOBAL: c_uint = 1, "hipMemAttachGlobal";
+    HOST_INDEX: c_int = -1, "hipCpuDeviceId";
+    ADVISE_READ_MOSTLY: c_int = 1, "hipMemAdviseSetReadMostly";
+    ADVISE_PREFERRED: c_int = 3, "hipMemAdviseSetPreferredLocation";
+    ADVISE_ACCESSED_BY: c_int = 5, "hipMemAdviseSetAccessedBy";
+    HIP_ADVISE_COARSE: c_int = 100, "hipMemAdviseSetCoarseGrain";
     COPY_ANY_DIRECTION: c_int = 4, "hipMemcpyDefault";
     CAPTURE_RELAXED: c_int = 2, "hipStreamCaptureModeRelaxed";
     FUNCTION_MAX_THREADS: c_int = 0, "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK";
