@@ -39,9 +39,9 @@ functions! { "atomics":
     fn atomic_add[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[0]) } => [.role(Role::Atomic)];
     /// Subtracts `value`, and returns what was there.
     fn atomic_sub[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[1]) } => [.role(Role::Atomic)];
-    /// Keeps the lesser, and returns what was there.
+    /// Keeps the lesser, and returns what was there. As in `f64::min`, a number wins over a NaN, and either zero may.
     fn atomic_min[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).1[0]) } => [.role(Role::Atomic)];
-    /// Keeps the greater, and returns what was there.
+    /// Keeps the greater, and returns what was there. As in `f64::max`, a number wins over a NaN, and either zero may.
     fn atomic_max[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).1[1]) } => [.role(Role::Atomic)];
     /// Applies `&`, and returns what was there.
     fn atomic_and[T: Atomic + Int](at: &mut T, value: T) -> T { replace(at, *at & value) } => [.role(Role::Atomic)];

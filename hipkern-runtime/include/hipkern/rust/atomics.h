@@ -107,13 +107,23 @@ RS_BITWISE(atomic_swap, exchange_n, , value)
 RS_BITWISE(atomic_swap, exchange, atomicExch, value)
 #endif
 
+// From clang 21 on, an atomic is taken to be on the GPU's own coarse-grained memory unless this says otherwise.
+// Elsewhere gfx90a and gfx11 drop their float instructions, so only `fast_atomics` may take that for granted.
+#define RS_ON_ANY_MEMORY
+#if defined(HIPKERN_AMD) && !defined(__AMDGCN_UNSAFE_FP_ATOMICS__)
+#if __has_extension(clang_atomic_attributes)
+#undef RS_ON_ANY_MEMORY
+#define RS_ON_ANY_MEMORY [[clang::atomic(fine_grained_memory, remote_memory)]]
+#endif
+#endif
+
 template <class T> RS_FN T atomic_add(T* at, T value) {
     if constexpr (is_float<T>) {
 #if defined(HIPKERN_CPU)
         RS_RETRY(old + value)
 #else
         RS_IF_PRIVATE(old + value)
-        return RS_FETCH(fetch_add, atomicAdd, at, value);
+        RS_ON_ANY_MEMORY { return RS_FETCH(fetch_add, atomicAdd, at, value); }
 #endif
     } else {
         return rs::atomic_integer_add(at, value);
@@ -125,6 +135,21 @@ template <class T> RS_FN T atomic_sub(T* at, T value) {
     else return rs::atomic_add(at, rs::wrapping_neg(value));
 }
 
+// Under `fast_atomics`, returns the result of the GPU's float minimum or maximum. Where it has none, clang 19 and later
+// write a loop. A NaN changes nothing, and is kept from the instruction, which would store one that signals.
+#if defined(__AMDGCN_UNSAFE_FP_ATOMICS__) && __clang_major__ >= 19
+#define RS_FAST_ORDERED(name)                       \
+    if (value != value) return rs::atomic_load(at); \
+    if (!rs::is_private(at)) return RS_BUILTIN(fetch_##name, at, value);
+#elif defined(__AMDGCN_UNSAFE_FP_ATOMICS__) && (defined(__gfx90a__) || defined(__gfx942__))
+#define RS_FAST_ORDERED(name)                       \
+    if (value != value) return rs::atomic_load(at); \
+    if constexpr (sizeof(T) == 8)                   \
+        if (!rs::is_private(at)) return __builtin_amdgcn_flat_atomic_f##name##_f64(at, value);
+#else
+#define RS_FAST_ORDERED(name)
+#endif
+
 #if defined(HIPKERN_CPU)
 #define RS_ORDERED(name, cuda) \
     template <class T> RS_FN T atomic_##name(T* at, T value) { RS_RETRY(rs::name(old, value)) }
@@ -132,6 +157,7 @@ template <class T> RS_FN T atomic_sub(T* at, T value) {
 #define RS_ORDERED(name, cuda)                                                          \
     template <class T> RS_FN T atomic_##name(T* at, T value) {                          \
         if constexpr (is_float<T>) {                                                    \
+            RS_FAST_ORDERED(name)                                                       \
             RS_RETRY(rs::name(old, value))                                              \
         } else {                                                                        \
             typedef typename atomic_integer<limits<T>::is_signed, sizeof(T)>::type Own; \
