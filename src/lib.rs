@@ -71,6 +71,7 @@
 /// | `include_dirs("kernels/include")` | Folders to search. Files in relative ones are embedded. |
 /// | `defines(TILE = 16, FAST)` | Macros. A value is a Rust expression: a number, a `bool` or a string of C++. It is evaluated at each launch. |
 /// | `std = "c++20"` | The language level, `c++17` if not given. |
+/// | `contract` | In a Rust body, `a * b + c` in one expression is rounded once, as by `mul_add`. Nothing is reordered, and every device gives the same bits. |
 /// | `fast_math`, `fast_atomics` | See [`Program::fast_math`] and [`Program::fast_atomics`]. |
 /// | `flags("-x")` | Arguments for the compiler. They suit one vendor, so put them in a `variant`. |
 /// | `block = 256`, `block = (16, 16)` | The only block that it may be launched with. |

@@ -28,4 +28,12 @@ unsafe fn hole<T: DeviceType>(x: T);
 #[hip_kernel(file = "Cargo.toml")]
 fn safe_file();
 
+#[hip_kernel(contract)]
+unsafe fn contracted_cpp() {
+    hip!("")
+}
+
+#[hip_kernel(contract, variant("sm_*", body = ""))]
+unsafe fn contracted_variant() {}
+
 fn main() {}

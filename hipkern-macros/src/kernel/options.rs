@@ -31,6 +31,7 @@ pub struct Settings {
     pub std: Option<LitStr>,
     pub block: Option<Expr>,
     pub wave: Option<Expr>,
+    pub contract: Option<LitBool>,
     pub fast_math: Option<LitBool>,
     pub fast_atomics: Option<LitBool>,
     pub defines: Vec<(Ident, Expr)>,
@@ -40,8 +41,8 @@ pub struct Settings {
     pub budget: Vec<(Ident, Expr)>,
 }
 
-const SETTINGS: &str =
-    "file, name, preamble, includes, include_dirs, defines, std, fast_math, fast_atomics, flags, block, wave, budget";
+const SETTINGS: &str = "file, name, preamble, includes, include_dirs, defines, std, contract, fast_math, fast_atomics, \
+                        flags, block, wave, budget";
 
 pub fn parse(tokens: TokenStream) -> syn::Result<Options> {
     let parser = |input: ParseStream| {
@@ -126,7 +127,7 @@ impl Settings {
         let switch = |slot: &mut Option<LitBool>| match input.peek(Token![=]) {
             true => set(key, slot, input),
             false => {
-                *slot = Some(parse_quote!(true));
+                *slot = Some(LitBool::new(true, key.span()));
                 Ok(())
             }
         };
@@ -142,6 +143,7 @@ impl Settings {
             "std" => set(key, &mut self.std, input)?,
             "block" => set(key, &mut self.block, input)?,
             "wave" => set(key, &mut self.wave, input)?,
+            "contract" => switch(&mut self.contract)?,
             "fast_math" => switch(&mut self.fast_math)?,
             "fast_atomics" => switch(&mut self.fast_atomics)?,
             "defines" => self.defines.extend(list(key, input, define)?),
@@ -171,6 +173,7 @@ impl Settings {
             std: variant.std.or(base.std),
             block: variant.block.or(base.block),
             wave: variant.wave.or(base.wave),
+            contract: variant.contract.or(base.contract),
             fast_math: variant.fast_math.or(base.fast_math),
             fast_atomics: variant.fast_atomics.or(base.fast_atomics),
             defines: [base.defines, variant.defines].concat(),

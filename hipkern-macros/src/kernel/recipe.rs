@@ -79,6 +79,9 @@ fn recipe(
             return Err(syn::Error::new_spanned(patterns, "this variant has no code; give it a `file` or a `body`"));
         }
     };
+    if settings.file.is_some() || hip.is_some() {
+        refuse_contract(settings, rust.is_some())?;
+    }
     check(kernel, settings)?;
 
     let texts: Vec<&LitStr> = hip.into_iter().chain(&preamble).filter_map(Hip::literal).collect();
@@ -108,6 +111,7 @@ fn recipe(
             .into_iter()
             .filter_map(|(field, value)| value.map(|value| quote!(#field: ::core::option::Option::Some(#value),))),
     );
+    fields.extend(settings.contract.iter().map(|on| quote!(contract: #on,)));
     fields.extend(settings.fast_math.iter().map(|on| quote!(fast_math: #on,)));
     fields.extend(settings.fast_atomics.iter().map(|on| quote!(fast_atomics: #on,)));
     if !settings.budget.is_empty() {
@@ -126,6 +130,14 @@ fn recipe(
         fields.extend(quote!(defines: ::std::vec![#(#defines),*],));
     }
     Ok(quote!(#root::__private::Recipe { #fields ..#root::__private::Recipe::new(#root::__private::Body::#body) }))
+}
+
+/// Refuses `contract` in the `settings` of C++, where it could not keep its promise.
+fn refuse_contract(settings: &Settings, has_rust: bool) -> syn::Result<()> {
+    let Some(option) = settings.contract.as_ref().filter(|on| on.value) else { return Ok(()) };
+    let fix = if has_rust { "give the variant that has C++ `contract = false`" } else { "remove it" };
+    let message = format!("`contract` is for a Rust body, and a GPU's compiler fuses C++ without being asked; {fix}");
+    Err(syn::Error::new(option.span, message))
 }
 
 /// The runtime's `Given` of `value`, which is made of the user's `expression`.

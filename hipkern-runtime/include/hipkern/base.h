@@ -21,7 +21,7 @@
 #define HIPKERN_TO_BITS(type) "{.reg .b16 rounded; cvt.rn." type ".f32 rounded, %1; mov.b16 %0, rounded;}"
 #else
 // Without this, g++ 12 makes `0.0 - x` a negation wherever `x` cannot be -0, which is wrong for +0.
-#if !defined(__clang__) && __GNUC__ >= 12 && !defined(__FAST_MATH__)
+#if !defined(__clang__) && __GNUC__ >= 12 && !defined(__ASSOCIATIVE_MATH__)
 #pragma GCC optimize("rounding-math")
 #endif
 #define HIPKERN_DEVICE

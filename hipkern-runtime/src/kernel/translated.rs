@@ -45,7 +45,9 @@ pub(super) fn write(
     let wave =
         |width| program.options.wave.map_or_else(|| lanes(width, &program.name, target), |stated| Ok(Some(stated)));
     let machine = |width| Ok(Machine::new(target, wave(width)?.unwrap_or(target.wave_size()), best));
-    let setting = rust::Setting { params, block: plan.block, most_static_bytes, machine: &machine, form };
+    // The CPU's compiler cannot fuse: not every x86-64 has the instruction, and the code may be for another machine.
+    let contracts = recipe.contract || (recipe.fast_math && target.vendor() == Vendor::Cpu);
+    let setting = rust::Setting { params, block: plan.block, most_static_bytes, contracts, machine: &machine, form };
     let (translation, findings) = rust::translate(body, &setting, &mut program.map, &mut plan.readings)?;
     program.options.wave = wave(findings.width)?;
     if let Some(tiling) = findings.tiling.as_ref().filter(|tiling| tiling.is_for_hopper) {
@@ -54,10 +56,13 @@ pub(super) fn write(
     }
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
+        // The option then has no effect, and so need not limit the memory that a launch takes.
+        program.options.fast_atomics &= findings.has_float_atomics;
     }
 
-    // Rust neither fuses a multiply and an add, nor assumes that types do not alias. The whole of
-    // clang's `-ffast-math` would make a NaN undefined, and with it a check on an index made from one.
+    // Rust neither fuses a multiply and an add, nor assumes that types do not alias. Under `contract` the text
+    // says what is fused. The whole of clang's `-ffast-math` would make a NaN undefined, and with it a check
+    // on an index made from one.
     let flags: &[&str] = match (target.vendor(), recipe.fast_math) {
         (Vendor::Amd, false) => &["-fno-strict-aliasing", "-ffp-contract=off"],
         (Vendor::Amd, true) => &["-fno-strict-aliasing", "-ffp-contract=fast", "-funsafe-math-optimizations"],
@@ -72,6 +77,7 @@ pub(super) fn write(
     let is_full =
         |flag: &&mut String| ["-g", "-g2", "-g3", "-ggdb"].contains(&flag.as_str()) && target.vendor() == Vendor::Amd;
     program.options.flags.iter_mut().filter(is_full).for_each(|flag| *flag = "-gline-tables-only".into());
+    program.options.flags.extend(recipe.fast_math.then(|| "-DHIPKERN_FAST_MATH".into()));
     program.options.fast_math &= target.vendor() != Vendor::Amd;
     program.options.flags.splice(0..0, flags.iter().map(|flag| (*flag).to_owned()));
 

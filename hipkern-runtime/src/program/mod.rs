@@ -175,13 +175,25 @@ impl Program {
     }
 
     /// Lets the compiler trade floating-point accuracy for speed.
+    ///
+    /// | Device | What it may do |
+    /// |---|---|
+    /// | AMD | Reorder sums and products, multiply by reciprocals, ignore the sign of zero, and approximate division, roots and math functions. In C++, also assume that there is no NaN or infinity |
+    /// | NVIDIA | Flush subnormal `f32`s to zero, and approximate their division, roots and math functions. It reorders nothing |
+    /// | CPU | Reorder, multiply by reciprocals and ignore the sign of zero, as on AMD |
+    ///
+    /// So it can delete the error term of a compensated sum. A Rust body that should only fuse
+    /// its multiplies and adds takes the option `contract`.
     #[must_use]
     pub fn fast_math(mut self, on: bool) -> Self {
         self.options.fast_math = on;
         self
     }
 
-    /// Uses AMD's hardware float atomics, which can do nothing on host memory.
+    /// Uses AMD's instructions for the atomic sum, minimum and maximum of floats, where a loop would stand.
+    ///
+    /// GPUs such as gfx90a and gfx11 drop those on fine-grained memory, which pinned and managed memory
+    /// usually are. It changes nothing on NVIDIA or the CPU.
     #[must_use]
     pub fn fast_atomics(mut self, on: bool) -> Self {
         self.options.fast_atomics = on;

@@ -10,7 +10,7 @@
 //! | [`width`] | The size of wave that its literals take for granted |
 //! | [`analyse`] | What differs between threads, noted in that |
 //! | [`tiles`] | For a kernel that has those, the calls that its target and its tensors need |
-//! | [`rewrite`] | What follows for atomics, waves, barriers, shared memory and the places of checks |
+//! | [`rewrite`] | What follows for atomics, fused products, waves, barriers, shared memory and the places of checks |
 //! | [`prove`] | A second form of the kernel, without the checks that a launch can prove, and the [`proof`] |
 //! | [`print`](mod@print) | C++ |
 
@@ -50,6 +50,8 @@ pub(crate) struct Setting<'a> {
     pub block: Option<[u32; 3]>,
     /// More shared memory than this becomes dynamic.
     pub most_static_bytes: usize,
+    /// Whether a product that is written as a term of a sum is fused with that.
+    pub contracts: bool,
     /// Its target, given the size of wave that the body takes for granted.
     pub machine: &'a dyn Fn(Width) -> Result<tiles::Machine>,
     pub form: tiles::Form,
@@ -63,7 +65,7 @@ pub(crate) fn translate(
     readings: &mut Readings,
 ) -> Result<(Text, Findings)> {
     let &Setting { params, block, .. } = setting;
-    let mut unit = resolve::kernel(kernel, readings)?;
+    let mut unit = resolve::kernel(kernel, setting.contracts, readings)?;
     if params.iter().any(|param| param.passing == Passing::Element) {
         elementwise::prepare(&mut unit)?;
     }

@@ -67,8 +67,16 @@ RS_BINARY(RS_EXTREME, min, RS_LEAST) RS_BINARY(RS_EXTREME, max, RS_GREATEST)
 RS_BINARY(RS_EXACT, min, fmin) RS_BINARY(RS_EXACT, max, fmax)
 #endif
 
+#if defined(HIPKERN_CPU) && defined(HIPKERN_FAST_MATH) && defined(__clang__)
+// Where it may reorder, clang makes a multiply and an add of its own `fma`.
+extern "C" f32 hipkern_library_fmaf(f32, f32, f32) __asm("fmaf");
+extern "C" f64 hipkern_library_fma(f64, f64, f64) __asm("fma");
+RS_FN f32 mul_add(f32 x, f32 y, f32 z) { return hipkern_library_fmaf(x, y, z); }
+RS_FN f64 mul_add(f64 x, f64 y, f64 z) { return hipkern_library_fma(x, y, z); }
+#else
 RS_FN f32 mul_add(f32 x, f32 y, f32 z) { return RS_EXACT_32(fma)(x, y, z); }
 RS_FN f64 mul_add(f64 x, f64 y, f64 z) { return RS_EXACT_64(fma)(x, y, z); }
+#endif
 template <int F> RS_FN half<F> mul_add(half<F> x, half<F> y, half<F> z) {
     return half<F>(rs::mul_add(f32(x), f32(y), f32(z)));
 }

@@ -51,6 +51,13 @@ template <class T> RS_FN T rem(T a, T b, site at) { return rs::check_division(a,
 // `as` from a float: out of range gives the nearest end, and NaN gives 0.
 template <class T, class Real> RS_FN T saturate(Real x) {
     const Real beyond = Real(limits<T>::most / 2 + 1) * 2;
+    // A compiler that reorders could test one form of `x` and convert another, which may be out of range.
+    // That would be undefined, and so would the check of an index made from it. This hides where `x` came from.
+#if defined(HIPKERN_FAST_MATH) && defined(HIPKERN_AMD)
+    asm("" : "+v"(x));
+#elif defined(HIPKERN_FAST_MATH) && defined(HIPKERN_CPU)
+    asm("" : "+m"(x));
+#endif
     if (x != x) return 0;
     if (x <= Real(limits<T>::least)) return limits<T>::least;
     if (x >= beyond) return limits<T>::most;

@@ -45,6 +45,10 @@ const ARGUMENTS: [&str; 18] = [
     "-Wno-psabi",
 ];
 
+/// The first reorders as AMD's compiler does, and keeps NaNs and infinities. The linker must not see it, or it would
+/// add code that has the whole process flush subnormals. The others keep clang from splitting a call of `fma`.
+const FAST_MATH: [&str; 3] = ["-funsafe-math-optimizations", "-fno-builtin-fma", "-fno-builtin-fmaf"];
+
 impl Compiler for Cpu {
     fn variables(&self) -> &'static [&'static str] {
         &["CXX", "CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "LIBRARY_PATH"]
@@ -77,7 +81,8 @@ impl Compiler for Cpu {
 
     fn arguments(&self, options: &Options, _: &Target) -> Vec<String> {
         let level = format!("-std={}", options.std.replace("c++14", "c++17"));
-        [level].into_iter().chain(ARGUMENTS.map(String::from)).collect()
+        let reorders = FAST_MATH.into_iter().filter(|_| options.fast_math);
+        [level].into_iter().chain(reorders.chain(ARGUMENTS).map(String::from)).collect()
     }
 
     fn export(&self, entry: &Entry, label: &str) -> Export {

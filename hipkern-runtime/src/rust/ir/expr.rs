@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use super::{At, Operator, Var, types};
 use crate::abi::{Scalar, Ty};
-use crate::rust::builtin::Builtin;
+use crate::rust::builtin::{Builtin, builtin};
+
+/// The name of the builtin that stands for a [fusable](Expr::fusable) product. None is left to be printed.
+const FUSABLE: &str = "fusable_product";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::rust) struct Expr {
@@ -84,6 +87,16 @@ impl Expr {
 
     pub fn builtin(builtin: Builtin, at: &At, arguments: Vec<Self>) -> Self {
         Self::new(builtin.result.clone(), Kind::Builtin(Rc::new(builtin), at.clone()), arguments)
+    }
+
+    /// A product that the sum around it may fuse.
+    pub fn fusable(factors: [Self; 2], at: &At) -> Self {
+        let product = builtin("floats", FUSABLE).multiplies().giving(factors[0].ty.clone());
+        Self::builtin(product, at, factors.into())
+    }
+
+    pub fn is_fusable(&self) -> bool {
+        matches!(&self.kind, Kind::Builtin(own, _) if own.name == FUSABLE)
     }
 
     /// The bits of a constant number or `bool`.

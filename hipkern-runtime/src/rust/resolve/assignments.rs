@@ -92,14 +92,18 @@ impl Resolver<'_, '_> {
         at: &At,
     ) -> Step<()> {
         let hole = self.hole(hole);
+        let is_sum = self.fuses(operator) && hole.types[0].scalar().is_some();
+        let evaluate = |this: &mut Self| match is_sum {
+            true => this.term(value, &hole.types[1]),
+            false => this.value_as(value, &hole.types[1]),
+        };
         let (place, value) = if is_built_in.is_none_or(|hole| self.is_set(hole)) {
-            let mut value = self.value_as(value, &hole.types[1])?;
+            let mut value = evaluate(self)?;
             (self.destination(place, &mut value)?, value)
         } else {
             let mut place = self.place(place, true)?;
             self.settle(&mut place, true);
-            let value =
-                self.behind(|this| this.pin_for_call(&mut place), |this| this.value_as(value, &hole.types[1]))?;
+            let value = self.behind(|this| this.pin_for_call(&mut place), evaluate)?;
             (place, value)
         };
         let Callee::Helper(helper) = hole.resolve_callee(at)? else {

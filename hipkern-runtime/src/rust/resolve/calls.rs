@@ -197,7 +197,10 @@ impl Resolver<'_, '_> {
         let hole = self.hole(hole);
         let typed = operands.iter().zip(hole.types.iter().map(Some));
         let Callee::Helper(helper) = hole.resolve_callee(at)? else {
-            let operands = self.operands(Vec::new(), typed)?;
+            let operands = match self.fuses(operator) {
+                true => self.terms(operands, &hole.types)?,
+                false => self.operands(Vec::new(), typed)?,
+            };
             return match operator.is_comparison() {
                 true => self.compare(operator, operands),
                 false => Ok(self.primitive(operator, operands, at)),

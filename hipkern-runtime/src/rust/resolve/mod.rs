@@ -15,6 +15,7 @@ mod loops;
 mod patterns;
 mod places;
 mod printing;
+mod terms;
 mod values;
 mod variants;
 
@@ -63,6 +64,8 @@ struct Builder<'a> {
     readings: &'a mut Readings,
     sources: &'a Arena<Source>,
     calls: usize,
+    /// Whether [`terms`] marks products.
+    contracts: bool,
 }
 
 /// A Rust body with its holes.
@@ -109,7 +112,7 @@ struct Resolver<'a, 'b> {
     callables: Vec<Callable<'b>>,
 }
 
-pub(super) fn kernel(routine: &Routine, readings: &mut Readings) -> Result<Unit> {
+pub(super) fn kernel(routine: &Routine, contracts: bool, readings: &mut Readings) -> Result<Unit> {
     let sources = Arena::new();
     let mut builder = Builder {
         functions: Vec::new(),
@@ -118,6 +121,7 @@ pub(super) fn kernel(routine: &Routine, readings: &mut Readings) -> Result<Unit>
         readings,
         sources: &sources,
         calls: 0,
+        contracts,
     };
     builder.write(routine)?;
     let kernels = vec![builder.functions.len() - 1];
@@ -311,7 +315,9 @@ impl<'a> Resolver<'_, 'a> {
 
     /// As [`copy`](Self::copy), unless it gives the same whenever it is evaluated.
     fn keep(&mut self, value: &mut Expr) {
-        if !self.is_stable(value) {
+        if value.is_fusable() {
+            value.parts.iter_mut().for_each(|factor| self.keep(factor));
+        } else if !self.is_stable(value) {
             self.copy(value);
         }
     }

@@ -3,6 +3,7 @@
 mod ahead;
 mod arrays;
 mod barriers;
+mod fuse;
 mod gathers;
 mod lanes;
 mod lookahead;
@@ -23,6 +24,8 @@ use crate::error::{Location, Result};
 pub(crate) struct Findings {
     /// The assignments that became atomic.
     pub atomics: Vec<Location>,
+    /// Whether one of those, or a `gpu::atomic_add` or its like, is on an `f32` or an `f64`.
+    pub has_float_atomics: bool,
     /// Axes along which a launch must not have several threads or blocks, each with why not.
     pub limits: Vec<(Axes, String)>,
     /// What a launch must show to run its proved form, if it has one.
@@ -52,6 +55,8 @@ pub(super) fn unit(
     shared::refuse_overlaps(analysis)?;
     shared::place(unit, most_static_bytes, &mut findings)?;
     updates::make_atomic(unit, analysis, block, &mut findings);
+    findings.has_float_atomics = updates::has_float_atomics(unit);
+    unit.functions.iter_mut().for_each(fuse::products);
     lanes::name_teams(unit);
     let mut opening = barriers::check(unit);
     opening.extend(shared::clear(unit));

@@ -1,8 +1,10 @@
 //! Makes an assignment such as `+=` atomic, where threads may share its place.
 
 use super::Findings;
+use crate::abi::{Scalar, Ty};
 use crate::rust::analyse::Analysis;
-use crate::rust::ir::{self, Action, At, Axes, Sharing, Unit};
+use crate::rust::builtin::{Builtin, Role};
+use crate::rust::ir::{self, Action, At, Axes, Callee, Expr, Kind, Sharing, Unit};
 
 pub(super) fn make_atomic(unit: &mut Unit, analysis: &Analysis, block: Option<[u32; 3]>, findings: &mut Findings) {
     // A launch can have several threads along these.
@@ -35,6 +37,18 @@ pub(super) fn make_atomic(unit: &mut Unit, analysis: &Analysis, block: Option<[u
     }
     findings.atomics.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
     findings.atomics.dedup();
+}
+
+pub(super) fn has_float_atomics(unit: &Unit) -> bool {
+    let is_real = |ty: &Ty| matches!(ty.scalar(), Some(Scalar::F32 | Scalar::F64));
+    let is_atomic = |builtin: &Builtin| builtin.role == Role::Atomic && is_real(&builtin.result);
+    let mut is_call = |expr: &Expr| matches!(&expr.kind, Kind::Builtin(builtin, _) if is_atomic(builtin));
+    let mut has_one = |action: &Action| match action {
+        Action::AtomicUpdate { place, .. } if is_real(&place.ty) => true,
+        Action::Call { callee: Callee::Builtin(builtin), .. } if is_atomic(builtin) => true,
+        _ => action.exprs().into_iter().any(|expr| expr.any(&mut is_call)),
+    };
+    unit.functions.iter().any(|function| ir::any(&function.body, &mut has_one))
 }
 
 fn why(at: &At, is_along_x: bool) -> String {
