@@ -9,6 +9,7 @@ mod control;
 mod data;
 mod differential;
 mod elementwise;
+mod fast_atomics;
 mod faults;
 mod formats;
 #[path = "../../benches/kernels/gemm.rs"]
@@ -26,6 +27,7 @@ mod output;
 mod profile;
 mod proofs;
 mod records;
+mod rounding;
 mod shared;
 mod standard;
 #[path = "../support/mod.rs"]
@@ -62,6 +64,8 @@ fn main() {
             .chain(elementwise::tests())
             .chain(collectives::tests())
             .chain(arithmetic::tests())
+            .chain(rounding::tests())
+            .chain(fast_atomics::tests())
             .chain(faults::tests())
             .chain(ahead::tests())
             .chain(proofs::tests())
