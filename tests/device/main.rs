@@ -24,13 +24,16 @@ mod memory;
 mod model;
 mod modules;
 mod order;
+mod overlap;
 mod params;
 mod slow;
 mod streams;
 mod strictness;
+mod strided;
 #[path = "../support/mod.rs"]
 mod support;
 mod tuning;
+mod unified;
 mod values;
 mod variables;
 mod waiting;
@@ -44,6 +47,7 @@ fn main() {
         &forks::SCENARIOS,
         &endurance::SCENARIOS,
         &streams::SCENARIOS,
+        &overlap::SCENARIOS,
         &measuring::SCENARIOS,
         &tuning::SCENARIOS,
         #[cfg(unix)]
@@ -53,6 +57,7 @@ fn main() {
         let kernels = core::tests().chain(params::tests()).chain(launch::tests()).chain(values::tests());
         let sources = files::tests().chain(bound::tests()).chain(variables::tests()).chain(modules::tests());
         let ordering = memory::tests().chain(streams::tests()).chain(graphs::tests()).chain(order::tests());
+        let ordering = ordering.chain(overlap::tests()).chain(strided::tests()).chain(unified::tests());
         let failing = failures::tests().chain(faults::tests()).chain(model::tests());
         let processes = foreign::tests().chain(endurance::tests()).chain(exits::tests());
         #[cfg(unix)]

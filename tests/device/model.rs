@@ -1,7 +1,7 @@
 //! Threads put random launches, copies, replays and failures on four streams, beside a sequential model.
 //!
 //! The model has each buffer's values, and the faults that each half of it comes from. A read must give
-//! exactly those values, or fail exactly when there is such a fault.
+//! exactly those values, or fail exactly when there is such a fault. `overlap.rs` has the model of what must not wait.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -233,6 +233,12 @@ impl World {
         let _working = self.reporting.read().unwrap();
         if lane.launches.fetch_add(1, Ordering::Relaxed) > 8 {
             lane.settle()?;
+        }
+        // These start an epoch, also while other threads are queueing work.
+        match rng.u32(..8) {
+            0..3 => drop(lane.stream.record()?),
+            3 => drop(lane.stream.is_idle()?),
+            _ => {}
         }
         match (replayed, choice) {
             (Some(recorded), _) => {

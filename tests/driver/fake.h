@@ -89,6 +89,9 @@ template <class T> int fill(H to, T value, size_t count, H stream) {
     return queue(stream);
 }
 
+int lock_pages(H start) { return live[start] = {"registered", current, nullptr, 0}, 0; }
+int unlock_pages(H start) { return use(start, "registered"), live.erase(start), 0; }
+
 int launch(H function, H stream) {
     use(function, "module");
     return queue(stream, captures_launches);

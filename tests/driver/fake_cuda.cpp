@@ -6,7 +6,7 @@ namespace {
 int attribute(int number) {
     const std::map<int, int> values = {{1, 1024},  {2, 1024},  {3, 1024},    {4, 64},    {5, 0x7fffffff},
                                        {6, 65535}, {7, 65535}, {8, 49152},   {16, 8},    {39, 2048},
-                                       {75, 9},    {76, 0},    {95, 1},      {97, 232448}, {115, 1}};
+                                       {75, 9},    {76, 0},    {95, 1},      {97, 232448}, {115, 1}, {89, 1}};
     return values.at(number);
 }
 
@@ -28,6 +28,16 @@ CALL(cuInit, (U), 0)
 CALL(cuDeviceGetCount, (int* out), *out = 2, 0)
 CALL(cuDeviceGetAttribute, (int* out, int number, int), *out = attribute(number), 0)
 CALL(cuDeviceGetName, (char* out, int, int), strcpy(out, "Fake"), 0)
+CALL(cuDeviceGetPCIBusId, (char* out, int, int device), sprintf(out, "0000:C%d:00.0", device), 0)
+CALL(cuDeviceGetUuid_v2, (char* out, int), memcpy(out, "0123456789abcde\xff", 16), 0)
+CALL(cuStreamCreateWithPriority, (H* out, U, int), make(out, "stream"))
+CALL(cuMemcpy3DAsync_v2, (H, H s), queue(s))
+CALL(cuMemHostRegister_v2, (H start, size_t, U), lock_pages(start))
+CALL(cuMemHostUnregister, (H start), unlock_pages(start))
+CALL(cuMemHostGetDevicePointer_v2, (H* out, H start, U), *out = start, use(start, "registered"))
+CALL(cuMemAllocManaged, (H* out, size_t bytes, U), allocate(out, bytes))
+CALL(cuMemPrefetchAsync, (H, size_t, int, H s), use(s, "stream"))
+CALL(cuMemAdvise, (H memory, size_t, int, int), use(memory, "memory"))
 CALL(cuMemGetInfo_v2, (size_t* free, size_t* total), *free = *total = 1 << 30, 0)
 CALL(cuDevicePrimaryCtxRetain, (size_t* out, int device), *out = device + 1, 0)
 CALL(cuCtxGetCurrent, (size_t* out), *out = current + 1, 0)

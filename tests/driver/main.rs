@@ -5,6 +5,7 @@
 mod allocations;
 mod fake;
 mod installs;
+mod ranks;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -18,9 +19,10 @@ use support::{Child, Need, Outcome, Scenario, fails, says, target, trial_if};
 const ROCM: &[Kind] = &[Kind::Rocm5, Kind::Rocm6];
 
 /// Each scenario, and the fakes that it runs on.
-const SCENARIOS: [(Scenario, &[Kind]); 10] = [
+const SCENARIOS: [(Scenario, &[Kind]); 11] = [
     (("opening", opening), &Kind::ALL),
     (("one_stream", one_stream), &Kind::ALL),
+    (("ranks", ranks::each_finds_its_device), &Kind::ALL),
     (("limits", limits), ROCM),
     (("a_loaded_runtime_wins", a_loaded_runtime_wins), ROCM),
     (("no_error_stays", no_error_stays), ROCM),
@@ -33,13 +35,14 @@ const SCENARIOS: [(Scenario, &[Kind]); 10] = [
 
 fn main() {
     let scenarios = SCENARIOS.map(|(scenario, _)| scenario);
-    support::main(&[&scenarios[..], &installs::SCENARIOS, &[("best", best)]].concat(), || {
+    support::main(&[&scenarios[..], &installs::SCENARIOS, &ranks::SCENARIOS, &[("best", best)]].concat(), || {
         let test = |name, kind: Kind| {
             let runnable = (kind.prebuilt_code().is_some() || kind.compiler().0.is_met()) && fake::can_be_had();
             trial_if(runnable, format!("{name} [{kind:?}]"), move || run(name, kind))
         };
         let all = SCENARIOS.iter().flat_map(|((name, _), kinds)| kinds.iter().map(|kind| test(*name, *kind)));
         all.chain(installs::tests())
+            .chain(ranks::tests())
             .chain([trial_if(Need::Cxx.is_met(), "falling_back_to_the_cpu", falling_back_to_the_cpu)])
             .collect()
     });
@@ -226,6 +229,14 @@ fn work(first: &Device, device: &Device) -> hipkern::Result<()> {
     let mut far = first.stream()?.zeros(2)?;
     stream.copy(&x, &mut far)?;
     assert_eq!((far.to_vec()?, host.to_vec()?), (vec![7, 7], vec![7, 7]));
+    let mut managed = device.managed::<i32>(4)?;
+    managed.advise(hipkern::Advice::ReadMostly)?;
+    stream.prefetch(&managed)?;
+    stream.copy_tensor(x.tensor([2])?, managed.tensor_strided_mut([2], [2])?)?;
+    // At a new address each time, since a registration that could not be undone stays.
+    device
+        .with_registered(vec![1, 2].leak(), |view| device.stream_with(hipkern::Priority::High)?.copy(&view, &mut x))?;
+    _ = (device.pci_address(), device.uuid());
     stream.record()?.elapsed_since(&start)?;
     start.is_done().and(stream.is_idle()).map(drop)
 }
@@ -251,8 +262,13 @@ fn every_failure() -> Outcome {
             says(&error.to_string(), &[&format!("{call} failed with Injected (999)")]);
         }
         // What the driver refuses to release, or may still be using, has to stay.
-        let in_drop = result.is_ok() && (is_release(served(index)) || served(index).ends_with("StreamSynchronize"));
-        assert!(fake.live() - before <= usize::from(in_drop), "call {index}, {call}, leaked: {result:?}");
+        let in_drop = result.is_ok() && (is_release(served(index)) || served(index).ends_with("Synchronize"));
+        let in_drop = in_drop || served(index).ends_with("Unregister");
+        assert!(
+            fake.live() - before <= usize::from(in_drop),
+            "call {index}, {call} for {}, leaked: {result:?}",
+            served(index)
+        );
         fake.choose_device(0);
     }
     workload(&first, &device)?;

@@ -11,7 +11,8 @@ pub fn tests() -> Vec<Trial> {
         edges_give_zeros_and_take_nothing,
         elements_rows_and_columns_combine,
         a_tile_changes_in_place,
-        parts_of_tensors
+        parts_of_tensors,
+        blocks_share_rows_and_sums
     ]
     .collect()
 }
@@ -46,12 +47,54 @@ fn copies<T: Number + Element>(stream: &Stream) -> Outcome {
     Ok(())
 }
 
+/// Each block has the rows of one sequence. It scales those, and adds its whole tile and its sums to all others'.
+#[hip_kernel(block = 128)]
+fn sequences(
+    x: Tensor<f32, 2>,
+    starts: &[usize],
+    mut scaled: TensorMut<f32, 2>,
+    mut sum: TensorMut<f32, 2>,
+    mut totals: TensorMut<f32, 2>,
+) {
+    let own = gpu::block_idx().x;
+    let tile = Tile::<f32, 16, 32>::load(&x, [starts[own], 0]);
+    tile.map(|x| x * (own + 2) as f32).store_rows(&mut scaled, [starts[own], 0], starts[own + 1] - starts[own]);
+    tile.add_to(&mut sum, [0, 0]);
+    tile.row_sum().add_to(&mut totals, [0, 0]);
+}
+
+fn blocks_share_rows_and_sums(stream: &Stream) -> Outcome {
+    let starts = [0, 5, 5, 21, 30];
+    let on_device = stream.upload(&starts)?;
+    let x = Matrix::<f32>::random(stream, [35, 27], Lying::Odd, 1)?;
+    let mut scaled = Matrix::<f32>::poisoned(stream, [35, 27], Lying::Rows)?;
+    let mut sum = stream.zeros::<f32>(13 * 27)?;
+    let mut totals = stream.zeros::<f32>(16)?;
+    scaled.written(|scaled| {
+        sequences(
+            stream.grid(4),
+            x.tensor(),
+            &on_device,
+            scaled,
+            sum.tensor_mut([13, 27])?,
+            totals.tensor_mut([16, 1])?,
+        )
+    })?;
+    let added = |y: usize, column: usize| starts[..4].iter().map(|start| x.at(start + y, column) as f32).sum::<f32>();
+    assert_eq!(sum.to_vec()?, Vec::from_iter((0..13 * 27).map(|at| added(at / 27, at % 27))));
+    assert_eq!(totals.to_vec()?, Vec::from_iter((0..16).map(|y| (0..27).map(|column| added(y, column)).sum::<f32>())));
+    Ok(scaled.is("scaled", |y, column| match starts.partition_point(|start| *start <= y) {
+        5 => f32::poison().value(),
+        next => x.at(y, column) * (next + 1) as f64,
+    })?)
+}
+
 fn edges_give_zeros_and_take_nothing(stream: &Stream) -> Outcome {
     copies::<f16>(stream).and(copies::<f32>(stream)).and(copies::<i8>(stream))
 }
 
 #[hip_device]
-fn doubled<const M: usize, const N: usize>(tile: Tile<f32, M, N>) -> Tile<f32, M, N> {
+fn scaled<const M: usize, const N: usize>(tile: Tile<f32, M, N>) -> Tile<f32, M, N> {
     tile.zip_map(tile, |a, b| a + b)
 }
 
@@ -66,7 +109,7 @@ fn mix<const THREADS: usize, const M: usize>(
     let tile = Tile::<f16, M, 128>::load(&x, [0, 0]).map(f16::to_f32);
     let row = Tile::<i8, 1, 128>::load(&bias, [0, 0]);
     let marked = tile.map_indexed(|[y, x], value| value + (100 * y + x) as f32 + shift);
-    doubled(marked).zip_row(row, |value, bias| value + f32::from(bias)).store(&mut out.at_mut(0), [0, 0]);
+    scaled(marked).zip_row(row, |value, bias| value + f32::from(bias)).store(&mut out.at_mut(0), [0, 0]);
     let spread = marked.row_max().zip_map(tile.row_sum(), |most, sum| most - sum);
     Tile::<i8, M, 128>::filled(3)
         .zip_column(spread, |three, own| own * f32::from(three))

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use hipkern::gpu::{Tensor, TensorMut, Tile};
 use hipkern::inspect::Emit;
 use hipkern::prelude::*;
 use hipkern::{Kernel, Target};
@@ -68,10 +69,34 @@ fn amd_loops_are_tight(target: &Target) -> Outcome {
     let attention = attention::attention::kernel::<f16, 64, 128, 64>();
     assert_eq!(attention.resources(target)?.scratch_bytes, 0);
 
-    for kernel in [kernel, pipelines::shifted::kernel(), chained::kernel::<f16, f32, 128>()] {
+    for kernel in [kernel, gathered::kernel(), chained::kernel::<f16, f32, 128>(), control::kernel()] {
+        eprintln!("KERNEL {}", kernel.name());
         barriers_part_writes_from_reads(&kernel.emit(target, Emit::Isa)?);
     }
     Ok(())
+}
+
+/// Both of its tensors come an element at a time, so no load stands between its barrier and its reads.
+#[hip_kernel(block = 128)]
+fn gathered(all: [usize; 2], one: Tensor<f16, 2>, other: Tensor<f16, 2>, mut c: TensorMut<f32, 2>) {
+    let both = [one, other];
+    let mut sum = Tile::<f32, 64, 64>::zero();
+    for (x, y) in gpu::pipeline((both[all[0] & 1].tiles_across::<64, 64>(0), both[all[1] & 1].tiles_down::<64, 64>(0)))
+    {
+        sum.add_product(x, y);
+    }
+    sum.store(&mut c, [0, 0]);
+}
+
+#[hip_kernel(block = 128, flags("-D__builtin_amdgcn_sched_barrier(x)=__builtin_amdgcn_sched_barrier(0x406)"))]
+unsafe fn control(all: [usize; 2], one: Tensor<f16, 2>, other: Tensor<f16, 2>, mut c: TensorMut<f32, 2>) {
+    let both = [one, other];
+    let mut sum = Tile::<f32, 64, 64>::zero();
+    for (x, y) in gpu::pipeline((both[all[0] & 1].tiles_across::<64, 64>(0), both[all[1] & 1].tiles_down::<64, 64>(0)))
+    {
+        sum.add_product(x, y);
+    }
+    sum.store(&mut c, [0, 0]);
 }
 
 /// Follows every way from each write to shared memory. It must come to a barrier before a read.
@@ -111,6 +136,9 @@ fn nvidia_gets_its_instructions() -> Outcome {
         says(&kernel.emit(&target(id), Emit::Isa)?, &instructions);
         assert_eq!(kernel.resources(&target(id))?.scratch_bytes, 0);
     }
+    // The stages of small tiles limit the blocks of a multiprocessor.
+    let small = product::kernel::<f16, f32, 128, 64, 64, 64>().resources(&target("sm_90"))?;
+    assert_eq!(small.waves.unwrap().per_simd, (228 << 10) / (small.shared_bytes + 1024));
     for id in ["sm_90", "sm_75"] {
         assert_eq!(attention::attention::kernel::<f16, 64, 64, 64>().resources(&target(id))?.scratch_bytes, 0);
     }

@@ -162,6 +162,11 @@ impl Allocation {
         self.is_in_host() || self.kind == Kind::Managed
     }
 
+    /// Whether AMD keeps it coherent with the host while a kernel runs.
+    pub(super) fn is_fine_grained(&self) -> bool {
+        self.is_open_to_host() && !self.is_coarse_grained.load(Ordering::Relaxed)
+    }
+
     /// Where the host has what the device has at `address`, if it is open to the host.
     pub(super) fn on_host(&self, address: u64) -> u64 {
         if let Kind::Registered(start) = self.kind { start + (address - self.address) } else { address }

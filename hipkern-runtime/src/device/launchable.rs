@@ -53,6 +53,8 @@ pub(crate) struct Launchable {
     pub placed_bytes: u32,
     /// Whether every launch is cooperative.
     pub is_cooperative: bool,
+    /// Whether it has float atomics that its device drops on fine-grained memory.
+    needs_coarse_memory: bool,
     label: u32,
     has_sink: bool,
     /// Whether its launches use the module itself: its variables, its `assert`s or its life.
@@ -117,6 +119,7 @@ impl Launchable {
             single: Axes::NONE,
             placed_bytes: 0,
             is_cooperative: false,
+            needs_coarse_memory: false,
             limits: Vec::new(),
             label: device.0.labels.intern(label),
             has_sink,
@@ -138,6 +141,11 @@ impl Launchable {
     pub fn limit(&mut self, limits: Vec<(Axes, String)>) {
         self.single = limits.iter().fold(Axes::NONE, |all, (axes, _)| all | *axes);
         self.limits = limits;
+    }
+
+    /// Says that it was compiled with `fast_atomics`.
+    pub fn note_fast_atomics(&mut self) {
+        self.needs_coarse_memory = self.device.target().drops_fine_grained_atomics();
     }
 
     /// Has a launch run the kernel `symbol` in its place, where `proof` holds.
@@ -255,7 +263,7 @@ impl Launchable {
             count += 1;
         };
         // Whether it needs no event, no gate and no recording, and whether no fault can flow through it.
-        let mut is_ordered = !self.uses_module && !stream.queue.runtime.needs_attention();
+        let mut is_ordered = !self.uses_module && !self.needs_coarse_memory && !stream.queue.runtime.needs_attention();
         let epoch = stream.queue.epochs.current();
         let mut is_clean = true;
         let mut is_loose = self.has_addresses;
@@ -386,6 +394,9 @@ impl Launchable {
         is_loose: bool,
     ) -> Result<()> {
         let recording = stream.recording()?;
+        if self.needs_coarse_memory {
+            self.refuse_fine_grained(args)?;
+        }
         let module = self.use_module(stream, function, recording.is_some())?;
         // A slice's iterator is cheap to clone, and a chain is not.
         let mut all = SmallVec::<[Access; 8]>::new();
@@ -413,6 +424,18 @@ impl Launchable {
                 false => self.put(stream, module.function, geometry, pointers),
             }
         })
+    }
+
+    fn refuse_fine_grained(&self, args: &[Arg]) -> Result<()> {
+        let is_lost = |arg: &Arg| arg.write && arg.region.is_some_and(|region| region.allocation.is_fine_grained());
+        let Some(index) = args.iter().position(is_lost) else { return Ok(()) };
+        bail!(
+            InvalidLaunch,
+            "{} is pinned or managed, and there {} drops the additions of `fast_atomics`; pass a `Buffer`, give managed \
+             memory `Advice::CoarseGrained`, or remove the option",
+            self.describe_argument(index),
+            self.device.target().processor()
+        )
     }
 
     /// Whether all that a launch with `args` can write is among their buffers.

@@ -75,6 +75,8 @@ impl Device {
         let mut scope = Scope(unsafe { self.open_up(data)? });
         let result = work(scope.0.view_mut(..)?)?;
         scope.0.read()?;
+        // SAFETY: its view has ended.
+        unsafe { scope.0.0.allocation.revoke()? };
         Ok(result)
     }
 }

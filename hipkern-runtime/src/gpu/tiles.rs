@@ -121,6 +121,12 @@ impl<T: Plain, const M: usize, const N: usize> Tile<T, M, N> {
         fn load / load_needs_hip_device(matrix: &impl Matrix<T>, at: [usize; 2]) -> Self = tiles::LOAD;
         /// Writes it with its first element at `matrix[at]`. What lies beyond the matrix's edge is left out.
         fn store / store_needs_hip_device(self, matrix: &mut TensorMut<T, 2>, at: [usize; 2]) -> () = tiles::STORE;
+        /// As [`store`](Self::store), for its first `rows` only, such as those that are left of one sequence among many.
+        fn store_rows / store_rows_needs_hip_device(self, matrix: &mut TensorMut<T, 2>, at: [usize; 2], rows: usize) -> () =
+            tiles::STORE;
+        /// As [`store`](Self::store), but adds each element as [`atomic_add`](super::atomic_add) does. So blocks can share a sum.
+        fn add_to / add_to_needs_hip_device(self, matrix: &mut TensorMut<T, 2>, at: [usize; 2]) -> () where [T: super::Atomic] =
+            tiles::ADD_TO;
 
         /// The matrix product of `a` and `b`.
         fn product / product_needs_hip_device[F: Factor<T>, const K: usize](a: Tile<F, M, K>, b: Tile<F, K, N>) -> Self =

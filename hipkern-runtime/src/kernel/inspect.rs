@@ -98,8 +98,8 @@ impl Kernel {
         let own =
             |entry: &Entry| match all.iter().find(|kernel| Some(kernel.symbol.as_str()) == code.symbol(&entry.id())) {
                 Some(found) => {
-                    let shared_bytes = found.shared_bytes + plan.findings.placed_bytes;
-                    Ok(Resources { name: name.clone(), shared_bytes, ..found.clone() })
+                    let own = Resources { name: name.clone(), ..found.clone() };
+                    Ok(own.with_more_shared(plan.findings.placed_bytes, code.target()))
                 }
                 None => Err(error!(InvalidCodeObject, "the code lacks `{name}`")),
             };

@@ -182,6 +182,9 @@ impl Kernel {
         let mut launchable = Launchable::new(&module, symbol, label, &self.definition().params, plan.convention)?;
         launchable.block = plan.block;
         launchable.is_cooperative = plan.findings.is_cooperative;
+        if plan.program.options.fast_atomics {
+            launchable.note_fast_atomics();
+        }
         launchable.placed_bytes = plan.findings.placed_bytes;
         if device.vendor() == Vendor::Cpu {
             // Its code does not say which of its kernels has which shared memory.

@@ -120,7 +120,10 @@ impl Module {
             (None, _) => check_layout(self.code(), name, &wanted.params).map(|()| name.to_owned())?,
         };
         let label = Label { name: name.to_owned(), sites: Vec::new() };
-        let function = Launchable::new(&self.loaded, &symbol, label, &wanted.params, Convention::Bare)?;
+        let mut function = Launchable::new(&self.loaded, &symbol, label, &wanted.params, Convention::Bare)?;
+        if self.program.as_ref().is_some_and(|program| program.options.fast_atomics) {
+            function.note_fast_atomics();
+        }
         Ok(Function { function, signature: PhantomData })
     }
 

@@ -193,7 +193,7 @@ impl Program {
     /// Uses AMD's instructions for the atomic sum, minimum and maximum of floats, where a loop would stand.
     ///
     /// GPUs such as gfx90a and gfx11 drop those on fine-grained memory, which pinned and managed memory
-    /// usually are. It changes nothing on NVIDIA or the CPU.
+    /// usually are, so a launch there refuses to write those. It changes nothing on NVIDIA or the CPU.
     #[must_use]
     pub fn fast_atomics(mut self, on: bool) -> Self {
         self.options.fast_atomics = on;

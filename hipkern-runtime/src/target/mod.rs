@@ -82,6 +82,11 @@ impl Target {
             && self.features.iter().all(|(name, on)| device.features.get(name) == Some(on))
     }
 
+    /// Whether its instructions for float atomics do nothing on fine-grained memory.
+    pub(crate) fn drops_fine_grained_atomics(&self) -> bool {
+        self.vendor() == Vendor::Amd && !["gfx94", "gfx95", "gfx12"].iter().any(|new| self.processor().starts_with(new))
+    }
+
     /// The 90 and the `a` of `sm_90a`.
     pub(crate) fn capability(&self) -> Option<(u32, &str)> {
         let version = self.processor.strip_prefix("sm_")?;

@@ -2,6 +2,7 @@
 #ifndef HIPKERN_TILES_ACCESS_H
 #define HIPKERN_TILES_ACCESS_H
 
+#include <hipkern/rust/atomics.h>
 #include <hipkern/tiles/layout.h>
 
 namespace rs::tiles {
@@ -144,8 +145,20 @@ template <class T, u32 M, u32 N, class Tensor> RS_FN tile<T, M, N> load_tile(con
     return tiles::read<T, M, N>(tiles::window_of(tensor).from(at[0], at[1]));
 }
 
-template <class Tile, class Tensor> RS_FN unit store_tile(const Tile& all, const Tensor& tensor, array<usize, 2> at) {
-    return tiles::write(all, tiles::window_of(tensor).from(at[0], at[1])), unit{};
+template <class Tile, class Tensor> RS_FN unit store_tile(const Tile& all, const Tensor& tensor, array<usize, 2> at, usize rows = ~usize(0)) {
+    auto part = tiles::window_of(tensor).from(at[0], at[1]);
+    part.rows = part.rows < rows ? part.rows : rows;
+    return tiles::write(all, part), unit{};
+}
+
+template <class T, u32 M, u32 N, class Tensor> RS_FN unit add_tile_to(const tile<T, M, N>& all, const Tensor& tensor, array<usize, 2> at) {
+    const auto part = tiles::window_of(tensor).from(at[0], at[1]);
+    RS_EACH(row, tiles::rows_of<M>::count) RS_EACH(index, tiles::columns_of<N>::count) RS_EACH(place, tiles::columns_of<N>::length) {
+        const u32 y = tiles::rows_of<M>::at(row);
+        const u32 x = tiles::columns_of<N>::at(index) + place;
+        if (all.is_own() && y < part.rows && x < part.columns) rs::atomic_add(part.at(y, x), all.get(row, index).items[place]);
+    }
+    return {};
 }
 
 }  // namespace rs

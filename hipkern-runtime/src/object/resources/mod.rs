@@ -68,6 +68,14 @@ pub struct Argument {
 }
 
 impl Resources {
+    /// With so many `bytes` of dynamic shared memory. Only NVIDIA's kernels have a part of theirs moved there.
+    pub(crate) fn with_more_shared(mut self, bytes: u32, target: &crate::target::Target) -> Self {
+        self.shared_bytes += bytes;
+        let hardware = target.capability().and_then(|(capability, _)| Hardware::nvidia(capability));
+        self.waves = hardware.map(|hardware| hardware.waves(&self)).or(self.waves);
+        self
+    }
+
     /// The registers of both kinds that did not fit, where the code records them.
     pub fn spills(&self) -> Option<u32> {
         Some(self.vgpr_spills?.saturating_add(self.sgpr_spills?))

@@ -120,7 +120,7 @@ impl Lowering<'_> {
             names::ROW_MAX | names::ROW_SUM => arguments.push(self.room.clone()),
             // Another thread may have the same element in another tile.
             names::LOAD if types::holds_mutable(&arguments[0].ty) => _ = call(kernel, barrier(), Vec::new(), at, out),
-            names::STORE if self.survey.revisits => _ = call(kernel, barrier(), Vec::new(), at, out),
+            names::STORE | names::ADD_TO if self.survey.revisits => _ = call(kernel, barrier(), Vec::new(), at, out),
             _ => {}
         }
         out.push(Action::call(result, Callee::Builtin(own), arguments).at(at));

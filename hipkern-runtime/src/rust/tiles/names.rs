@@ -5,6 +5,7 @@ use crate::rust::ir::{Action, Callee, Expr, Var};
 
 pub const LOAD: &str = "load_tile";
 pub const STORE: &str = "store_tile";
+pub const ADD_TO: &str = "add_tile_to";
 /// Its arguments are a matrix, and the row or column in which the tiles start.
 pub const TILES_OF: &str = "tiles_of";
 pub const ROW_MAX: &str = "row_max";

@@ -74,7 +74,9 @@ impl Survey {
                     self.opened.insert(result, (at.clone(), arguments[2..].to_vec()));
                 }
                 names::LOAD => self.revisits |= types::holds_mutable(&arguments[0].ty),
-                names::STORE => self.revisits |= std::mem::replace(&mut self.has_store, true) || repeats,
+                names::STORE | names::ADD_TO => {
+                    self.revisits |= std::mem::replace(&mut self.has_store, true) || repeats
+                }
                 names::ROW_MAX | names::ROW_SUM => self.reduced.extend(taken),
                 names::TRANSPOSE if origins.held(&arguments[0]).is_none() => self.transposed.extend(taken),
                 _ => {}

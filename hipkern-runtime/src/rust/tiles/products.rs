@@ -108,7 +108,7 @@ impl Product {
             }
             (Family::Wmma, Operand::F32 | Operand::Tf32) => (Family::Plain, "the matrix cores take no `f32`s"),
             (Family::Wgmma, _) if !is_of_fours => {
-                (Family::Mma, "wgmma needs a multiple of 64 rows, and of 128 threads")
+                (Family::Mma, "wgmma needs a multiple of 64 rows in all of a kernel's products, and of 128 threads")
             }
             (Family::Wgmma, own) if own.is_fp8() && !machine.fp8.contains(&own) => {
                 (Family::Mma, "wgmma lacks this type")

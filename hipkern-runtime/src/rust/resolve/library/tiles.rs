@@ -17,10 +17,8 @@ pub(crate) const LOAD: Expansion = expansion(|this, mut call| {
     call.arguments[0] = fold::deref_all(call.arguments[0].clone());
     this.make_tile(names::LOAD, call)
 });
-pub(crate) const STORE: Expansion = expansion(|this, mut call| {
-    call.arguments[1] = fold::deref_all(call.arguments[1].clone());
-    this.with_tiles(of_tiles(names::STORE), call)
-});
+pub(crate) const STORE: Expansion = expansion(|this, call| this.write_tile(names::STORE, call));
+pub(crate) const ADD_TO: Expansion = expansion(|this, call| this.write_tile(names::ADD_TO, call));
 pub(crate) const TILES_OF: Expansion = expansion(|this, mut call| {
     call.arguments[0] = fold::deref_all(call.arguments[0].clone());
     this.make_tile(names::TILES_OF, call)
@@ -68,6 +66,11 @@ fn sources(all: Expr) -> Vec<Expr> {
 impl<'a, 'b> Resolver<'a, 'b> {
     fn with_tiles(&mut self, builtin: Builtin, call: Call) -> Step<Expr> {
         self.call_builtin(builtin.giving(call.result), call.arguments, &self.here.clone())
+    }
+
+    fn write_tile(&mut self, name: &'static str, mut call: Call) -> Step<Expr> {
+        call.arguments[1] = fold::deref_all(call.arguments[1].clone());
+        self.with_tiles(of_tiles(name), call)
     }
 
     /// Calls the function `name`, which takes the template arguments of its result.
