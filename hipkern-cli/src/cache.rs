@@ -1,5 +1,7 @@
 //! `hipkern cache`.
 
+use std::path::PathBuf;
+
 use hipkern::{Settings, inspect};
 
 use crate::Outcome;
@@ -13,6 +15,11 @@ pub enum Command {
     Clear,
     /// Print the winners of tuned kernels, for `tuning::import`
     Winners,
+    /// Write its code and winners to one file, for HIPKERN_BUNDLE on machines with no compiler
+    Export {
+        /// The bundle to write
+        file: PathBuf,
+    },
 }
 
 pub const OFF: &str = "there is no cache; set HIPKERN_CACHE_DIR to a folder to have one";
@@ -20,6 +27,12 @@ pub const OFF: &str = "there is no cache; set HIPKERN_CACHE_DIR to a folder to h
 pub fn run(command: &Command) -> Outcome {
     let settings = Settings::current()?;
     let text = match (command, &settings.cache_dir) {
+        (Command::Export { file }, _) => {
+            let inspect::Exported { targets, winners, bytes, .. } = inspect::export_cache(file)?;
+            let code = Vec::from_iter(targets.iter().map(|(target, count)| format!("{count} for {target}")));
+            let code = if code.is_empty() { "none".to_owned() } else { code.join(", ") };
+            format!("bundle   {}\ncode     {code}\nwinners  {winners}\nsize     {}", file.display(), size(bytes))
+        }
         (_, None) => OFF.to_owned(),
         (Command::Info, Some(folder)) => {
             let (usage, folder, limit) = (inspect::cache_usage()?, folder.display(), size(settings.cache_size));

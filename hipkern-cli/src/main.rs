@@ -32,7 +32,7 @@ enum Command {
     Bind(bind::Arguments),
     /// Show the registers, spills and memory of kernels, or their source, IR or ISA
     Inspect(inspect::Arguments),
-    /// Measure or empty the cache of compiled code
+    /// Measure, empty or export the cache of compiled code
     #[command(subcommand)]
     Cache(cache::Command),
 }
@@ -41,8 +41,9 @@ fn main() -> ExitCode {
     let command = Command::parse();
     output::show_warnings();
     let outcome = hipkern::Settings::current().map_err(Into::into).and_then(|mut settings| {
-        // Compiling is what was asked for, whatever HIPKERN_JIT says of applications.
+        // Compiling is what was asked for, whatever HIPKERN_JIT and HIPKERN_BUNDLE say to applications.
         settings.jit = true;
+        settings.bundle = None;
         settings.apply();
         match command {
             Command::Doctor(arguments) => doctor::run(&arguments),

@@ -23,8 +23,12 @@ use crate::sync::lock;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Whether code that is not embedded may be compiled or read from the cache. `HIPKERN_JIT`.
+    /// Whether code that is neither embedded nor in the bundle may be compiled or read from the cache. `HIPKERN_JIT`.
     pub jit: bool,
+    /// A file from `hipkern cache export`, whose code and winners go before the cache's. `HIPKERN_BUNDLE`.
+    ///
+    /// Its code will run, so trust it as you do the executable.
+    pub bundle: Option<PathBuf>,
     /// The disk cache's folder, or `None` for no cache. `HIPKERN_CACHE_DIR`, a path or `off`.
     pub cache_dir: Option<PathBuf>,
     /// The cache's size limit in bytes, 1 GiB at first. `HIPKERN_CACHE_SIZE`, such as `500M`.
@@ -155,6 +159,7 @@ impl Settings {
         let cache_off = std::env::var_os("HIPKERN_CACHE_DIR").is_some_and(|value| value == "off" || value == "0");
         Ok(Self {
             jit: switch("HIPKERN_JIT")?.unwrap_or(true),
+            bundle: env_path("HIPKERN_BUNDLE"),
             cache_dir: env_path("HIPKERN_CACHE_DIR").or_else(default_cache_dir).filter(|_| !cache_off),
             cache_size: variable("HIPKERN_CACHE_SIZE", "a size such as 500M or 2G", bytes)?.unwrap_or(1 << 30),
             compile_timeout: variable("HIPKERN_COMPILE_TIMEOUT", "a number of seconds above 0", seconds)?

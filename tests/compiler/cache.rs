@@ -4,6 +4,7 @@ use std::fs;
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use hipkern::{Origin, Program};
 
@@ -11,10 +12,10 @@ use crate::support::{ANY, Child, LIBRARY, Outcome, Scenario, Trial, eventually, 
 use crate::{fresh, kernel};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    tests![ANY.0 => damaged_entries, unusable_folders, least_recently_used, sixteen_cold_processes, an_open_entry_is_replaced]
+    tests![ANY.0 => damaged_entries, unusable_folders, least_recently_used, a_hit_writes_nothing, sixteen_cold_processes, an_open_entry_is_replaced]
         .chain(tests![LIBRARY.0 => the_key_covers_the_program, a_dead_process_holds_no_lock])
         .chain(tests![Hiprtc: the_key_covers_the_environment])
-        .chain(tests![Cxx: the_key_covers_the_compiler, a_killed_writer])
+        .chain(tests![Cxx: the_key_covers_the_compiler, a_killed_writer, waiters_never_take_turns])
 }
 
 pub const SCENARIOS: [Scenario; 1] = [("compile", compile)];
@@ -125,6 +126,54 @@ fn least_recently_used() -> Outcome {
     let limit = fs::metadata(&files(cache.path())[0])?.len() * 7 / 2;
     assert_eq!(child(cache.path(), "2 3 1 4 1 3 4 2").env("HIPKERN_CACHE_SIZE", limit.to_string()).run(), "CCHCHHHC");
     assert_eq!(files(cache.path()).len(), 3);
+    Ok(())
+}
+
+fn a_hit_writes_nothing() -> Outcome {
+    let cache = tempfile::tempdir()?;
+    child(cache.path(), "1").run();
+    let entry = files(cache.path()).remove(0);
+    let long_ago = SystemTime::now() - Duration::from_secs(30 * 24 * 3600);
+    fs::File::options().write(true).open(&entry)?.set_modified(long_ago)?;
+    let times = || [&entry, &cache.path().join("v1")].map(|path| fs::metadata(path).unwrap().modified().unwrap());
+    let before = times();
+    assert_eq!(child(cache.path(), "1 1").run(), "HH");
+    assert_eq!(times(), before);
+    // A process that writes anyway marks what it has used.
+    assert_eq!(child(cache.path(), "1 2").run(), "HC");
+    assert!(times()[0] > before[0]);
+    Ok(())
+}
+
+/// Rank 0 compiles until two others wait for it. Neither of their compiles then ends before both have started.
+fn waiters_never_take_turns() -> Outcome {
+    for (ending, size, succeeds) in [("exit 1", "1G", false), (":", "1", true)] {
+        let cache = tempfile::tempdir()?;
+        let script = format!(
+            "(cd '{}'; touch started$RANK; tries=0
+            until [ -e go -a $RANK = 0 ] || [ -e started1 -a -e started2 ]; do
+                tries=$((tries + 1)); [ $tries -lt 600 ] || {{ touch alone; break; }}; sleep 0.05
+            done); {ending}",
+            cache.path().display()
+        );
+        let compiler = wrapper(cache.path(), &script);
+        let start = |rank| {
+            child(cache.path(), "1").env("CXX", &compiler).env("RANK", rank).env("HIPKERN_CACHE_SIZE", size).spawn()
+        };
+        let first = start("0");
+        eventually(|| cache.path().join("started0").exists());
+        let waiters = ["1", "2"].map(start);
+        for waiter in &waiters {
+            let is_lock =
+                |file: fs::DirEntry| fs::read_link(file.path()).is_ok_and(|to| to.extension() == Some("lock".as_ref()));
+            eventually(|| fs::read_dir(format!("/proc/{}/fd", waiter.id())).unwrap().flatten().any(is_lock));
+        }
+        fs::write(cache.path().join("go"), "")?;
+        for rank in waiters.into_iter().chain([first]) {
+            assert_eq!(rank.wait_with_output()?.status.success(), succeeds);
+        }
+        assert!(cache.path().join("started2").exists() && !cache.path().join("alone").exists());
+    }
     Ok(())
 }
 

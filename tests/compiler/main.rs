@@ -3,6 +3,7 @@
 #![allow(clippy::missing_safety_doc, reason = "nothing here is launched")]
 
 mod bad_input;
+mod bundle;
 mod cache;
 mod containers;
 mod diagnostics;
@@ -36,15 +37,22 @@ fn fresh() -> Program {
 
 fn main() {
     support::main(
-        &[&cache::SCENARIOS[..], &headers::SCENARIOS, &paths::SCENARIOS, &workers::SCENARIOS, &targets::SCENARIOS]
-            .concat(),
+        &[
+            &bundle::SCENARIOS[..],
+            &cache::SCENARIOS,
+            &headers::SCENARIOS,
+            &paths::SCENARIOS,
+            &workers::SCENARIOS,
+            &targets::SCENARIOS,
+        ]
+        .concat(),
         || {
             let errors = diagnostics::tests()
                 .chain(signatures::tests())
                 .chain(bad_input::tests())
                 .chain(host_code::tests())
                 .chain(includes::tests());
-            let stored = cache::tests().chain(headers::tests()).chain(paths::tests());
+            let stored = cache::tests().chain(bundle::tests()).chain(headers::tests()).chain(paths::tests());
             let code = targets::tests().chain(families::tests()).chain(objects::tests()).chain(containers::tests());
             errors.chain(code).chain(stored).chain(workers::tests()).collect()
         },

@@ -93,6 +93,55 @@ pub fn tiles_take_any_strides(project: &Project) -> Outcome {
     Ok(())
 }
 
+/// The member `own` embeds its own instance of a kernel of `eager`, which has embedded others, and two programs.
+pub fn add_own_instances(project: &Project) {
+    let programs = r#"
+        fn program() -> hipkern::Program {
+            let source = "__constant__ int v; __global__ void a(int* x) { x[0] = v; } __global__ void b() {}";
+            hipkern::Program::generated("made.hip", 1, || source.into()).kernel::<(*mut i32,)>("a")
+        }
+        fn assembly() -> hipkern::Program {
+            hipkern::Program::assembly("a.s", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1030\"\ns_endpgm")
+        }"#;
+    let build = r#"fn main() {
+        let [listed, own] = [eager::kernels::eager::kernel::<1>(), eager::kernels::eager::kernel::<7>()];
+        let kernels = hipkern::build::Precompile::new().kernel(listed).kernel(own).kernel(own);
+        kernels.program(&program()).program(&program().kernel::<()>("b")).program(&assembly()).required().run()
+    }"#;
+    let main = r#"hipkern::embed!();
+    fn main() -> hipkern::Result<()> {
+        let stream = hipkern::Device::best()?.stream()?;
+        let mut x = stream.zeros(1)?;
+        eager::kernels::eager::<1>(stream.grid(1).block(1), &mut x)?;
+        print!("{:?}", x.to_vec()?);
+        eager::kernels::eager::<7>(stream.grid(1).block(1), &mut x)?;
+        print!("{:?}", x.to_vec()?);
+        let module = hipkern::Module::new(stream.device(), &program())?;
+        module.global::<i32>("v")?.write(&stream, &[9])?;
+        unsafe { module.function::<(*mut i32,)>("a")?.launch(stream.grid(1).block(1), (&mut x,))? };
+        println!("{:?} {:?}", x.to_vec()?, assembly().compile(&"gfx1030".parse()?)?.origin());
+        println!("{}", eager::kernels::eager::<8>(stream.grid(1).block(1), &mut x).unwrap_err());
+        println!("{}", program().define("OTHER", 1).compile(stream.device().target()).unwrap_err());
+        Ok(())
+    }"#;
+    project.package("own", "eager", "");
+    project.write("own/build.rs", &[programs, build].concat());
+    project.write("own/src/main.rs", &[programs, main].concat());
+}
+
+pub fn check_own_instances(project: &Project) -> Outcome {
+    let printed = run(project.program("own").env("HIPKERN_JIT", "0"), true);
+    says(
+        &printed,
+        &["[1][7][9] Embedded", "`eager<8>` is not embedded", "`Precompile::kernel`", "`Precompile::program`"],
+    );
+    let executable = project.target().join("debug/own").with_extension(std::env::consts::EXE_EXTENSION);
+    let found = hipkern::inspect::code_in(&std::fs::read(executable)?)?;
+    let count = |name| found.iter().filter(|found| found.name.as_deref() == Some(name)).count();
+    assert_eq!(["k", "eager<1>", "eager<7>", "made.hip", "a.s"].map(count), [3, 3, 3, 3, 1], "once for each arch");
+    Ok(())
+}
+
 /// The linker takes from an archive only the objects that something refers to.
 pub fn an_optimised_static_library(project: &Project) -> Outcome {
     project.edit("app/Cargo.toml", "[dependencies]", "[lib]\ncrate-type = [\"staticlib\"]\n[dependencies]");

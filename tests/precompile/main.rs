@@ -147,6 +147,11 @@ fn a_machine_without_a_compiler(project: &Project) -> Outcome {
 
     project.write("app/build.rs", "fn main() { hipkern::build::Precompile::new().run() }");
     says(&run(&mut project.cargo("build"), true), &["no kernels were found", "mod src { pub mod kernels; }"]);
+
+    let call = r#"Precompile::new().archs(["cpu"]).program(&hipkern::Program::assembly("a.s", "")).required().run()"#;
+    project.write("app/build.rs", &format!("fn main() {{ hipkern::build::{call} }}"));
+    let log = run(project.cargo("build").env_remove("HIPKERN_ARCHS"), false);
+    says(&log, &["which build.rs requires", "`a.s` supports none of the archs"]);
     Ok(())
 }
 
@@ -156,7 +161,10 @@ fn libraries(project: &Project) -> Outcome {
         project.write(&format!("{name}/src/lib.rs"), "pub mod kernels;");
         project.write(
             &format!("{name}/src/kernels.rs"),
-            &format!("#[gpu::hip_kernel] pub unsafe fn k(x: &mut [i32]) {{ {body} }}"),
+            &format!(
+                "#[gpu::hip_kernel] pub unsafe fn k(x: &mut [i32]) {{ {body} }}
+                #[gpu::hip_kernel(instances(<1>))] pub fn {name}<const N: i32>(x: &mut [i32]) {{ x[0] = N; }}"
+            ),
         );
     };
     let application = |name: &str, library, extra| {
@@ -176,10 +184,12 @@ fn libraries(project: &Project) -> Outcome {
     library("lazy", r#"hip!("x[0] = 2;")"#);
     application("thorough", "lazy", "hipkern::embed!();");
     project.write("thorough/build.rs", "use lazy as _; fn main() { hipkern::build::Precompile::new().run() }");
-    run(&mut project.cargo("build -p simple -p thorough"), true);
+    embedding::add_own_instances(project);
+    run(&mut project.cargo("build -p simple -p thorough -p own"), true);
     for name in ["simple", "thorough"] {
         assert_eq!(run(&mut project.program(name), true), "Embedded\n");
     }
+    embedding::check_own_instances(project)?;
     application("thorough", "lazy", "");
     says(&run(&mut project.cargo("build -p thorough"), true), &["add `hipkern::embed!();`"]);
     Ok(())

@@ -25,11 +25,11 @@ pub(super) fn write(out_dir: &Path, archive: &[u8], report: &mut Report) -> Resu
     Ok(())
 }
 
-/// Why the archive would not be embedded: all of `kernels` are other crates', and the package has no macro of hipkern's.
+/// Why the archive would not be embedded: none of `kernels` is the package's own, and it has no macro of hipkern's.
 pub(super) fn missing_macro(kernels: &[Kernel], report: &mut Report) -> Option<Error> {
     let package = env_path("CARGO_MANIFEST_DIR")?;
     let is_own = |kernel: &Kernel| kernel.definition().module.starts_with("build_script_");
-    if kernels.is_empty() || kernels.iter().any(is_own) {
+    if kernels.iter().any(is_own) {
         return None;
     }
     if let Some(file) = file_with_macro(&package) {
@@ -56,7 +56,7 @@ fn file_with_macro(folder: &Path) -> Option<PathBuf> {
 }
 
 /// Tells cargo what `code` was compiled from, and gives the part of that which the running program is to check:
-/// the user's headers. Another machine may well have another version of an SDK's.
+/// the user's headers.
 pub(super) fn watch_headers(
     program: &Program,
     code: &CodeObject,
@@ -76,10 +76,5 @@ pub(super) fn watch_headers(
         // Cargo runs the script at every build for a file that is not there.
         report.depend_on(&out_dir.join("hipkern-always"));
     }
-    let is_users = |file: &&Dependency| {
-        let path = Path::new(&file.path);
-        let is_named = program.options.include_dirs.iter().any(|folder| path.starts_with(folder));
-        !path.is_dir() && (is_named || !toolchain.owns(path))
-    };
-    Ok(code.dependencies.iter().filter(is_users).cloned().collect())
+    Ok(toolchain.users_headers(program, &code.dependencies))
 }

@@ -3,26 +3,31 @@
 mod archs;
 mod embedding;
 mod jobs;
+mod proof;
 mod report;
+mod wanted;
 mod work;
 
 use std::collections::BTreeMap;
 
 use jobs::Jobs;
 use report::Report;
+use wanted::Wanted;
 use work::{Done, Work};
 
 use crate::compile::compiler;
 use crate::compile::embedded::{self, Record};
 use crate::compile::toolchain::Toolchain;
 use crate::error::{ErrorKind, Result, bail, error};
-use crate::kernel::{Kernel, kernels};
+use crate::kernel::Kernel;
 use crate::locate::env_path;
 use crate::object::CodeObject;
+use crate::program::Program;
 use crate::settings::{Settings, variable};
 use crate::target::{Target, Vendor};
 
-/// Compiles every kernel that is linked into the build script, for each of some archs.
+/// Compiles every kernel that is linked into the build script, for each of some archs. What a linked crate has
+/// embedded already is left out.
 ///
 /// The build script includes the modules that hold the kernels, and has `hipkern` as a
 /// build-dependency:
@@ -41,6 +46,8 @@ use crate::target::{Target, Vendor};
 #[must_use = "call `run`"]
 pub struct Precompile {
     archs: Vec<String>,
+    kernels: Vec<Kernel>,
+    programs: Vec<Program>,
     required: bool,
 }
 
@@ -61,7 +68,26 @@ impl Precompile {
         self
     }
 
-    /// Fails the build if an arch cannot be compiled for on this machine, or no kernel is found or can be embedded.
+    /// Adds an instance of a generic kernel that its `instances(..)` does not list, such as that of a library:
+    /// `.kernel(blas::order::kernel::<7>())`.
+    ///
+    /// The library must be a build-dependency too, with the same features.
+    pub fn kernel(mut self, kernel: Kernel) -> Self {
+        self.kernels.push(kernel);
+        self
+    }
+
+    /// Adds a program. [`Module::new`](crate::Module::new) then finds the code for any program that has the same text,
+    /// headers and options, and declares no other kernels.
+    ///
+    /// Cargo is not told of the files that its text was read from: use `include_str!`, or print `cargo::rerun-if-changed`.
+    pub fn program(mut self, program: &Program) -> Self {
+        self.programs.push(program.clone());
+        self
+    }
+
+    /// Fails the build if an arch cannot be compiled for on this machine, or no kernel is found, or one that
+    /// was found or added is not in the executable for each arch that it supports.
     /// Without this, that is a warning, and the kernels are compiled when they are first launched.
     pub fn required(mut self) -> Self {
         self.required = true;
@@ -86,9 +112,9 @@ impl Precompile {
         let Some(out_dir) = env_path("OUT_DIR") else {
             bail!(InvalidInput, "OUT_DIR is not set; call `Precompile` from build.rs")
         };
-        let targets = self.usable_targets(report)?;
-        let kernels = kernels();
-        self.check_some(&kernels, report)?;
+        let wanted = Wanted::new(&self.kernels, &self.programs)?;
+        let targets = self.usable_targets(&wanted, report)?;
+        self.check_some(&wanted, report)?;
 
         let mut settings = Settings::current()?;
         // The cache is also what spares the kernels that did not change.
@@ -98,16 +124,16 @@ impl Precompile {
         let jobs = Jobs::new(&mut settings)?;
         let mut records = Vec::new();
         let mut unknown = BTreeMap::new();
-        for Done { work, result, serves } in work::compile(&kernels, &targets, &jobs, &settings)? {
-            let Work { source_id, target, program } = work;
+        for Done { work, result, serves } in work::compile(&wanted, &targets, &jobs, &settings)? {
+            let Work { source_id, target, program, .. } = work;
             match result {
                 Ok((batch, declared)) => {
                     batch.errors.values().for_each(|error| report.error(error, Some(&target)));
                     if let Some(code) = batch.code {
                         report.compiled(&code);
-                        serves
-                            .iter()
-                            .try_for_each(|target| check_budgets(&kernels, &source_id, &code, target, report))?;
+                        for (target, kernels) in &serves {
+                            check_budgets(kernels, &code, target, report)?;
+                        }
                         let headers = embedding::watch_headers(&program, &code, &out_dir, report)?;
                         records.push(Record::new(&program.name, source_id, &code, declared, headers));
                     }
@@ -116,21 +142,31 @@ impl Precompile {
                 Err(error) => report.error(&error, Some(&target)),
             }
         }
-        for (target, error) in unknown {
-            self.cannot(report, &[target], &error);
+        for (target, error) in &unknown {
+            self.cannot(report, std::slice::from_ref(target), error);
         }
 
-        if let Some(error) = (!records.is_empty()).then(|| embedding::missing_macro(&kernels, report)).flatten() {
+        if let Some(error) = (!records.is_empty()).then(|| embedding::missing_macro(&wanted.kernels, report)).flatten()
+        {
             self.cannot(report, &[], &error);
         }
-        embedding::write(&out_dir, &embedded::archive(records), report)
+        let archive = embedded::archive(records);
+        // After an error, the gaps have been explained.
+        if !report.has_errors() {
+            let is_explained = |target: &Target| unknown.keys().any(|other| target.runs_on(other));
+            let compiled = Vec::from_iter(targets.iter().filter(|target| !is_explained(target)).cloned());
+            for (target, error) in proof::gaps(&wanted, &compiled, &archive)? {
+                self.cannot(report, &[target], &error);
+            }
+        }
+        embedding::write(&out_dir, &archive, report)
     }
 
-    /// Reports it if there are no `kernels`.
-    fn check_some(&self, kernels: &[Kernel], report: &mut Report) -> Result<()> {
-        if kernels.is_empty() {
+    /// Reports it if nothing is `wanted`.
+    fn check_some(&self, wanted: &Wanted, report: &mut Report) -> Result<()> {
+        if wanted.is_empty() {
             let advice = "Include their module in build.rs, as in `mod src { pub mod kernels; }`, or link their crate with \
-                          `use their_crate as _;`. A generic kernel needs `instances(..)`";
+                          `use their_crate as _;`. A generic kernel needs `instances(..)`, or `.kernel(..)`";
             let none = error!(InvalidInput, "no kernels were found to precompile. {advice}");
             if self.required { return Err(none) } else { report.warn(none.to_string()) }
         }
@@ -138,10 +174,14 @@ impl Precompile {
     }
 
     /// The targets that there is a compiler for.
-    fn usable_targets(&self, report: &mut Report) -> Result<Vec<Target>> {
+    fn usable_targets(&self, wanted: &Wanted, report: &mut Report) -> Result<Vec<Target>> {
         let listed = variable("HIPKERN_ARCHS", "", |list| Some(vec![list.to_owned()]))?;
         let (mut targets, problem) = archs::parse(listed.as_ref().unwrap_or(&self.archs))?;
         problem.inspect(|problem| self.cannot(report, &[], problem));
+        // HIPKERN_ARCHS may narrow the list on purpose.
+        if listed.is_none() && !targets.is_empty() {
+            wanted.unsupported(&targets).iter().for_each(|error| self.cannot(report, &[], error));
+        }
         let mut missing = Vec::new();
         for group in targets.chunk_by(|a, b| a.vendor() == b.vendor()) {
             match Toolchain::find(group[0].vendor()) {
@@ -174,17 +214,11 @@ impl Precompile {
     }
 }
 
-/// Reports the kernels in `code` that are over their budgets for `target`, or that use scratch memory and have none for that.
-fn check_budgets(
-    kernels: &[Kernel],
-    source_id: &str,
-    code: &CodeObject,
-    target: &Target,
-    report: &mut Report,
-) -> Result<()> {
-    for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
-        let plan = &kernel.build(target)?.plan;
-        if plan.source_id != source_id || code.symbol(&plan.entry().id()).is_none() {
+/// Reports those of `kernels` that are over their budgets for `target`, or that use scratch memory and have none for that.
+fn check_budgets(kernels: &[Kernel], code: &CodeObject, target: &Target, report: &mut Report) -> Result<()> {
+    for kernel in kernels {
+        // One whose signature is wrong was left out.
+        if code.symbol(&kernel.build(target)?.plan.entry().id()).is_none() {
             continue;
         }
         match (kernel.within_budget(target, code), kernel.scratch_warning(target, code)) {

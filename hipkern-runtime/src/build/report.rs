@@ -37,6 +37,10 @@ impl Report {
         error.diagnostics().iter().for_each(|diagnostic| self.add(diagnostic.clone(), target));
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.messages.iter().any(|(message, _)| message.severity == Severity::Error)
+    }
+
     fn add(&mut self, diagnostic: Diagnostic, target: Option<&Target>) {
         // Two vendors' compilers find the same fault in the same place, in different words.
         let is_same = |(other, targets): &(Diagnostic, BTreeSet<Target>)| {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::jobs::Jobs;
+use super::wanted::{Asked, Wanted};
 use crate::abi::Declared;
-use crate::compile::{Batch, compile_batch, compiler, describe, generic, in_parallel};
+use crate::compile::{self, Batch, compile_batch, compiler, describe, embedded, generic, in_parallel};
 use crate::error::{ErrorKind, Result};
 use crate::kernel::{Kernel, family};
+use crate::object::CodeObject;
 use crate::program::Program;
-use crate::rust::tiles::Form;
 use crate::settings::Settings;
 use crate::target::Target;
 
@@ -18,14 +19,16 @@ pub(super) struct Work {
     pub source_id: String,
     pub target: Target,
     pub program: Program,
+    /// Those whose budgets hold for its code.
+    kernels: Vec<Kernel>,
 }
 
 pub(super) struct Done {
     pub work: Work,
     /// The code, and its variables.
     pub result: Result<(Batch, Vec<Declared>)>,
-    /// The processors that will run it.
-    pub serves: Vec<Target>,
+    /// The processors that will run it, and the kernels that each takes from it.
+    pub serves: Vec<(Target, Vec<Kernel>)>,
 }
 
 impl Work {
@@ -50,14 +53,15 @@ impl Done {
     }
 }
 
-/// Compiles `kernels` for `targets`.
+/// Compiles what is `wanted` for `targets`, unless a linked crate has embedded it.
 ///
 /// Where a family's code will not do for a member, that member gets its own: if it has another variant, if the source
 /// asks which processor it is on, or if it does not compile for the family.
-pub(super) fn compile(kernels: &[Kernel], targets: &[Target], jobs: &Jobs, settings: &Settings) -> Result<Vec<Done>> {
+pub(super) fn compile(wanted: &Wanted, targets: &[Target], jobs: &Jobs, settings: &Settings) -> Result<Vec<Done>> {
     let members = targets.iter().flat_map(Target::members).filter(|member| !targets.contains(member));
-    let mut of_members = plan(kernels, &Vec::from_iter(members))?;
-    let mut named = plan(kernels, targets)?;
+    let mut of_members = plan(wanted, &Vec::from_iter(members), Target::runs_on)?;
+    // Whoever names a processor wants its own code, even where its family's would run.
+    let mut named = plan(wanted, targets, Target::eq)?;
     named.retain(|work| !work.target.is_generic() || of_members.iter().any(|member| work.covers(member)));
 
     let mut kept = Vec::new();
@@ -69,8 +73,8 @@ pub(super) fn compile(kernels: &[Kernel], targets: &[Target], jobs: &Jobs, setti
             if !done.suits_family() {
                 continue;
             }
-            done.serves =
-                of_members.extract_if(.., |member| done.work.covers(member)).map(|member| member.target).collect();
+            let covered = of_members.extract_if(.., |member| done.work.covers(member));
+            done.serves = covered.map(|member| (member.target, member.kernels)).collect();
         }
         kept.push(done);
     }
@@ -85,34 +89,51 @@ fn run(all: Vec<Work>, jobs: &Jobs, settings: &Settings) -> Vec<Done> {
     let mut results: Vec<_> = all.iter().map(|_| None).collect();
     let compile = |work: &Work| {
         jobs.run(|| {
-            let batch = compile_batch(&work.program, &work.target, settings)?;
+            let Work { program, target, .. } = work;
+            let batch = match program.entries.is_empty() {
+                // Assembly declares no kernels.
+                true => Batch { code: Some(compile::compile(program, target, settings)?), errors: BTreeMap::new() },
+                false => compile_batch(program, target, settings)?,
+            };
             let declared = batch.code.iter().flat_map(|code| describe::all_with(code, settings)).collect();
             Ok((batch, declared))
         })
     };
     in_parallel(&all, jobs.most, compile, |index, result| results[index] = Some(result));
-    let done = |(work, result): (Work, _)| Done { serves: vec![work.target.clone()], work, result };
+    let done =
+        |(work, result): (Work, _)| Done { serves: vec![(work.target.clone(), work.kernels.clone())], work, result };
     all.into_iter().zip(results.into_iter().flatten()).map(done).collect()
 }
 
-/// The work for the `kernels` that support `targets`. Those of one file and one set of options are compiled together.
-fn plan(kernels: &[Kernel], targets: &[Target]) -> Result<Vec<Work>> {
-    let mut programs = BTreeMap::<_, Program>::new();
+/// The work for `targets`. What has one source and one set of options is compiled together.
+///
+/// `will_do` says whether a linked crate's code for its first argument spares the work for its second.
+fn plan(wanted: &Wanted, targets: &[Target], will_do: fn(&Target, &Target) -> bool) -> Result<Vec<Work>> {
+    let mut groups = BTreeMap::<_, Vec<Asked>>::new();
     for target in targets {
-        for kernel in kernels.iter().filter(|kernel| kernel.supports(target)) {
-            for form in Form::usual(kernel.build(target)?.plan.sources().len()) {
-                let plan = &kernel.build_as(target, form)?.plan;
-                let program =
-                    programs.entry((plan.source_id.clone(), target.clone())).or_insert_with(|| plan.program.clone());
-                program.entries.extend(plan.program.entries.iter().cloned());
-            }
+        for asked in wanted.on(target)? {
+            groups.entry((asked.source_id.clone(), target.clone())).or_default().push(asked);
         }
     }
-    let finish = |((source_id, target), mut program): ((String, Target), Program)| {
-        program.entries = family::sorted(program.entries);
+    let work = |((source_id, target), mut group): ((String, Target), Vec<Asked>)| {
+        let is_usable = |code: &&CodeObject| {
+            will_do(code.target(), &target) && embedded::changed_header(&code.dependencies).is_none()
+        };
+        let linked = Vec::from_iter(embedded::all(&source_id).iter().filter(is_usable));
+        let is_in = |asked: &Asked, code: &CodeObject| {
+            asked.program.entries.iter().all(|entry| code.symbol(&entry.id()).is_some())
+        };
+        if linked.iter().any(|code| group.iter().all(|asked| is_in(asked, code))) {
+            return None;
+        }
+        // Kernels share a file's `static` variables only within one code object.
+        group.retain(|asked| !linked.iter().any(|code| is_in(asked, code) && code.variables().is_empty()));
+
+        let mut program = group.first()?.program.clone();
+        program.entries = family::sorted(group.iter().flat_map(|asked| asked.program.entries.iter().cloned()));
         let portable = compiler::of(target.vendor()).portable_flag(&program.options);
         program.options.flags.extend(portable.filter(|_| !target.is_generic()).map(String::from));
-        Work { source_id, target, program }
+        Some(Work { source_id, target, program, kernels: group.iter().filter_map(|asked| asked.kernel).collect() })
     };
-    Ok(programs.into_iter().map(finish).collect())
+    Ok(groups.into_iter().filter_map(work).collect())
 }

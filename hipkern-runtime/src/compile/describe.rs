@@ -6,17 +6,19 @@ use std::path::Path;
 
 use hipkern_source::{cpp_identifier, decode, is_identifier, lines, read};
 
+use super::cache::Cache;
 use super::compile_batch;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
 use crate::abi::{CppType, Declared, Printer, Setting, Ty, Vocabulary};
 use crate::error::{Result, bail, error};
-use crate::object::{CodeObject, elf};
+use crate::object::{CodeObject, Dependency, elf};
 use crate::program::headers::OWN;
 use crate::program::{Entry, Language, Program};
 use crate::settings::Settings;
 use crate::target::Target;
 use crate::types::leaves;
+use crate::wire::{Digest, Wire};
 
 /// The fields of vectors.
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
@@ -27,7 +29,23 @@ pub(crate) fn variables(code: &CodeObject) -> Vec<Declared> {
         return embedded.clone();
     }
     let settings = Settings::shared().ok().filter(|settings| settings.jit);
-    settings.map(|settings| all_with(code, &settings)).unwrap_or_default()
+    let Some(settings) = settings else { return Vec::new() };
+    let declared = all_with(code, &settings);
+    if let Some(program) = source(code).filter(|_| !declared.is_empty())
+        && let Some(cache) = Cache::open(&settings)
+    {
+        let key = note_key(&program.source_id(), &code.bytes, &code.dependencies);
+        // Without the note, a bundle's user is told that the types cannot be checked.
+        if cache.read::<Vec<Declared>>(&key).is_none() {
+            _ = cache.write(&key, &declared);
+        }
+    }
+    declared
+}
+
+/// The key under which the cache has what [`variables`] found, for an export to take along.
+pub(super) fn note_key(source_id: &str, code: &[u8], read: &[Dependency]) -> String {
+    Digest::default().add("variables").add(source_id).add(code).add(read.to_vec().to_bytes()).finish()
 }
 
 /// As [`variables`], always from the compiler.

@@ -111,20 +111,32 @@ impl Default for Index {
     }
 }
 
-/// The embedded code of the program with `source_id` that has `entry` and runs on `device`.
-///
-/// Code for the processor itself goes before code for its family.
-pub(crate) fn find(source_id: &str, entry: &Entry, device: &Target) -> Option<&'static CodeObject> {
-    let all = Index::get().by_source_id.get(source_id)?.iter();
-    let found = all.filter(|code| code.target.runs_on(device) && code.symbol(&entry.id()).is_some());
+/// All embedded code of the program with `source_id`.
+pub(crate) fn all<'a>(source_id: &str) -> &'a [CodeObject] {
+    Index::get().by_source_id.get(source_id).map_or(&[], Vec::as_slice)
+}
+
+/// The embedded code of the program with `source_id` that has `entries` and runs on `device`.
+pub(crate) fn find(source_id: &str, entries: &[Entry], device: &Target) -> Option<&'static CodeObject> {
+    best(all(source_id), entries, device)
+}
+
+/// The one of `all` that has `entries` and runs on `device`. Code for the processor itself goes before code for its family.
+pub(crate) fn best<'a>(
+    all: impl IntoIterator<Item = &'a CodeObject>,
+    entries: &[Entry],
+    device: &Target,
+) -> Option<&'a CodeObject> {
+    let has_entries = |code: &CodeObject| entries.iter().all(|entry| code.symbol(&entry.id()).is_some());
+    let found = all.into_iter().filter(|code| code.target.runs_on(device) && has_entries(code));
     // Every kernel of a file must choose the same one, whatever the order of the archives.
     found.max_by_key(|code| (!code.target.is_generic(), code.symbols.len(), &code.target, &code.symbols))
 }
 
-/// A header that differs now from what embedded `code` was compiled from. One that this machine lacks does not.
-pub(crate) fn changed_header(code: &CodeObject) -> Option<&str> {
+/// One of `headers` that differs now from what code was compiled from. One that this machine lacks does not.
+pub(crate) fn changed_header(headers: &[Dependency]) -> Option<&str> {
     let has_changed = |file: &&Dependency| Path::new(&file.path).is_file() && !file.is_unchanged();
-    code.dependencies.iter().find(has_changed).map(|file| file.path.as_str())
+    headers.iter().find(has_changed).map(|file| file.path.as_str())
 }
 
 /// Whether code for `device` was embedded from some program called `name`.

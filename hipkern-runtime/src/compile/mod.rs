@@ -6,6 +6,7 @@ mod attempts;
 mod background;
 pub(crate) mod cache;
 mod claim;
+mod compiled;
 pub(crate) mod compiler;
 mod cpu;
 pub(crate) mod cut;
@@ -16,6 +17,7 @@ mod dump;
 pub(crate) mod embedded;
 mod emit;
 mod explain;
+pub(crate) mod exported;
 pub(crate) mod generic;
 mod hints;
 mod inputs;
@@ -38,34 +40,63 @@ use std::sync::Arc;
 pub use background::Pending;
 pub(crate) use background::{in_background, in_parallel};
 use cache::Cache;
+use compiled::{Compiled, Label};
 use compiler::Request;
 use dependencies::Dependencies;
 pub(crate) use dump::dump;
+use exported::Bundle;
 use job::Outcome;
 use toolchain::Toolchain;
 
-use crate::error::{Diagnostic, Error, Result, Severity, bail};
-use crate::object::{CodeObject, Dependency, Origin};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, Severity, error};
+use crate::object::{CodeObject, Origin};
 use crate::program::{Entry, Language, MAIN, Program, line_directive};
 use crate::runtime::Part;
 use crate::settings::Settings;
 use crate::sync::Memo;
 use crate::target::Target;
-use crate::wire::{Bytes, Digest, Wire};
+use crate::wire::Digest;
 
 impl Program {
-    /// Compiles for `target`, or reads the code from the disk cache. It needs no GPU.
+    /// Its code for `target`: from the executable, else from the bundle, the disk cache or the compiler. It needs no GPU.
     ///
     /// # Errors
     ///
-    /// If the source or an option is wrong, or the target's compiler is missing or fails.
+    /// If the source or an option is wrong, the bundle cannot be read, or the target's compiler is missing or fails.
     pub fn compile(&self, target: &Target) -> Result<CodeObject> {
         let settings = Settings::shared()?;
-        if !settings.jit {
-            bail!(NoCompiler, "`{}` has to be compiled at run time, which HIPKERN_JIT=0 forbids", self.name);
-        }
         let program = self.with_current_text().map_err(|error| error.of_compile(&self.name, target))?;
-        Ok(compile(&program, target, &settings)?)
+        let source_id = program.source_id();
+        let embedded = embedded::find(&source_id, &program.entries, target);
+        let bundle = match embedded.filter(|code| embedded::changed_header(&code.dependencies).is_none()) {
+            Some(code) => return adopt(code.clone(), &program, &settings),
+            None => Bundle::of(&settings)?,
+        };
+        if let Some(bundle) = &bundle
+            && let Some(code) = bundle.find(&source_id, &program.entries, target)?
+        {
+            return adopt(code, &program, &settings);
+        }
+        let compiled = match settings.jit {
+            true => compile(&program, target, &settings).map_err(Error::from),
+            false => {
+                Err(error!(NoCompiler, "`{}` has to be compiled at run time, which HIPKERN_JIT=0 forbids", self.name))
+            }
+        };
+        compiled.map_err(|error| {
+            let stale = embedded.and_then(|code| embedded::changed_header(&code.dependencies));
+            let advice = match (stale, bundle) {
+                _ if error.kind() != ErrorKind::NoCompiler => return error,
+                (Some(header), _) => format!("Its embedded code is older than {header} (build the program again)"),
+                (None, Some(bundle)) => bundle.lacks(&source_id, &program.entries, target),
+                (None, None) if settings.jit => return error,
+                (None, None) => format!(
+                    "Embed this very program for {target} with `Precompile::program` in build.rs, or set HIPKERN_BUNDLE \
+                     to a file from `hipkern cache export`"
+                ),
+            };
+            error.reword(|why| format!("{why}. {advice}"))
+        })
     }
 
     /// Starts [`compile`](Self::compile) on another thread. Loading the program meanwhile waits
@@ -76,6 +107,12 @@ impl Program {
         let target = target.clone();
         in_background(move || program.compile(&target))
     }
+}
+
+/// Makes embedded or exported `code` that of `program`.
+pub(crate) fn adopt(code: CodeObject, program: &Program, settings: &Settings) -> Result<CodeObject> {
+    let code = CodeObject { program: Some(Arc::new(program.clone())), ..code };
+    dump(&code, settings).map(|()| code)
 }
 
 /// Whether `settings` name a cache that can be written.
@@ -129,45 +166,6 @@ pub(crate) fn compile_batch(program: &Program, target: &Target, settings: &Setti
         program.entries.retain(|entry| !errors.contains_key(&entry.id()));
     }
     Ok(Batch { code: None, errors })
-}
-
-/// What the cache stores. Like its key, it has none of the places in the user's files.
-struct Compiled {
-    code: Bytes,
-    symbols: Vec<(String, String)>,
-    log: String,
-    /// The unit's text if there is a log, which then quotes it.
-    text: String,
-    dependencies: Vec<Dependency>,
-    /// Whether those are all that it depends on. It is stored only then.
-    is_complete: bool,
-}
-
-impl Wire for Compiled {
-    fn put(&self, out: &mut Vec<u8>) {
-        self.code.put(out);
-        self.symbols.put(out);
-        self.log.put(out);
-        self.text.put(out);
-        self.dependencies.put(out);
-    }
-
-    fn take(input: &mut &[u8]) -> Option<Self> {
-        Some(Self {
-            code: Wire::take(input)?,
-            symbols: Wire::take(input)?,
-            log: Wire::take(input)?,
-            text: Wire::take(input)?,
-            dependencies: Wire::take(input)?,
-            is_complete: true,
-        })
-    }
-}
-
-impl Compiled {
-    fn is_current(&self) -> bool {
-        self.is_complete && self.dependencies.iter().all(Dependency::is_unchanged)
-    }
 }
 
 /// Why there is no [`Compiled`].
@@ -281,12 +279,15 @@ fn run_compiler(program: &Program, request: &Request) -> Result<Compiled, Refusa
         let symbol = if entry.is_kernel() { compiler.symbol(entry, &label, &output) } else { Some(label) };
         symbols.push((entry.id(), symbol.ok_or(Refusal::NotKernel(index))?));
     }
+    let is_complete = !dependencies.is_incomplete;
+    let dependencies = dependencies.into_list();
     Ok(Compiled {
         code: output.bytes,
         symbols,
         text: if output.log.is_empty() { String::new() } else { text },
         log: output.log,
-        is_complete: !dependencies.is_incomplete,
-        dependencies: dependencies.into_list(),
+        label: Label::new(program, request.target, request.toolchain, &dependencies),
+        is_complete,
+        dependencies,
     })
 }

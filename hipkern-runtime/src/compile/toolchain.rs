@@ -11,6 +11,8 @@ use super::job::{Job, Task};
 use crate::error::{Result, error};
 pub(super) use crate::locate::beside;
 use crate::locate::{env_paths, loaded_hip};
+use crate::object::Dependency;
+use crate::program::Program;
 use crate::runtime::Part;
 use crate::sync::Memo;
 use crate::target::{Target, Vendor};
@@ -80,6 +82,17 @@ impl Toolchain {
         folders.any(|folder| {
             path.starts_with(folder) || dunce::canonicalize(folder).is_ok_and(|real| path.starts_with(real))
         })
+    }
+
+    /// Those of the files that `program` `read` which code must still agree with on another machine. That may well have
+    /// another version of an SDK's.
+    pub fn users_headers(&self, program: &Program, read: &[Dependency]) -> Vec<Dependency> {
+        let is_users = |file: &&Dependency| {
+            let path = Path::new(&file.path);
+            let is_named = program.options.include_dirs.iter().any(|folder| path.starts_with(folder));
+            !path.is_dir() && (is_named || !self.owns(path))
+        };
+        read.iter().filter(is_users).cloned().collect()
     }
 
     pub(super) fn job(&self, target: &Target, task: Task) -> Result<Job> {

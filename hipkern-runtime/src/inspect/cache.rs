@@ -1,10 +1,12 @@
-//! Measures and empties the disk cache. Its folder may hold other things, which are left alone.
+//! Measures, empties and exports the disk cache. Its folder may hold other things, which are left alone.
 
 use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use crate::compile::exported::{self, Exported};
 use crate::error::{Error, Result, error};
+use crate::kernel::tune::store;
 use crate::settings::Settings;
 
 /// An amount of cached code.
@@ -33,6 +35,17 @@ pub fn cache_usage() -> Result<CacheUsage> {
 /// If an entry cannot be removed.
 pub fn clear_cache() -> Result<CacheUsage> {
     visit(fs::remove_file)
+}
+
+/// Writes the code and the winners in that cache to `file`, as a bundle for [`Settings::bundle`].
+///
+/// Code that is older than one of its headers is left out, with a warning in the log. The file appears whole or not at all.
+///
+/// # Errors
+///
+/// If there is no cache or nothing in it, or the file cannot be written.
+pub fn export_cache(file: impl AsRef<Path>) -> Result<Exported> {
+    exported::export(file.as_ref(), store::export()?, &*Settings::shared()?)
 }
 
 fn visit(action: impl Fn(PathBuf) -> io::Result<()>) -> Result<CacheUsage> {

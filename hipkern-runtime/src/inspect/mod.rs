@@ -19,11 +19,12 @@ mod cache;
 mod search;
 mod system;
 
-pub use cache::{CacheUsage, cache_usage, clear_cache};
+pub use cache::{CacheUsage, cache_usage, clear_cache, export_cache};
 pub use search::{Found, code_in};
 pub use system::{compiler_files, hip_runtime_file, installations};
 
 pub use crate::bind::bindings;
+pub use crate::compile::exported::Exported;
 pub use crate::emit::Emit;
 pub use crate::error::{Access, Memory, MemoryKind, Thread};
 pub use crate::locate::{FoundBy, Installation};

@@ -1,6 +1,6 @@
 //! Finds compiled code in a file.
 
-use crate::compile::embedded;
+use crate::compile::{embedded, exported};
 use crate::error::{Result, bail};
 use crate::object::{CodeObject, container};
 
@@ -8,14 +8,14 @@ use crate::object::{CodeObject, container};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Found {
-    /// The inline kernel or the file that it was compiled from, if build.rs embedded it.
+    /// The inline kernel or the file that it was compiled from, if build.rs embedded it or it was exported.
     pub name: Option<String>,
     /// The code. It has no source.
     pub code: CodeObject,
 }
 
 /// All GPU code in a code object, a cubin, PTX, an offload bundle or a fat binary, or all that `build.rs`, hipcc or nvcc
-/// embedded in an executable or a library.
+/// embedded in an executable or a library, or all in a file from [`export_cache`](super::export_cache).
 ///
 /// Code that cannot be used, such as what is yet to be linked, is left out with a warning in the log.
 ///
@@ -23,6 +23,9 @@ pub struct Found {
 ///
 /// If there is none, or it is damaged, or it unpacks to more than 4 GiB.
 pub fn code_in(bytes: &[u8]) -> Result<Vec<Found>> {
+    if bytes.starts_with(exported::MAGIC) {
+        return Ok(exported::all_in(bytes)?.into_iter().map(|(name, code)| Found { name: Some(name), code }).collect());
+    }
     let mut found = Vec::new();
     let mut refusals = Vec::new();
     for image in container::all(bytes)? {

@@ -7,6 +7,7 @@ use once_cell::sync::OnceCell;
 
 use super::definition::Plan;
 use super::{Kernel, registry};
+use crate::compile::exported::Bundle;
 use crate::compile::{self, Batch, compile_batch, embedded};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::object::CodeObject;
@@ -54,11 +55,15 @@ fn family(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<Arc<Fam
     Ok((family.entries.len() > 1 && family.entries.iter().any(|entry| entry.id() == own)).then_some(family))
 }
 
-/// Embedded code for `kernel`, if there is some that will do.
-pub(super) fn embedded(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<CodeObject>> {
+/// Code for `kernel` from the executable or the bundle, if there is some that will do.
+pub(super) fn deployed(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<CodeObject>> {
     let settings = Settings::shared()?;
-    let found = embedded::find(&plan.source_id, plan.entry(), target);
-    let Some(code) = found.filter(|code| embedded::changed_header(code).is_none()) else {
+    let found = embedded::find(&plan.source_id, &plan.program.entries, target);
+    let code = match found.filter(|code| embedded::changed_header(&code.dependencies).is_none()) {
+        Some(code) => Some(code.clone()),
+        None => bundled(kernel, plan, target, &settings)?,
+    };
+    let Some(code) = code else {
         if found.is_some() || embedded::has_name(&plan.program.name, target) {
             log::warn!("{}", not_embedded(kernel, plan, target));
         }
@@ -69,19 +74,32 @@ pub(super) fn embedded(kernel: Kernel, plan: &Plan, target: &Target) -> Result<O
     if settings.jit && !code.variables().is_empty() && family(kernel, plan, target)?.is_some_and(lacks_some) {
         return Ok(None);
     }
-    let code = CodeObject { program: Some(Arc::new(plan.program.clone())), ..code.clone() };
-    compile::dump(&code, &settings).map(|()| Some(code))
+    compile::adopt(code, &plan.program, &settings).map(Some)
+}
+
+fn bundled(kernel: Kernel, plan: &Plan, target: &Target, settings: &Settings) -> Result<Option<CodeObject>> {
+    let Some(bundle) = Bundle::of(settings)? else { return Ok(None) };
+    // It may also have the file as other programs use it, and this one's kernels are to share their code.
+    if let Some(family) = family(kernel, plan, target)?
+        && let Some(code) = bundle.find(&plan.source_id, &family.entries, target)?
+    {
+        return Ok(Some(code));
+    }
+    bundle.find(&plan.source_id, &plan.program.entries, target)
 }
 
 /// Code for `kernel` from the cache or the compiler.
 pub(super) fn compiled(kernel: Kernel, plan: &Plan, target: &Target) -> Result<CodeObject> {
     let settings = Settings::shared()?;
+    let with_bundle = |error: Error| match Bundle::of(&settings) {
+        Ok(Some(bundle)) => {
+            error.reword(|why| format!("{why}. {}", bundle.lacks(&plan.source_id, &plan.program.entries, target)))
+        }
+        _ => error,
+    };
     if !settings.jit {
-        return Err(error!(
-            NoCompiler,
-            "{}, and HIPKERN_JIT=0 forbids compiling it",
-            not_embedded(kernel, plan, target)
-        ));
+        let absent = not_embedded(kernel, plan, target);
+        return Err(with_bundle(error!(NoCompiler, "{absent}, and HIPKERN_JIT=0 forbids compiling it")));
     }
     let compile = || {
         if let Some(family) = family(kernel, plan, target)? {
@@ -103,8 +121,9 @@ pub(super) fn compiled(kernel: Kernel, plan: &Plan, target: &Target) -> Result<C
     };
     compile().map_err(|error| match error.kind() {
         ErrorKind::NoCompiler if !embedded::targets().is_empty() => {
-            error.reword(|why| format!("{why}. {}", not_embedded(kernel, plan, target)))
+            with_bundle(error.reword(|why| format!("{why}. {}", not_embedded(kernel, plan, target))))
         }
+        ErrorKind::NoCompiler => with_bundle(error),
         _ => error,
     })
 }
@@ -113,7 +132,8 @@ fn not_embedded(kernel: Kernel, plan: &Plan, target: &Target) -> String {
     let name = kernel.name();
     let targets = embedded::targets();
     let list = targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if let Some(header) = embedded::find(&plan.source_id, plan.entry(), target).and_then(embedded::changed_header) {
+    let found = embedded::find(&plan.source_id, &plan.program.entries, target);
+    if let Some(header) = found.and_then(|code| embedded::changed_header(&code.dependencies)) {
         format!("the embedded code of `{name}` is older than {header} (build the program again)")
     } else if targets.is_empty() {
         format!("`{name}` is not embedded, nor is any other kernel (`Precompile` in build.rs embeds them)")
@@ -124,7 +144,7 @@ fn not_embedded(kernel: Kernel, plan: &Plan, target: &Target) -> String {
     } else {
         format!(
             "`{name}` is not embedded for {target}, though other kernels are for {list} (build.rs must include its module and get the same \
-             values for its options and constants, and `instances(..)` must list a generic one)"
+             values for its options and constants, and `instances(..)` or `Precompile::kernel` must name a generic one)"
         )
     }
 }

@@ -18,7 +18,7 @@ use crate::device::feeds::{self, Feeds};
 use crate::device::launchable::Launchable;
 use crate::device::module::{Loaded, Sharing};
 use crate::error::{ErrorKind, Result, bail, error};
-use crate::object::{CodeObject, Origin};
+use crate::object::CodeObject;
 use crate::reading::Readings;
 use crate::runtime::Part;
 use crate::rust::tiles::Form;
@@ -133,7 +133,7 @@ impl Kernel {
     }
 
     pub(super) fn code(&self, build: &Build, target: &Target) -> Result<CodeObject> {
-        let find = || match family::embedded(*self, &build.plan, target)? {
+        let find = || match family::deployed(*self, &build.plan, target)? {
             Some(code) => Ok(code),
             None => family::compiled(*self, &build.plan, target),
         };
@@ -219,11 +219,11 @@ impl Kernel {
             return self.load_code(&plan, code, device);
         }
         let code = self.code(build, target)?;
-        let is_embedded = code.origin() == Origin::Embedded;
+        let is_deployed = code.origin().is_deployed();
         match self.load_code(&build.plan, code, device) {
             // A driver may be too old for the compiler that build.rs used.
-            Err(refusal) if is_embedded && settings.jit => {
-                log::warn!("{refusal}; compiling it instead of using the embedded code");
+            Err(refusal) if is_deployed && settings.jit => {
+                log::warn!("{refusal}; compiling it instead of using the precompiled code");
                 let code = family::compiled(*self, &build.plan, target);
                 self.load_code(
                     &build.plan,

@@ -60,7 +60,7 @@ impl Kernel {
         Some(self.definition().variant(target)?.0)
     }
 
-    /// Its code for `target`: from the executable, else from the disk cache, else from the compiler.
+    /// Its code for `target`: from the executable, else from the bundle, the disk cache or the compiler.
     ///
     /// That needs no GPU, and happens once however many threads ask.
     ///

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Arguments, Launch, Occupancy, Signature, Size, occupancy};
 use crate::abi::{Convention, Param, Printer, Setting, Slot, Ty};
+use crate::compile::compile;
 use crate::device::fault::Label;
 use crate::device::launchable::Launchable;
 use crate::device::module::{Loaded, Sharing};
@@ -60,7 +61,7 @@ impl Program {
 }
 
 impl Module {
-    /// Compiles `program` for `device`, or takes it from the cache, and loads it.
+    /// Loads the code that [`Program::compile`] gives for `device`.
     ///
     /// # Errors
     ///
@@ -68,11 +69,23 @@ impl Module {
     pub fn new(device: &Device, program: &Program) -> Result<Self> {
         let program =
             &*program.with_current_text().map_err(|error| error.of_compile(&program.name, device.target()))?;
-        let checked = (Settings::shared()?.check && device.vendor() == Vendor::Cpu).then(|| program.clone().checked());
-        let code = checked.as_ref().unwrap_or(program).compile(device.target())?;
+        let settings = Settings::shared()?;
+        let checked = (settings.check && device.vendor() == Vendor::Cpu).then(|| program.clone().checked());
+        let form = checked.as_ref().unwrap_or(program);
         let wave_size = program.options.wave_size(device.target());
         // SAFETY: a compiler or an assembler made the code.
-        let loaded = unsafe { Loaded::new(*device, code, wave_size, &program.map, Sharing::Alone) };
+        let load = |code| unsafe { Loaded::new(*device, code, wave_size, &program.map, Sharing::Alone) };
+        let code = form.compile(device.target())?;
+        let is_deployed = code.origin().is_deployed();
+        let loaded = match load(code) {
+            // A driver may be too old for the compiler of another machine.
+            Err(refusal) if is_deployed && settings.jit => {
+                log::warn!("{refusal}; compiling `{}` instead of using the precompiled code", program.name);
+                let code = compile(form, device.target(), &settings);
+                code.map_err(|failure| failure.error.reword(|why| format!("{refusal}. Then {why}"))).and_then(load)
+            }
+            loaded => loaded,
+        };
         let loaded =
             loaded.map_err(|error| error.reword(|why| format!("cannot load `{}` on {device}: {why}", program.name)))?;
         Ok(Self { loaded, program: (program.language != Language::Assembly).then(|| Arc::new(program.clone())) })

@@ -8,7 +8,7 @@ use hipkern_source::tokens;
 use super::Kernel;
 use super::definition::location;
 use crate::device::arg::Arg;
-use crate::object::{CodeObject, Origin};
+use crate::object::CodeObject;
 use crate::program::Program;
 use crate::target::{Target, Vendor};
 
@@ -52,10 +52,10 @@ impl Kernel {
     }
 
     /// Gives that once for each instance: to the logger if there is one, and else on standard error.
-    /// build.rs has done so for embedded code.
+    /// build.rs has done so for embedded code, and an earlier run for a bundle's.
     pub(super) fn warn_of_scratch(&self, target: &Target, args: &[Arg]) {
         let Some(code) = self.build_for(target, args).ok().and_then(|build| build.code.get()) else { return };
-        if code.origin() == Origin::Embedded || self.0.is_looked_at.swap(true, Ordering::Relaxed) {
+        if code.origin().is_deployed() || self.0.is_looked_at.swap(true, Ordering::Relaxed) {
             return;
         }
         match self.scratch_warning(target, code) {

@@ -36,7 +36,7 @@ pub struct CodeObject {
     pub(crate) dependencies: Vec<Dependency>,
     /// Whether it was compiled from other files on disk too.
     pub(crate) has_unknown_dependencies: bool,
-    /// For embedded code, what build.rs learnt of its variables.
+    /// For embedded or exported code, what was learnt of its variables.
     pub(crate) declared: Option<Vec<Declared>>,
     /// What it was compiled from, if that is known.
     pub(crate) program: Option<Arc<Program>>,
@@ -72,12 +72,21 @@ impl Wire for Dependency {
 pub enum Origin {
     /// From the executable, where build.rs put it.
     Embedded,
+    /// From the file that [`Settings::bundle`](crate::Settings::bundle) names.
+    Bundle,
     /// From the disk cache, where this process may have put it.
     Cache,
     /// Straight from the compiler.
     Compiled,
     /// From [`CodeObject::from_bytes`].
     Prebuilt,
+}
+
+impl Origin {
+    /// Whether the code was compiled for deployment, maybe on another machine.
+    pub(crate) fn is_deployed(self) -> bool {
+        matches!(self, Self::Embedded | Self::Bundle)
+    }
 }
 
 impl CodeObject {
@@ -133,7 +142,7 @@ impl CodeObject {
         self.origin
     }
 
-    /// The compiler's warnings. Embedded code has none: cargo showed them.
+    /// The compiler's warnings. Embedded code has none, since cargo showed them, nor has a bundle's.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

@@ -133,7 +133,7 @@ impl Request<'_, '_> {
         device.ready()?;
         let epoch = u64::from(settings::epoch()) + 1;
         let settings = Settings::shared()?;
-        let key = Key::new(self.tuner, device, bucket);
+        let key = Key::new(self.tuner, device, bucket, &settings)?;
         let stored = || {
             key.winner(&settings).and_then(|values| self.indices().find(|index| self.tuner.values(*index) == values))
         };

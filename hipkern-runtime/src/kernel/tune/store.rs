@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use super::Tuner;
 use super::report::Report;
 use crate::compile::cache::Cache;
+use crate::compile::exported::Bundle;
 use crate::compile::toolchain::Toolchain;
 use crate::device::Device;
 use crate::error::{Result, bail};
@@ -36,13 +37,17 @@ impl Part for Winners {}
 pub(super) struct Key {
     key: String,
     device: Device,
+    /// Its line in the bundle.
+    bundled: Option<String>,
 }
 
 impl Key {
-    pub fn new(tuner: &Tuner, device: Device, bucket: u64) -> Self {
+    pub fn new(tuner: &Tuner, device: Device, bucket: u64, settings: &Settings) -> Result<Self> {
         let target = device.target();
         let mut digest = Digest::default();
-        digest.add(device.name()).add(target.to_string()).add(bucket.to_le_bytes());
+        // Features such as `xnack` differ between nodes of one kind, and any winner is right on all of them.
+        digest.add(device.name()).add(target.processor()).add(target.wave_size().to_le_bytes());
+        digest.add(bucket.to_le_bytes());
         for kernel in &tuner.candidates {
             digest.add(kernel.name());
         }
@@ -50,7 +55,12 @@ impl Key {
         if let Some(build) = tuner.candidates.iter().find_map(|kernel| kernel.build(target).ok()) {
             digest.add(&build.plan.source_id);
         }
-        Self { key: digest.finish(), device }
+        let key = digest.finish();
+        let bundled = match Bundle::of(settings)? {
+            Some(bundle) => parse(bundle.winners())?.remove(&key),
+            None => None,
+        };
+        Ok(Self { key, device, bundled })
     }
 
     fn entry(&self) -> String {
@@ -60,7 +70,7 @@ impl Key {
 
     /// The values of its winner, if that is known.
     pub fn winner(&self, settings: &Settings) -> Option<String> {
-        let known = lock(&Winners::get().0).get(&self.key).cloned();
+        let known = lock(&Winners::get().0).get(&self.key).or(self.bundled.as_ref()).cloned();
         let line = known.or_else(|| {
             let line = parse(&Cache::open(settings)?.read::<String>(&self.entry())?).ok()?.remove(&self.key)?;
             lock(&Winners::get().0).insert(self.key.clone(), line.clone());
@@ -114,13 +124,13 @@ fn parse(text: &str) -> Result<Lines> {
 pub fn export() -> Result<String> {
     let mut all = Lines::new();
     if let Some(cache) = Cache::open(&*Settings::shared()?) {
-        all.extend(cache.keys(PREFIX).filter_map(|key| parse(&cache.read::<String>(&key)?).ok()).flatten());
+        all.extend(cache.keys(PREFIX).into_iter().filter_map(|key| parse(&cache.read::<String>(&key)?).ok()).flatten());
     }
     all.extend(lock(&Winners::get().0).clone());
     Ok(print(&all))
 }
 
-/// Takes the winners in `text`, ahead of those in the cache: `import(include_str!("winners.txt"))` embeds them.
+/// Takes the winners in `text`, ahead of those in the bundle and the cache: `import(include_str!("winners.txt"))` embeds them.
 ///
 /// A winner serves the kind of device, the source and the version of hipkern that it was found with.
 ///
