@@ -24,7 +24,7 @@ fn job(name: &str, ranks: usize, folder: &Path, variables: &[(&str, &str)]) -> R
     fs::write(folder.join("calls"), "")?;
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("rank").current_dir(folder).stderr(Stdio::null());
-    command.env("CXX", format!("sh '{0}/compiler' '{0}/calls'", folder.display()));
+    command.env("CXX", format!("sh '{}/compiler'", folder.display()));
     command.env("HIPKERN_CACHE_DIR", "cache").envs(variables.iter().copied());
     let start = Instant::now();
     let mut succeeded = 0;
@@ -43,8 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let temporary = tempfile::tempdir()?;
     let folder = temporary.path();
-    let script = "calls=$1; shift\n\
-                  case \"$*\" in *unit.cpp*) echo >> \"$calls\"; sleep 1;; esac\n\
+    let script = "case \"$*\" in *unit.cpp*) echo >> \"${0%/*}/calls\"; sleep 1;; esac\n\
                   [ -z \"$REFUSE\" ] || { echo 'error: refused' >&2; exit 1; }\n\
                   exec c++ \"$@\"\n";
     fs::write(folder.join("compiler"), script)?;

@@ -168,9 +168,9 @@ fn waiters_never_take_turns() -> Outcome {
                 |file: fs::DirEntry| fs::read_link(file.path()).is_ok_and(|to| to.extension() == Some("lock".as_ref()));
             eventually(|| fs::read_dir(format!("/proc/{}/fd", waiter.id())).unwrap().flatten().any(is_lock));
         }
-        fs::write(cache.path().join("go"), "")?;
+        fs::write(cache.path().join("go"), "").unwrap();
         for rank in waiters.into_iter().chain([first]) {
-            assert_eq!(rank.wait_with_output()?.status.success(), succeeds);
+            assert_eq!(rank.wait_with_output().unwrap().status.success(), succeeds);
         }
         assert!(cache.path().join("started2").exists() && !cache.path().join("alone").exists());
     }

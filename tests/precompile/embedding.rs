@@ -97,7 +97,7 @@ pub fn tiles_take_any_strides(project: &Project) -> Outcome {
 pub fn add_own_instances(project: &Project) {
     let programs = r#"
         fn program() -> hipkern::Program {
-            let source = "__constant__ int v; __global__ void a(int* x) { x[0] = v; } __global__ void b() {}";
+            let source = "__constant__ int v; __global__ void a(int* x) { x[0] = v; } __global__ void other() {}";
             hipkern::Program::generated("made.hip", 1, || source.into()).kernel::<(*mut i32,)>("a")
         }
         fn assembly() -> hipkern::Program {
@@ -106,7 +106,7 @@ pub fn add_own_instances(project: &Project) {
     let build = r#"fn main() {
         let [listed, own] = [eager::kernels::eager::kernel::<1>(), eager::kernels::eager::kernel::<7>()];
         let kernels = hipkern::build::Precompile::new().kernel(listed).kernel(own).kernel(own);
-        kernels.program(&program()).program(&program().kernel::<()>("b")).program(&assembly()).required().run()
+        kernels.program(&program()).program(&program().kernel::<()>("other")).program(&assembly()).required().run()
     }"#;
     let main = r#"hipkern::embed!();
     fn main() -> hipkern::Result<()> {

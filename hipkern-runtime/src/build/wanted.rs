@@ -1,7 +1,5 @@
 //! The kernels and programs to embed, and what each asks for on a target.
 
-use std::collections::HashSet;
-
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::kernel::{Kernel, kernels};
 use crate::program::{Language, Program};
@@ -9,7 +7,7 @@ use crate::rust::tiles::Form;
 use crate::target::{Target, Vendor};
 
 pub(super) struct Wanted {
-    /// Those that are linked and those that were named, each once.
+    /// Those that are linked and those that were named. Some may be both.
     pub kernels: Vec<Kernel>,
     named: Vec<Kernel>,
     /// With their texts, and their source ids.
@@ -26,9 +24,7 @@ pub(super) struct Asked<'a> {
 
 impl Wanted {
     pub fn new(named: &[Kernel], programs: &[Program]) -> Result<Self> {
-        let mut kernels = kernels();
-        let mut seen = HashSet::<Kernel>::from_iter(kernels.iter().copied());
-        kernels.extend(named.iter().filter(|kernel| seen.insert(**kernel)));
+        let kernels = [&kernels(), named].concat();
         let with_id = |program: &Program| {
             let program = program.with_current_text()?.into_owned();
             let source_id = program.source_id();
