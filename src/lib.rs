@@ -33,7 +33,8 @@
 //! |---|---|
 //! | write a kernel, or bind one in a file | [`hip_kernel`], [`DeviceType`](macro@DeviceType) |
 //! | write its body in Rust | [`gpu`], [`hip_device`], [`Float`], [`Int`] |
-//! | choose a device and move data | [`Device`], [`Stream`], [`Buffer`], [`PinnedBuffer`] |
+//! | choose a device and move data | [`Device`], [`Stream`], [`Buffer`], [`PinnedBuffer`], [`ManagedBuffer`] |
+//! | run as one of many ranks | [`Device::for_local_rank`], [`Stream::copy_tensor`], [`NamedRange`] |
 //! | launch and replay | [`Launch`], [`Event`], [`Graph`] |
 //! | time, profile and tune | [`Stream::bench`], [`Stream::profile`], [`tuning`] |
 //! | compile ahead of time | [`build::Precompile`], [`Kernel`], [`Device::warm_up`] |
@@ -174,6 +175,8 @@ mod manual {
     struct Speed;
     #[doc = include_str!("../docs/tiles.md")]
     struct Tiles;
+    #[doc = include_str!("../docs/clusters.md")]
+    struct Clusters;
     #[doc = include_str!("../docs/streams.md")]
     struct Streams;
 }

@@ -16,7 +16,7 @@ use crate::slow::slow_copy;
 use crate::support::{Outcome, POISON, Trial, device_tests, fails, target};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![generated_source, dropped_while_running, wrong_requests]
+    device_tests![generated_source, a_kernel_may_have_a_short_name, dropped_while_running, wrong_requests]
         .chain(device_tests![|id| !id.starts_with("cpu") => prebuilt_code])
         .chain(device_tests![|id| id.starts_with("amd") => assembly])
         .chain(device_tests![|id| id.starts_with("nvidia") => ptx_and_fat_binaries, variables_and_asserts_in_ptx, ptx_that_the_driver_refuses])
@@ -24,6 +24,21 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 
 type Add = (*const u32, *mut u32, u32);
 const ADD: &str = r#"extern "C" __global__ void add(const unsigned* x, unsigned* y, unsigned n) { y[threadIdx.x] = x[threadIdx.x] + n; }"#;
+
+fn a_kernel_may_have_a_short_name(stream: &Stream) -> Outcome {
+    let names = Vec::from_iter(('a'..='z').map(String::from));
+    let text = names.iter().map(|name| format!("__global__ void {name}(unsigned* to) {{ *to += '{name}'; }}\n"));
+    let program = names
+        .iter()
+        .fold(Program::new("letters", text.collect::<String>()), |all, name| all.kernel::<(*mut u32,)>(name));
+    let module = Module::new(stream.device(), &program)?;
+    let mut sum = stream.zeros(1)?;
+    for name in &names {
+        unsafe { module.function::<(*mut u32,)>(name)?.launch(stream.over(1).block(1), (&mut sum,))? };
+    }
+    assert_eq!(sum.to_vec()?, [('a'..='z').map(u32::from).sum::<u32>()]);
+    Ok(())
+}
 
 /// The name and the version stay the same, and the generator's text changes.
 fn generated_source(stream: &Stream) -> Outcome {

@@ -279,7 +279,7 @@ fn every_failure() -> Outcome {
     let for_other_cases: &[&str] = match fake.kind {
         Kind::Rocm5 => &["hipGetDevicePropertiesR0600", "hipModuleLaunchCooperativeKernel"],
         Kind::Rocm6 => &["hipGetDeviceProperties"],
-        Kind::Cuda => &["cuCtxGetDevice", "cuMemAlloc_v2", "cuMemFree_v2"],
+        Kind::Cuda => &["cuCtxGetDevice", "cuMemAlloc_v2"],
     };
     assert_eq!(unused, for_other_cases);
     Ok(())

@@ -69,8 +69,7 @@ fn amd_loops_are_tight(target: &Target) -> Outcome {
     let attention = attention::attention::kernel::<f16, 64, 128, 64>();
     assert_eq!(attention.resources(target)?.scratch_bytes, 0);
 
-    for kernel in [kernel, gathered::kernel(), chained::kernel::<f16, f32, 128>(), control::kernel()] {
-        eprintln!("KERNEL {}", kernel.name());
+    for kernel in [kernel, gathered::kernel(), chained::kernel::<f16, f32, 128>()] {
         barriers_part_writes_from_reads(&kernel.emit(target, Emit::Isa)?);
     }
     Ok(())
@@ -79,17 +78,6 @@ fn amd_loops_are_tight(target: &Target) -> Outcome {
 /// Both of its tensors come an element at a time, so no load stands between its barrier and its reads.
 #[hip_kernel(block = 128)]
 fn gathered(all: [usize; 2], one: Tensor<f16, 2>, other: Tensor<f16, 2>, mut c: TensorMut<f32, 2>) {
-    let both = [one, other];
-    let mut sum = Tile::<f32, 64, 64>::zero();
-    for (x, y) in gpu::pipeline((both[all[0] & 1].tiles_across::<64, 64>(0), both[all[1] & 1].tiles_down::<64, 64>(0)))
-    {
-        sum.add_product(x, y);
-    }
-    sum.store(&mut c, [0, 0]);
-}
-
-#[hip_kernel(block = 128, flags("-D__builtin_amdgcn_sched_barrier(x)=__builtin_amdgcn_sched_barrier(0x406)"))]
-unsafe fn control(all: [usize; 2], one: Tensor<f16, 2>, other: Tensor<f16, 2>, mut c: TensorMut<f32, 2>) {
     let both = [one, other];
     let mut sum = Tile::<f32, 64, 64>::zero();
     for (x, y) in gpu::pipeline((both[all[0] & 1].tiles_across::<64, 64>(0), both[all[1] & 1].tiles_down::<64, 64>(0)))

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use hipkern::gpu::{Tensor, TensorMut};
 use hipkern::prelude::*;
-use hipkern::{NamedRange, PinnedBuffer, Priority};
+use hipkern::{Buffer, NamedRange, PinnedBuffer, Priority};
 use mpi::datatype::PartitionMut;
 use mpi::point_to_point::send_receive_into;
 use mpi::topology::SimpleCommunicator;
@@ -66,7 +66,9 @@ impl Band {
     fn step(&mut self, world: &SimpleCommunicator) -> hipkern::Result<()> {
         let _step = NamedRange::new("step");
         let shape = [self.rows + 2, self.side];
-        for (stream, rows) in [(&self.edges, 1..2), (&self.edges, self.rows..self.rows + 1), (&self.interior, 2..self.rows)] {
+        for (stream, rows) in
+            [(&self.edges, 1..2), (&self.edges, self.rows..self.rows + 1), (&self.interior, 2..self.rows)]
+        {
             let old = self.old.tensor(shape)?.slice(0, rows.start - 1..rows.end + 1)?;
             diffuse(stream.over((self.side, rows.len())), old, self.next.tensor_mut(shape)?.slice(0, rows)?)?;
         }
@@ -136,7 +138,9 @@ fn on_the_host(side: usize, steps: usize) -> Vec<f32> {
     let mut plate = Vec::from_iter((0..side).flat_map(|row| first_row(row, side)));
     for _ in 0..steps {
         let at = |y: usize, x: usize| plate[y % side * side + x % side];
-        let cell = |y: usize, x: usize| warmed(at(y, x), [at(y, x + side - 1), at(y, x + 1), at(y + side - 1, x), at(y + 1, x)]);
+        let cell = |y: usize, x: usize| {
+            warmed(at(y, x), [at(y, x + side - 1), at(y, x + 1), at(y + side - 1, x), at(y + 1, x)])
+        };
         plate = (0..side * side).map(|index| cell(index / side, index % side)).collect();
     }
     plate
@@ -145,7 +149,9 @@ fn on_the_host(side: usize, steps: usize) -> Vec<f32> {
 fn run(world: &SimpleCommunicator) -> Result<(), Box<dyn Error>> {
     let (flags, numbers): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word == "--gpu-aware");
     let number = |index: usize, default: usize| {
-        numbers.get(index).map_or(Ok(default), |word| word.parse().map_err(|_| format!("`{word}` is no count of cells or steps")))
+        numbers
+            .get(index)
+            .map_or(Ok(default), |word| word.parse().map_err(|_| format!("`{word}` is no count of cells or steps")))
     };
     let side = number(0, 1001)?;
     let steps = number(1, 50)?;
@@ -192,7 +198,9 @@ fn run(world: &SimpleCommunicator) -> Result<(), Box<dyn Error>> {
     }
     let mut hasher = DefaultHasher::new();
     plate.iter().for_each(|cell| hasher.write_u32(cell.to_bits()));
-    println!("heat on {side} x {side} cells for {steps} steps in {time:.1?}, with {ranks} ranks; the first is on {device}");
+    println!(
+        "heat on {side} x {side} cells for {steps} steps in {time:.1?}, with {ranks} ranks; the first is on {device}"
+    );
     println!("the same bits as on the host: {:016x}", hasher.finish());
     Ok(())
 }

@@ -4,7 +4,7 @@
 //! epoch in which it was queued. A launch so pays for no event of its own.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::Device;
@@ -43,6 +43,8 @@ impl Drop for Point {
 #[repr(C)]
 pub(super) struct Epochs {
     current: AtomicU64,
+    /// Whether the host may want to wait for the latest work, which has no point behind it yet.
+    owes_point: AtomicBool,
     /// The work up to the end of this one is known to have ended.
     ended: AtomicU64,
     /// Those that are not known to be reached, in order.
@@ -53,7 +55,13 @@ pub(super) struct Epochs {
 
 impl Epochs {
     pub fn new(is_cut: bool) -> Self {
-        Self { current: AtomicU64::new(new_epoch()), ended: AtomicU64::new(0), points: Mutex::default(), is_cut }
+        Self {
+            current: AtomicU64::new(new_epoch()),
+            owes_point: AtomicBool::new(false),
+            ended: AtomicU64::new(0),
+            points: Mutex::default(),
+            is_cut,
+        }
     }
 
     /// It is a right stamp for all work that was queued before this call.
@@ -67,9 +75,20 @@ impl Epochs {
         if !self.is_cut {
             return 0;
         }
+        self.owes_point.store(false, Ordering::Relaxed);
         let next = new_epoch();
         self.current.fetch_max(next, Ordering::SeqCst);
         next - 1
+    }
+
+    /// Asks for a point ahead of any later work that may take long. A row of small copies so pays for none.
+    pub fn owe_point(&self) {
+        self.owes_point.store(self.is_cut, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn owes_point(&self) -> bool {
+        self.owes_point.load(Ordering::Relaxed)
     }
 
     pub fn has_ended(&self, epoch: Epoch) -> bool {

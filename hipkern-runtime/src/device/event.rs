@@ -52,6 +52,7 @@ impl Stream {
         if event.queue.device.vendor() != self.device().vendor() {
             return event.synchronize();
         }
+        self.queue.pay_point(self.handle)?;
         lock(&self.queue.watch).depend_on(event.taint.clone());
         // SAFETY: both are live, and of one vendor.
         unsafe { self.device().driver().follow_event(self.handle, event.point.event) }

@@ -136,6 +136,7 @@ impl Stream {
             }
             let others = self.queue.loans.add(region.access(mode));
             let _gates = Gates::of(access.clone());
+            self.queue.pay_point(self.handle)?;
             self.queue.stamp(ENDLESS, Some(self.handle), access.clone())?;
             self.queue.trace(access.chain(others.iter().map(OwnedAccess::get)), true);
         }

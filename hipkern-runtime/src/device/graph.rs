@@ -217,6 +217,7 @@ impl Stream {
             );
         }
         let own = executable.graph.iter().map(|own| own.whole().access(Mode::Write));
+        self.queue.pay_point(self.handle)?;
         let _ordered = self.queue.order(self.handle, uses.clone().chain(own))?;
         graph.with_variables.iter().try_for_each(|launch| launch.bring_variables(self))?;
         graph.recent.iter().for_each(|label| self.queue.note_launch(*label));

@@ -293,7 +293,7 @@ impl Launchable {
             // The CPU's executor reports to the sink too.
             let can_fail =
                 self.has_sink && (proved.is_none_or(|proved| proved.can_fail) || self.device.vendor() == Vendor::Cpu);
-            if !is_ordered || is_loose {
+            if !is_ordered || is_loose || stream.queue.epochs.owes_point() {
                 return self.launch_slowly(stream, function, geometry, args, pointers, is_loose);
             }
             let _ordered = Ordered { queue: &stream.queue, epoch, accesses: args.iter().filter_map(Arg::access) };
@@ -410,6 +410,7 @@ impl Launchable {
         stream.not_overtaking(accesses.clone())?;
         let lent = if is_loose { stream.queue.loans.all() } else { Lent::new() };
         let _gates = Gates::of(accesses.clone());
+        stream.queue.pay_point(stream.handle)?;
         let _ordered = stream.queue.order(stream.handle, accesses.clone())?;
         self.module.bring_variables(module.image, stream).map_err(|error| self.refused(stream, error))?;
 

@@ -128,11 +128,13 @@ impl Stream {
         }
         let access = std::iter::once(region.access(Mode::Read));
         let _gates = Gates::of(access.clone());
+        self.queue.pay_point(self.handle)?;
         let ordered = self.queue.order(self.handle, access)?;
         // SAFETY: the memory is managed, and was ordered, so it outlives the work.
         let start = || unsafe { self.device().driver().prefetch(region.address, region.bytes, to_host, self.handle) };
         let started = self.queue.timed(self.handle, Work::Other("prefetch", region.bytes), start);
         drop(ordered);
-        started.and_then(|()| self.queue.mark(self.handle)).map_err(|error| self.queue.blame(error))
+        self.queue.epochs.owe_point();
+        started.map_err(|error| self.queue.blame(error))
     }
 }

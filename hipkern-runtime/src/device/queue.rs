@@ -91,9 +91,14 @@ impl Queue {
         unsafe { self.epochs.record(self.device, stream, is_timed) }
     }
 
-    /// Lets the host wait for the work now on `stream`, which is this queue's, and not for what comes after.
-    pub(super) fn mark(&self, stream: Handle) -> Result<()> {
-        if self.owned { self.record(stream, false).map(drop) } else { Ok(()) }
+    /// Comes ahead of what may take long on `stream`, which is this queue's. See [`Epochs::owe_point`].
+    #[inline]
+    pub(super) fn pay_point(&self, stream: Handle) -> Result<()> {
+        if self.epochs.owes_point() {
+            self.record(stream, false).map(drop).map_err(|error| self.blame(error))
+        } else {
+            Ok(())
+        }
     }
 
     /// Makes work put on `stream`, which is this queue's, wait for the work of `other`.
@@ -103,6 +108,7 @@ impl Queue {
         if other.queue.epochs.has_ended(other.epoch) {
             return Ok(());
         }
+        self.pay_point(stream)?;
         let point = kept.map_or_else(|| other.queue.record(*other.queue.handle(), false), Ok)?;
         // SAFETY: the handles are live, and memory is only ever shared within one vendor.
         unsafe { self.device.driver().follow_event(stream, point.event) }

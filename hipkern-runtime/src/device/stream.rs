@@ -11,6 +11,9 @@ use super::{Device, Region};
 use crate::driver::Handle;
 use crate::error::{Result, bail, cold};
 
+/// A copy or a fill of no more than this takes about as long as a few events.
+const MOST_QUICK_BYTES: u64 = 256 << 10;
+
 /// A queue of work on one device. Its work runs in order, after the calls that put it there return.
 ///
 /// Buffers may be used on any streams of their device: hipkern makes each use wait for those that
@@ -106,6 +109,9 @@ impl Stream {
         }
         self.not_overtaking(accesses.clone())?;
         let _gates = Gates::of(accesses.clone());
+        if accesses.clone().any(|access| access.end - access.start > MOST_QUICK_BYTES) {
+            self.queue.pay_point(self.handle)?;
+        }
         let ordered = self.queue.order(self.handle, accesses.clone())?;
         // SAFETY: the caller's duty, and the memory was ordered, so it outlives the work.
         let run = |command: &Command| unsafe { command.run(self.device().driver(), self.handle) };
@@ -114,7 +120,7 @@ impl Stream {
         queued.map_err(|error| self.queue.blame(error))?;
         self.queue.trace(accesses.clone(), false);
         if accesses.into_iter().any(|access| access.allocation.is_open_to_host()) {
-            self.queue.mark(self.handle).map_err(|error| self.queue.blame(error))?;
+            self.queue.epochs.owe_point();
         }
         Ok(())
     }

@@ -193,8 +193,8 @@ template <auto Kernel, class... Args, bool NoThrow> struct entry<Kernel, void (*
 
 // Exports `symbol`, which runs a block of the kernel that the other arguments name.
 #define HIPKERN_CPU_ENTRY(symbol, ...)                                                                  \
-    extern "C" __attribute__((visibility("default"), flatten)) void symbol(const hipkern::cpu::block* b) { \
-        hipkern::cpu::entry<&__VA_ARGS__>::run(b);                                                      \
+    extern "C" __attribute__((visibility("default"), flatten)) void symbol(const hipkern::cpu::block* hipkern_block) { \
+        hipkern::cpu::entry<&__VA_ARGS__>::run(hipkern_block);                                                \
     }
 
 // From its address the host finds the module's variables, which are hidden.
