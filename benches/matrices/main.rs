@@ -28,6 +28,9 @@ const SAMPLES: usize = 61;
 const WEIGHT_BYTES: usize = 160 << 20;
 const TURNS: usize = 5;
 
+/// Puts one run, with the copy of the weights that has this number, on a stream.
+type Launcher<'a, T> = dyn Fn(&Stream, usize, &mut Buffer<T>) -> Result<()> + 'a;
+
 /// Rows, columns and depth, of layers of Llama 3 8B and of GPT-2's last.
 const LAYERS: [[usize; 3]; 6] = [
     [2048, 6144, 4096],
@@ -74,11 +77,7 @@ impl Contest<'_> {
     }
 
     /// Prints our speed and its ratios to the peers', and gives the first of those. `launch` takes the number of a copy.
-    fn run<T: Float>(
-        &mut self,
-        job: &Job,
-        launch: &dyn Fn(&Stream, usize, &mut Buffer<T>) -> Result<()>,
-    ) -> Result<f64> {
+    fn run<T: Float>(&mut self, job: &Job, launch: &Launcher<T>) -> Result<f64> {
         let places = Vec::from_iter((0..SAMPLES).map(|index| (index * 2_654_435_761 + job.results - 1) % job.results));
         let expected = Vec::from_iter(places.iter().map(|at| (job.expected)(*at)));
         let check = |who: &str, found: &[f64]| {

@@ -36,8 +36,8 @@ mod wire;
 pub use compile::Pending;
 pub use device::{
     Advice, AsDevicePtr, AsDevicePtrMut, Bench, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global,
-    Graph, ManagedBuffer, MemoryInfo, PinnedBuffer, PinnedRead, PinnedWrite, Priority, Profile, ProfileRow, Stream,
-    Timing, View, ViewMut,
+    Graph, ManagedBuffer, MemoryInfo, NotRegistered, PinnedBuffer, PinnedRead, PinnedWrite, Priority, Profile,
+    ProfileRow, Stream, Timing, View, ViewMut,
 };
 pub use driver::Limits;
 pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};

@@ -96,7 +96,7 @@ struct Padded {
 fn fills<T: Plain + PartialEq + std::fmt::Debug>(stream: &Stream, around: T, value: T, len: usize) -> Outcome {
     let mut expected = vec![around; len + 2];
     let mut buffer = stream.upload(&expected)?;
-    let mut pinned = stream.device().register(&mut expected.clone())?;
+    let mut pinned = stream.device().register(expected.clone())?;
     expected[1..=len].fill(value);
     stream.fill(&mut buffer.view_mut(1..=len)?, value)?;
     stream.fill(&mut pinned.view_mut(1..=len)?, value)?;

@@ -64,12 +64,12 @@ fn managed_memory_is_ordered(stream: &Stream) -> Outcome {
 
 fn a_vector_is_used_in_place(stream: &Stream) -> Outcome {
     // Two that are likely to share a page.
-    let mut values = integers(2, 37);
-    let mut results = vec![0; 37];
+    let values = integers(2, 37);
+    let results = vec![0; 37];
     let start = results.as_ptr();
-    let mut from = stream.device().register(&mut values)?;
-    let mut to = stream.device().register(&mut results)?;
-    assert!(results.is_empty() && to.read()?.as_ptr() == start);
+    let mut from = stream.device().register(values)?;
+    let mut to = stream.device().register(results)?;
+    assert_eq!(to.read()?.as_ptr(), start);
     let graph = stream.capture(|stream| stream.fill(&mut to, 3))?;
     unsafe { slow_copy(stream, &from, &mut to)? };
     from.write()?.fill(0);
@@ -77,7 +77,7 @@ fn a_vector_is_used_in_place(stream: &Stream) -> Outcome {
     assert_eq!((results.as_ptr(), &results), (start, &integers(2, 37)));
     fails(stream.replay(&graph), InvalidLaunch, &["no longer registered"]);
 
-    assert_eq!(stream.device().register(&mut Vec::<u8>::new())?.into_vec()?, [0u8; 0]);
+    assert_eq!(stream.device().register(Vec::<u8>::new())?.into_vec()?, [0u8; 0]);
     assert_eq!(stream.device().pinned::<u8>(2)?.into_vec()?, [0; 2]);
     Ok(())
 }

@@ -100,6 +100,8 @@ fn no_error_stays() -> Outcome {
     let stream = fake.device(0)?.stream()?;
     fake.calls(Some(1));
     assert!(stream.synchronize().is_err());
+    fake.calls(Some(1));
+    assert_eq!(stream.device().register(vec![1, 2]).unwrap_err().data, [1, 2]);
     fails(stream.zeros::<u8>(1 << 31), ErrorKind::OutOfMemory, &["out of memory"]);
     assert_eq!(fake.last_error(), 0);
     Ok(())

@@ -79,7 +79,8 @@ fn ranges_reach_both_profilers() -> Outcome {
             .status()?
             .success()
     );
-    let heard = Child::new("ranges").env("ROCM_PATH", folder.path()).env("NVTX_INJECTION64_PATH", &library).run();
+    let child = Child::new("ranges").env("ROCM_PATH", folder.path()).env("LD_LIBRARY_PATH", folder.path().join("lib"));
+    let heard = child.env("NVTX_INJECTION64_PATH", "libroctx64.so.4").run();
     says(&heard, &["roctx(step nvtx(step roctx(50%s  é nvtx(50%s  é roctx) nvtx) roctx) nvtx) "]);
     assert_eq!(Child::new("ranges").env("ROCM_PATH", "/no/rocm").env("NVTX_INJECTION64_PATH", "/no/tool").run(), "");
     Ok(())

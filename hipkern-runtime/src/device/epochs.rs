@@ -40,28 +40,27 @@ impl Drop for Point {
     }
 }
 
-#[repr(C)]
+/// It is small, since it lies among what every launch reads.
 pub(super) struct Epochs {
     current: AtomicU64,
     /// Whether the host may want to wait for the latest work, which has no point behind it yet.
     owes_point: AtomicBool,
-    /// The work up to the end of this one is known to have ended.
+    /// A borrowed stream stays in one epoch, since its owner may capture our work and run it again unseen.
+    is_cut: bool,
+    past: Box<Past>,
+}
+
+#[derive(Default)]
+struct Past {
+    /// The work up to the end of this epoch is known to have ended.
     ended: AtomicU64,
     /// Those that are not known to be reached, in order.
     points: Mutex<VecDeque<Arc<Point>>>,
-    /// A borrowed stream stays in one epoch, since its owner may capture our work and run it again unseen.
-    is_cut: bool,
 }
 
 impl Epochs {
     pub fn new(is_cut: bool) -> Self {
-        Self {
-            current: AtomicU64::new(new_epoch()),
-            owes_point: AtomicBool::new(false),
-            ended: AtomicU64::new(0),
-            points: Mutex::default(),
-            is_cut,
-        }
+        Self { current: AtomicU64::new(new_epoch()), owes_point: AtomicBool::new(false), is_cut, past: Box::default() }
     }
 
     /// It is a right stamp for all work that was queued before this call.
@@ -92,18 +91,18 @@ impl Epochs {
     }
 
     pub fn has_ended(&self, epoch: Epoch) -> bool {
-        epoch <= self.ended.load(Ordering::Acquire)
+        epoch <= self.past.ended.load(Ordering::Acquire)
     }
 
     /// Says that the work up to the end of `last` has ended.
     pub fn end(&self, last: Epoch) {
-        self.ended.fetch_max(last, Ordering::AcqRel);
-        lock(&self.points).retain(|point| point.last > last);
+        self.past.ended.fetch_max(last, Ordering::AcqRel);
+        lock(&self.past.points).retain(|point| point.last > last);
     }
 
     /// The earliest point that is kept behind the work of `epoch`.
     pub fn point_after(&self, epoch: Epoch) -> Option<Arc<Point>> {
-        lock(&self.points).iter().find(|point| point.last >= epoch).cloned()
+        lock(&self.past.points).iter().find(|point| point.last >= epoch).cloned()
     }
 
     /// A point behind the work now on `stream`.
@@ -112,7 +111,7 @@ impl Epochs {
     ///
     /// `stream` is the live stream of `device` whose epochs these are.
     pub unsafe fn record(&self, device: Device, stream: Handle, is_timed: bool) -> Result<Arc<Point>> {
-        let mut points = lock(&self.points);
+        let mut points = lock(&self.past.points);
         let last = self.cut();
         // SAFETY: the caller's duty.
         let event = unsafe { device.driver().record_event(stream, is_timed)? };
@@ -123,7 +122,7 @@ impl Epochs {
             // SAFETY: the event is live.
             && unsafe { device.driver().event_is_done(oldest.event) }.unwrap_or(false)
         {
-            self.ended.fetch_max(oldest.last, Ordering::AcqRel);
+            self.past.ended.fetch_max(oldest.last, Ordering::AcqRel);
         }
         Ok(point)
     }

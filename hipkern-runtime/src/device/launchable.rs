@@ -32,6 +32,9 @@ use crate::target::Vendor;
 /// The most parameters of a kernel. The macro has the same number.
 const MOST_PARAMS: usize = 128;
 
+/// Each may have a length, and there may be a sink.
+const MOST_SLOTS: usize = 2 * MOST_PARAMS + 1;
+
 /// NVIDIA's compiler refuses more than 32 KiB of arguments.
 const MOST_MAPS: usize = (32 << 10) / size_of::<TensorMap>();
 
@@ -63,13 +66,13 @@ pub(crate) struct Launchable {
     has_addresses: bool,
     /// Set once it may use more shared memory than kernels have by default. The second is for its proved form.
     has_more_shared: [AtomicBool; 2],
-    proved: Option<Proved>,
     /// Those of a kernel that has a form for each way in which its tensors can lie.
     feeds: Option<Box<Feeds>>,
     /// Whether a length follows each Rust parameter.
     has_length: Box<[bool]>,
     /// The size of each C++ parameter.
     sizes: Arc<[usize]>,
+    proved: Option<Proved>,
     pub module: Arc<Loaded>,
     pub name: String,
     /// Why not, for some of those each.
@@ -227,7 +230,7 @@ impl Launchable {
         unsafe {
             match self.feeds.as_ref().filter(|_| geometry.is_some()) {
                 Some(feeds) => self.launch_fed(feeds, stream, geometry, args),
-                None => self.launch_with(stream, geometry, args, &[]),
+                None => self.launch_with::<MOST_SLOTS>(stream, geometry, args, &[]),
             }
         }
     }
@@ -242,21 +245,21 @@ impl Launchable {
             maps.push(feeds::describe(&self.device, map, args).map_err(|error| self.refused(stream, error))?);
         }
         // SAFETY: the caller's duties.
-        unsafe { self.launch_with(stream, geometry, args, &maps) }
+        unsafe { self.launch_with::<{ MOST_SLOTS + MOST_MAPS }>(stream, geometry, args, &maps) }
     }
 
     /// # Safety
     ///
-    /// As for [`Self::launch`], with the `maps` of its feeds.
+    /// As for [`Self::launch`], with the `maps` of its feeds. `SLOTS` is enough for its C++ parameters.
     #[inline(always)]
-    unsafe fn launch_with(
+    unsafe fn launch_with<const SLOTS: usize>(
         &self,
         stream: &Stream,
         geometry: Option<&Geometry>,
         args: &[Arg],
         maps: &[TensorMap],
     ) -> Result<()> {
-        let mut pointers = [MaybeUninit::<*const c_void>::uninit(); 2 * MOST_PARAMS + MOST_MAPS + 1];
+        let mut pointers = [MaybeUninit::<*const c_void>::uninit(); SLOTS];
         let mut count = 0;
         let mut push = |pointer: *const c_void| {
             pointers[count].write(pointer);

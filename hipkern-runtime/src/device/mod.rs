@@ -49,6 +49,7 @@ pub use graph::Graph;
 pub use managed::{Advice, ManagedBuffer};
 pub use pinned::{PinnedBuffer, PinnedRead, PinnedWrite};
 pub use profile::{Profile, ProfileRow};
+pub use registered::NotRegistered;
 pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut};
 pub use stream::{Priority, Stream};
 

@@ -1,7 +1,7 @@
 //! The part of a stream that buffers keep alive, so that they can wait for it later.
 
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use super::access::{Access, Mode};
@@ -17,15 +17,15 @@ use crate::sync::lock;
 use crate::target::Vendor;
 
 /// What a launch reads comes first.
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Queue {
     pub device: Device,
     /// The device's.
     pub(super) runtime: &'static Runtime,
-    launches: AtomicUsize,
+    pub(super) epochs: Epochs,
+    launches: AtomicU32,
     /// The labels of the last kernels launched, in a ring. Racing launches may lose one.
     recent: [AtomicU32; 8],
-    pub(super) epochs: Epochs,
     pub(super) watch: Mutex<Watch>,
     pub(super) loans: Loans,
     /// It changes only when a borrowed stream is given back.
@@ -63,7 +63,7 @@ impl Queue {
         Arc::new(Self {
             device,
             runtime: device.0.runtime,
-            launches: AtomicUsize::new(0),
+            launches: AtomicU32::new(0),
             recent: Default::default(),
             epochs: Epochs::new(owned),
             watch: Mutex::default(),
@@ -288,14 +288,14 @@ impl Queue {
     #[inline]
     pub fn note_launch(&self, label: u32) {
         let count = self.launches.load(Ordering::Relaxed);
-        self.recent[count % self.recent.len()].store(label, Ordering::Relaxed);
+        self.recent[count as usize % self.recent.len()].store(label, Ordering::Relaxed);
         self.launches.store(count.wrapping_add(1), Ordering::Relaxed);
     }
 
     /// Adds the recent kernels to a driver's error. A GPU reports a fault late, and not whose it is.
     #[cold]
     pub fn blame(&self, error: Error) -> Error {
-        let count = self.launches.load(Ordering::Relaxed);
+        let count = self.launches.load(Ordering::Relaxed) as usize;
         let labels = (count.saturating_sub(self.recent.len())..count)
             .map(|at| self.recent[at % self.recent.len()].load(Ordering::Relaxed));
         let mut names: Vec<_> = labels.map(|label| format!("`{}`", self.device.0.labels.name(label))).collect();

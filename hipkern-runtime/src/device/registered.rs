@@ -1,5 +1,6 @@
 //! The host's own memory, opened to a device where it lies.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -8,6 +9,35 @@ use super::{Buffer, Device, PinnedBuffer, ViewMut, transfer};
 use crate::error::{Error, Result};
 use crate::sync::lock;
 use crate::types::Plain;
+
+/// The error of [`Device::register`]. `?` makes an [`Error`] of it.
+#[non_exhaustive]
+pub struct NotRegistered<T> {
+    /// Why not.
+    pub error: Error,
+    /// The vector, as it was.
+    pub data: Vec<T>,
+}
+
+impl<T> From<NotRegistered<T>> for Error {
+    fn from(refusal: NotRegistered<T>) -> Self {
+        refusal.error
+    }
+}
+
+impl<T> fmt::Debug for NotRegistered<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.error, f)
+    }
+}
+
+impl<T> fmt::Display for NotRegistered<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.error, f)
+    }
+}
+
+impl<T> std::error::Error for NotRegistered<T> {}
 
 /// Takes registered memory back, even when a panic unwinds.
 struct Scope<T>(PinnedBuffer<T>);
@@ -33,25 +63,30 @@ impl Device {
         let start = data.as_mut_ptr() as u64;
         // SAFETY: the caller's duties.
         let address = unsafe { self.driver().register(start, bytes) }
-            .map_err(|error| error.reword(|why| format!("cannot register {bytes} bytes of host memory: {why}")))?;
+            .map_err(|error| error.reword(|why| format!("cannot register {bytes} bytes of host memory: {why}; it must not be pinned already, nor be over `ulimit -l`")))?;
         let allocation = Allocation::new(*self, Kind::Registered(start), address, bytes, None);
         Ok(PinnedBuffer(Buffer { allocation, element: PhantomData }))
     }
 
-    /// Makes a pinned buffer of the elements of `data` where they lie, and leaves `data` empty.
-    /// [`PinnedBuffer::into_vec`] gives them back. Locking pages is slow, so do it once.
+    /// Makes a pinned buffer of the elements of `data` where they lie. [`PinnedBuffer::into_vec`] gives them back.
+    /// Locking pages is slow, so do it once.
     ///
     /// # Errors
     ///
-    /// If the driver cannot lock them. `data` is then unchanged.
-    pub fn register<T: Plain>(&self, data: &mut Vec<T>) -> Result<PinnedBuffer<T>> {
+    /// If the driver cannot lock them. The error has the vector.
+    pub fn register<T: Plain>(&self, mut data: Vec<T>) -> Result<PinnedBuffer<T>, NotRegistered<T>> {
         // SAFETY: the allocation takes the vector, whose elements do not move with it.
-        let buffer = unsafe { self.open_up(data)? };
-        *lock(&buffer.0.allocation.owner) = Some(Box::new(std::mem::take(data)));
-        Ok(buffer)
+        match unsafe { self.open_up(&mut data) } {
+            Ok(buffer) => {
+                *lock(&buffer.0.allocation.owner) = Some(Box::new(data));
+                Ok(buffer)
+            }
+            Err(error) => Err(NotRegistered { error, data }),
+        }
     }
 
     /// Lets copies and kernels use `data` where it lies while `work` runs, and then waits for them.
+    /// A GPU's driver then waits for all other work too, so call it around a whole solve and not in each step.
     ///
     /// ```
     /// # use hipkern_runtime::Device;
@@ -86,7 +121,8 @@ impl<T: Plain> PinnedBuffer<T> {
     ///
     /// # Errors
     ///
-    /// As [`to_vec`](Self::to_vec).
+    /// As [`to_vec`](Self::to_vec). To keep what a failed kernel left, take a [`read`](Self::read)'s error and call
+    /// [`write`](Self::write) first.
     pub fn into_vec(self) -> Result<Vec<T>> {
         let allocation: &Arc<Allocation> = &self.0.allocation;
         if !matches!(allocation.kind, Kind::Registered(_)) {

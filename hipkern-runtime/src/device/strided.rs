@@ -106,7 +106,7 @@ impl Stream {
         if from.shape() != shape {
             bail!(
                 InvalidInput,
-                "the source has the shape {:?} and the destination {shape:?}; slice one to fit",
+                "the source has the shape {:?} and the destination {shape:?}; make both with the same shape",
                 from.shape()
             );
         }

@@ -58,6 +58,8 @@ fn family(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<Arc<Fam
 /// Code for `kernel` from the executable or the bundle, if there is some that will do.
 pub(super) fn deployed(kernel: Kernel, plan: &Plan, target: &Target) -> Result<Option<CodeObject>> {
     let settings = Settings::shared()?;
+    // A bundle that cannot be read stops the first kernel, and not one hours into a job.
+    Bundle::of(&settings)?;
     let found = embedded::find(&plan.source_id, &plan.program.entries, target);
     let code = match found.filter(|code| embedded::changed_header(&code.dependencies).is_none()) {
         Some(code) => Some(code.clone()),
@@ -135,6 +137,8 @@ fn not_embedded(kernel: Kernel, plan: &Plan, target: &Target) -> String {
     let found = embedded::find(&plan.source_id, &plan.program.entries, target);
     if let Some(header) = found.and_then(|code| embedded::changed_header(&code.dependencies)) {
         format!("the embedded code of `{name}` is older than {header} (build the program again)")
+    } else if Settings::shared().is_ok_and(|settings| settings.check) {
+        format!("the checked form of `{name}` is never embedded")
     } else if targets.is_empty() {
         format!("`{name}` is not embedded, nor is any other kernel (`Precompile` in build.rs embeds them)")
     } else if !targets.iter().any(|other| other.runs_on(target)) {

@@ -216,7 +216,9 @@ impl Kernel {
         if settings.check && (target.vendor() == Vendor::Cpu || build.plan.convention == Convention::Spans) {
             let plan = build.plan.checked();
             let code = family::compiled(*self, &plan, target).map_err(|error| match error.kind() {
-                ErrorKind::NoCompiler => error.reword(|why| format!("{why}. HIPKERN_CHECK=1 cannot use embedded code")),
+                ErrorKind::NoCompiler => {
+                    error.reword(|why| format!("HIPKERN_CHECK=1 cannot use embedded code, so unset it. {why}"))
+                }
                 _ => error,
             })?;
             return self.load_code(&plan, code, device);

@@ -66,7 +66,8 @@ pub(super) fn attach() -> Option<Listener> {
     type Start = unsafe extern "C" fn(extern "C" fn(u32) -> *const c_void) -> c_int;
     type Push = unsafe extern "C" fn(*const c_char) -> c_int;
     type Pop = unsafe extern "C" fn() -> c_int;
-    let path = locate::env_path("NVTX_INJECTION64_PATH")?;
+    // ncu gives a bare name, for the loader to find.
+    let path = std::path::PathBuf::from(std::env::var_os("NVTX_INJECTION64_PATH").filter(|path| !path.is_empty())?);
     let function = |at: usize| SLOTS[0][at].load(Ordering::Acquire);
     // SAFETY: it is a profiler's library. The types are those of NVTX's headers, and a slot that it left is `None`.
     unsafe {

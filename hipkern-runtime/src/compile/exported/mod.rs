@@ -96,7 +96,9 @@ impl Bundle {
         } else if fitting.is_empty() && !labels.is_empty() {
             let targets = BTreeSet::from_iter(labels.iter().map(|label| label.target.to_string()));
             format!("has it only for {}", Vec::from_iter(targets).join(", "))
-        } else if !self.index.records.is_empty() && self.index.records.iter().all(is_of_other_version) {
+        } else if !self.index.records.iter().any(|record| record.label.target.runs_on(device)) {
+            format!("has no code at all for {device}")
+        } else if self.index.records.iter().all(is_of_other_version) {
             format!("is of hipkern {}, and this program of {LIBRARY_ID}", self.index.records[0].label.library)
         } else {
             "has no code for this source, with these options and arguments".to_owned()
