@@ -61,7 +61,10 @@ impl Survey {
             let given = Shape::of(&kernel.variables[result].ty);
             let taken = arguments.first().and_then(|first| Shape::of(&first.ty));
             given.iter().try_for_each(|shape| shape.check(at))?;
-            self.tiles.extend(given);
+            // A pipeline's tiles stay in shared memory, so the grid of waves does not change their cost.
+            let is_turned_there = builtin.name == names::TRANSPOSE && origins.held(&arguments[0]).is_some();
+            let is_there = is_turned_there || [names::HELD, names::TILES_OF].contains(&builtin.name);
+            self.tiles.extend(given.filter(|_| !is_there));
             match builtin.name {
                 names::OPEN if is_piped => {
                     return Err(

@@ -1,0 +1,139 @@
+//! Counts elements into bins.
+
+use hipkern::prelude::*;
+use hipkern::{DeviceSlice, DeviceSliceMut, Result};
+
+use crate::THREADS;
+
+/// A thread takes so many elements at a time. More are slower.
+const EACH: usize = 16;
+const TILE: usize = THREADS * EACH;
+
+/// With no more bins than this, each block counts in its shared memory first.
+const MOST_SHARED_BINS: usize = 8192;
+/// So many blocks for each multiprocessor.
+const BLOCKS: usize = 8;
+/// A block's counts have 32 bits.
+const MOST_IN_A_RUN: usize = 1 << 31;
+
+/// Says into which bin an element falls. Mark its `impl` with `#[hip_device]`.
+#[hip_device]
+pub trait Binning<T: Plain>: DeviceType {
+    /// The bin of `element`, among so many `bins`. Any greater number leaves it out.
+    fn bin(&self, element: T, bins: u32) -> u32;
+}
+
+/// Bins of one width, from `low` up to `high` and without it. Elements outside, and NaNs, are left out.
+///
+/// A float that is within rounding of the edge between two bins may count for either.
+#[derive(Clone, Copy, Debug, DeviceType)]
+#[repr(C)]
+pub struct Even<T> {
+    /// The start of the first bin.
+    pub low: T,
+    /// The end of the last.
+    pub high: T,
+}
+
+macro_rules! floats {
+    ($($ty:ty)*) => {$(
+        #[hip_device]
+        impl Binning<$ty> for Even<$ty> {
+            fn bin(&self, element: $ty, bins: u32) -> u32 {
+                // Halves, so that no difference is infinite.
+                let scale = bins as $ty / (0.5 * self.high - 0.5 * self.low);
+                let bin = (((0.5 * element - 0.5 * self.low) * scale) as u32).min(bins.wrapping_sub(1));
+                if self.low <= element && element < self.high { bin } else { u32::MAX }
+            }
+        }
+    )*};
+}
+floats!(f32 f64);
+
+macro_rules! integers {
+    ($($ty:ty)*) => {$(
+        /// Its bounds are wider, so that they can take in every value.
+        #[hip_device]
+        impl Binning<$ty> for Even<i64> {
+            fn bin(&self, element: $ty, bins: u32) -> u32 {
+                let width = self.high.wrapping_sub(self.low) as u64;
+                let offset = (element as i64).wrapping_sub(self.low) as u64;
+                if (element as i64) < self.low || element as i64 >= self.high {
+                    u32::MAX
+                } else if width == bins as u64 {
+                    offset as u32
+                } else if width >> 32 == 0 {
+                    (offset * bins as u64 / width) as u32
+                } else {
+                    (offset as u128 * bins as u128 / width as u128) as u32
+                }
+            }
+        }
+    )*};
+}
+integers!(u8 u16 u32 i8 i16 i32 i64);
+
+#[hip_kernel(block = THREADS)]
+fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(
+    input: &[T],
+    each: usize,
+    binning: B,
+    counts: &mut [u64],
+) {
+    let shared = gpu::dynamic_shared::<u32>();
+    let block = gpu::block_idx().x;
+    let end = input.len().min((block + 1) * each);
+    for start in (block * each..end).step_by(TILE) {
+        let tile = &input[start..end.min(start + TILE)];
+        let bins = if IS_SHARED { shared.len().min(counts.len()) } else { counts.len() } as u32;
+        let mut count = |element: T| {
+            let bin = Binning::bin(&binning, element, bins);
+            if bin < bins && IS_SHARED {
+                gpu::atomic_add(&mut shared[bin as usize], 1);
+            } else if bin < bins {
+                gpu::atomic_add(&mut counts[bin as usize], 1);
+            }
+        };
+        if tile.len() == TILE {
+            gpu::block_load::<EACH, T>(tile, tile[0]).into_iter().for_each(count);
+        } else {
+            tile.iter().skip(gpu::thread_rank()).step_by(THREADS).for_each(|element| count(*element));
+        }
+    }
+    gpu::barrier();
+    for bin in (gpu::thread_rank()..shared.len().min(counts.len())).step_by(THREADS) {
+        if shared[bin] > 0 {
+            gpu::atomic_add(&mut counts[bin], shared[bin] as u64);
+        }
+    }
+}
+
+/// Sets each of `counts`, of which there are fewer than 2³², to the number of elements in that bin.
+///
+/// ```
+/// # use hipkern::prelude::*;
+/// use hipkern_algorithms::{Even, histogram};
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut counts = stream.zeros(2)?;
+/// histogram(&stream, &stream.upload(&[0.1f32, 0.7, 0.9, 1.0])?, Even { low: 0.0, high: 1.0 }, &mut counts)?;
+/// assert_eq!(counts.to_vec()?, [1, 2]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+pub fn histogram<T: Plain, B: Binning<T>>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    binning: B,
+    counts: &mut impl DeviceSliceMut<u64>,
+) -> Result<()> {
+    let bins = counts.len();
+    crate::has_length("counts", bins, bins.min(u32::MAX as usize))?;
+    stream.fill(counts, 0)?;
+    let wanted = BLOCKS * stream.device().limits().multiprocessors as usize;
+    let each = input.len().div_ceil(wanted).clamp(1, MOST_IN_A_RUN).next_multiple_of(TILE);
+    let launch = stream.grid(input.len().div_ceil(each));
+    match bins <= MOST_SHARED_BINS {
+        true => count_runs::<T, B, true>(launch.shared(bins * size_of::<u32>()), input, each, binning, counts),
+        false => count_runs::<T, B, false>(launch, input, each, binning, counts),
+    }
+}

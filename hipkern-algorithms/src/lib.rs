@@ -1,0 +1,65 @@
+//! Common algorithms for [hipkern], on AMD, NVIDIA and the CPU. All kernels are safe Rust.
+//!
+//! ```
+//! use hipkern::prelude::*;
+//!
+//! let stream = Device::best()?.stream()?;
+//! let mut keys = stream.upload(&[3u32, 1, 2])?;
+//! let mut offsets = stream.zeros(3)?;
+//! hipkern_algorithms::sort(&stream, &mut keys)?;
+//! hipkern_algorithms::exclusive_sum(&stream, &keys, &mut offsets)?;
+//! assert_eq!(offsets.to_vec()?, [0, 1, 3]);
+//! # Ok::<(), hipkern::Error>(())
+//! ```
+//!
+//! Each function takes buffers or views of any length, queues its work, and returns. So results stay on the device, and
+//! all can be captured in a graph. The order of a float's operations depends only on the length and the kind of device,
+//! so every run gives the same bits. Each takes some memory from the stream's pool.
+//!
+//! # Errors
+//!
+//! All fail as a launch does, and if lengths that must agree do not.
+
+mod histogram;
+mod matmul;
+mod operation;
+mod prefix;
+pub mod random;
+mod reduce;
+mod scan;
+mod select;
+mod sort;
+
+use hipkern::{Error, ErrorKind, Result};
+pub use histogram::{Binning, Even, histogram};
+pub use matmul::matmul;
+pub use operation::{Max, Min, Operation, Sum};
+pub use reduce::{arg_max, arg_min, reduce, sum};
+pub use scan::{exclusive_scan, exclusive_sum, inclusive_scan, inclusive_sum};
+pub use select::{Test, select};
+pub use sort::{Key, sort, sort_by_key};
+
+/// The threads of a block.
+const THREADS: usize = 256;
+/// A thread takes so many neighbours at a time, as `gpu::block_load` does, and has so many turns.
+const NEIGHBOURS: usize = 4;
+const TURNS: usize = 8;
+const EACH: usize = NEIGHBOURS * TURNS;
+/// The elements that a block has at a time.
+const TILE: usize = THREADS * EACH;
+
+/// Refuses an argument `name` that has not `wanted` elements.
+fn has_length(name: &str, found: usize, wanted: usize) -> Result<()> {
+    if found == wanted {
+        return Ok(());
+    }
+    let message = format!("`{name}` has {found} elements, and needs {wanted}; take a view of that length");
+    Err(Error::new(ErrorKind::InvalidInput, message))
+}
+
+/// The blocks for `len` elements, and how many whole tiles' worth each takes. It is the same on every device.
+fn runs(len: usize) -> (usize, usize) {
+    const MOST_BLOCKS: usize = 4096;
+    let each = len.div_ceil(TILE * MOST_BLOCKS).max(1) * TILE;
+    (len.div_ceil(each), each)
+}

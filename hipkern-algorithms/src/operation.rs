@@ -1,0 +1,84 @@
+//! What reductions and scans combine elements with.
+
+use hipkern::prelude::*;
+
+use crate::{EACH, NEIGHBOURS, TURNS};
+
+/// An associative operation. Mark its type and its `impl` with `#[hip_device]`.
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern_algorithms::{Operation, reduce};
+///
+/// #[hip_device]
+/// #[derive(Clone, Copy)]
+/// struct Xor;
+///
+/// #[hip_device]
+/// impl Operation<u32> for Xor {
+///     fn combine(a: u32, b: u32) -> u32 {
+///         a ^ b
+///     }
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut result = stream.zeros(1)?;
+/// reduce(&stream, &stream.upload(&[1, 3, 4])?, 0, Xor, &mut result)?;
+/// assert_eq!(result.to_vec()?, [6]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+#[hip_device]
+pub trait Operation<T: Plain>: gpu::Shuffled {
+    /// Whether its operands may change places, which makes a reduction quicker.
+    const COMMUTES: bool = false;
+
+    /// `earlier` stands for elements that lie ahead of those of `later`.
+    fn combine(earlier: T, later: T) -> T;
+}
+
+/// Addition. Integers wrap. Its identity is 0.
+#[hip_device]
+#[derive(Clone, Copy, Debug)]
+pub struct Sum;
+
+/// The lesser, where a number wins over a NaN. Its identity is the type's greatest value, or infinity.
+#[hip_device]
+#[derive(Clone, Copy, Debug)]
+pub struct Min;
+
+/// The greater, likewise.
+#[hip_device]
+#[derive(Clone, Copy, Debug)]
+pub struct Max;
+
+macro_rules! operations {
+    ($($operation:ident: $($ty:ty)* => |$a:ident, $b:ident| $result:expr;)*) => {$($(
+        #[hip_device]
+        impl Operation<$ty> for $operation {
+            const COMMUTES: bool = true;
+
+            fn combine($a: $ty, $b: $ty) -> $ty {
+                $result
+            }
+        }
+    )*)*};
+}
+operations! {
+    Sum: u8 u16 u32 u64 usize i8 i16 i32 i64 isize => |a, b| a.wrapping_add(b);
+    Sum: f16 bf16 f32 f64 => |a, b| a + b;
+    Min: u8 u16 u32 u64 usize i8 i16 i32 i64 isize f16 bf16 f32 f64 => |a, b| a.min(b);
+    Max: u8 u16 u32 u64 usize i8 i16 i32 i64 isize f16 bf16 f32 f64 => |a, b| a.max(b);
+}
+
+/// The result over the neighbours of each of a thread's turns.
+#[hip_device]
+pub(crate) fn of_turns<T: Plain, O: Operation<T>>(own: [T; EACH]) -> [T; TURNS] {
+    std::array::from_fn(|turn| {
+        (1..NEIGHBOURS).fold(own[turn * NEIGHBOURS], |all, next| O::combine(all, own[turn * NEIGHBOURS + next]))
+    })
+}
+
+#[hip_device]
+pub(crate) fn turn_by_turn<T: Plain, O: Operation<T>>(earlier: [T; TURNS], later: [T; TURNS]) -> [T; TURNS] {
+    std::array::from_fn(|turn| O::combine(earlier[turn], later[turn]))
+}

@@ -1,0 +1,101 @@
+//! Running results.
+
+use hipkern::prelude::*;
+use hipkern::{DeviceSlice, DeviceSliceMut, Result};
+
+use crate::operation::{Operation, Sum, of_turns};
+use crate::prefix::{ahead_of_tile, ticket, tree, within_tile};
+use crate::{EACH, NEIGHBOURS, THREADS, TILE, TURNS, has_length};
+
+#[hip_kernel(block = THREADS)]
+fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
+    input: &[T],
+    identity: T,
+    told: &mut [u64],
+    output: &mut [T],
+) {
+    let tile = ticket(&mut told[0]);
+    let start = tile * TILE;
+    let end = input.len().min(start + TILE);
+    let mut own: [T; EACH] = gpu::block_load(&input[start..end], identity);
+    let (ahead, total) = within_tile::<T, O>(of_turns::<T, O>(own), identity);
+    let earlier = ahead_of_tile::<T, O>(tile, total, identity, told);
+    for turn in 0..TURNS {
+        let mut all = O::combine(earlier, ahead[turn]);
+        for at in 0..NEIGHBOURS {
+            let next = O::combine(all, own[turn * NEIGHBOURS + at]);
+            own[turn * NEIGHBOURS + at] = if INCLUSIVE { next } else { all };
+            all = next;
+        }
+    }
+    gpu::block_store(&mut output[start..end], own);
+}
+
+fn scan<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    identity: T,
+    output: &mut impl DeviceSliceMut<T>,
+) -> Result<()> {
+    has_length("output", output.len(), input.len())?;
+    let tiles = input.len().div_ceil(TILE);
+    let mut told = tree::<T>(stream, tiles)?;
+    scan_tiles::<T, O, INCLUSIVE>(stream.grid(tiles), input, identity, &mut told, output)
+}
+
+/// Makes each element of `output` the result over `input` up to it and with it. `identity` must change nothing that it is combined with.
+///
+/// ```
+/// # use hipkern::prelude::*;
+/// use hipkern_algorithms::{Max, inclusive_scan};
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut records = stream.zeros(4)?;
+/// inclusive_scan(&stream, &stream.upload(&[1u32, 5, 2, 7])?, 0, Max, &mut records)?;
+/// assert_eq!(records.to_vec()?, [1, 5, 5, 7]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+pub fn inclusive_scan<T: Plain, O: Operation<T>>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    identity: T,
+    _operation: O,
+    output: &mut impl DeviceSliceMut<T>,
+) -> Result<()> {
+    scan::<T, O, true>(stream, input, identity, output)
+}
+
+/// As [`inclusive_scan`], over the elements ahead of each. So the first result is `identity`.
+pub fn exclusive_scan<T: Plain, O: Operation<T>>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    identity: T,
+    _operation: O,
+    output: &mut impl DeviceSliceMut<T>,
+) -> Result<()> {
+    scan::<T, O, false>(stream, input, identity, output)
+}
+
+/// [`inclusive_scan`] with [`Sum`].
+pub fn inclusive_sum<T: Number>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    output: &mut impl DeviceSliceMut<T>,
+) -> Result<()>
+where
+    Sum: Operation<T>,
+{
+    inclusive_scan(stream, input, T::ZERO, Sum, output)
+}
+
+/// [`exclusive_scan`] with [`Sum`]: the offsets of parts that have the sizes in `input`.
+pub fn exclusive_sum<T: Number>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    output: &mut impl DeviceSliceMut<T>,
+) -> Result<()>
+where
+    Sum: Operation<T>,
+{
+    exclusive_scan(stream, input, T::ZERO, Sum, output)
+}
