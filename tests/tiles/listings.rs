@@ -27,6 +27,14 @@ pub fn tests() -> Vec<Trial> {
     others.chain(tests!(Nvrtc: nvidia_gets_its_instructions)).chain(counted).collect()
 }
 
+fn is_write(line: &str) -> bool {
+    line.starts_with("ds_write") || line.starts_with("ds_store")
+}
+
+fn is_read(line: &str) -> bool {
+    line.starts_with("ds_read") || line.starts_with("ds_load")
+}
+
 fn is_product(line: &&str) -> bool {
     line.starts_with("v_mfma") || line.starts_with("v_wmma")
 }
@@ -64,7 +72,8 @@ fn amd_loops_are_tight(target: &Target) -> Outcome {
         !among.iter().any(|line| line.starts_with("buffer_") || line.contains("vmcnt") || line.contains("loadcnt"))
     );
     let other_arithmetic = among.iter().filter(|line| line.starts_with("v_") && !is_product(line)).count();
-    assert!(other_arithmetic <= 12, "{}", among.join("\n"));
+    // A read may need its address.
+    assert!(other_arithmetic <= among.iter().filter(|line| is_read(line)).count(), "{}", among.join("\n"));
 
     let attention = attention::attention::kernel::<f16, 64, 128, 64>();
     assert_eq!(attention.resources(target)?.scratch_bytes, 0);
@@ -72,6 +81,12 @@ fn amd_loops_are_tight(target: &Target) -> Outcome {
     for kernel in [kernel, gathered::kernel(), chained::kernel::<f16, f32, 128>()] {
         barriers_part_writes_from_reads(&kernel.emit(target, Emit::Isa)?);
     }
+    // Its three products take turns at one sheet.
+    let listing = chained::kernel::<f16, f32, 128>().emit(target, Emit::Isa)?;
+    let mut writes =
+        Vec::from_iter(listing.lines().map(str::trim).filter(|line| is_write(line) || is_read(line)).map(is_write));
+    writes.dedup();
+    assert_eq!(writes, [true, false].repeat(3));
     Ok(())
 }
 
@@ -90,13 +105,12 @@ fn gathered(all: [usize; 2], one: Tensor<f16, 2>, other: Tensor<f16, 2>, mut c: 
 /// Follows every way from each write to shared memory. It must come to a barrier before a read.
 fn barriers_part_writes_from_reads(listing: &str) {
     let lines = Vec::from_iter(listing.lines().map(str::trim));
-    let is_write = |at: &usize| lines[*at].starts_with("ds_write") || lines[*at].starts_with("ds_store");
-    let mut ahead = Vec::from_iter((0..lines.len()).filter(is_write));
+    let mut ahead = Vec::from_iter((0..lines.len()).filter(|at| is_write(lines[*at])));
     assert!(!ahead.is_empty());
     let mut seen = HashSet::new();
     while let Some(at) = ahead.pop() {
         let name = lines[at].split(' ').next().unwrap();
-        assert!(!name.starts_with("ds_read") && !name.starts_with("ds_load"), "line {at} of {listing}");
+        assert!(!is_read(name), "line {at} of {listing}");
         if !seen.insert(at) || ["s_barrier", "s_barrier_wait", "s_endpgm"].contains(&name) {
             continue;
         }

@@ -143,12 +143,11 @@ struct room {
     u32 wave;
 };
 
-// No access and no matrix instruction moves across this. To save registers, AMD's scheduler would put each read just ahead of its use.
+// Nothing moves across this. To save registers, AMD's scheduler would put each read just ahead of its use.
 RS_FN void keep_order() {
 #if defined(HIPKERN_AMD) && __clang_major__ >= 17
-    // Scalar instructions must stay too. A barrier is one, and the scheduler would take it past the reads that it guards.
-    constexpr int vector_arithmetic = 0x402;
-    __builtin_amdgcn_sched_barrier(vector_arithmetic);
+    // No other mask is safe. With one, the compiler of ROCm 6.3 moves reads of shared memory past barriers and writes.
+    __builtin_amdgcn_sched_barrier(0);
 #endif
 }
 
