@@ -175,6 +175,8 @@ mod manual {
     struct Speed;
     #[doc = include_str!("../docs/tiles.md")]
     struct Tiles;
+    #[doc = include_str!("../docs/tutorial.md")]
+    struct Tutorial;
     #[doc = include_str!("../docs/clusters.md")]
     struct Clusters;
     #[doc = include_str!("../docs/streams.md")]
