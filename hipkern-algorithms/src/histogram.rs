@@ -3,7 +3,7 @@
 use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
-use crate::THREADS;
+use crate::{THREADS, counting_runs};
 
 /// A thread takes so many elements at a time. More are slower.
 const EACH: usize = 16;
@@ -11,10 +11,6 @@ const TILE: usize = THREADS * EACH;
 
 /// With no more bins than this, each block counts in its shared memory first.
 const MOST_SHARED_BINS: usize = 8192;
-/// So many blocks for each multiprocessor.
-const BLOCKS: usize = 8;
-/// A block's counts have 32 bits.
-const MOST_IN_A_RUN: usize = 1 << 31;
 
 /// Says into which bin an element falls. Mark its `impl` with `#[hip_device]`.
 #[hip_device]
@@ -129,9 +125,8 @@ pub fn histogram<T: Plain, B: Binning<T>>(
     let bins = counts.len();
     crate::has_length("counts", bins, bins.min(u32::MAX as usize))?;
     stream.fill(counts, 0)?;
-    let wanted = BLOCKS * stream.device().limits().multiprocessors as usize;
-    let each = input.len().div_ceil(wanted).clamp(1, MOST_IN_A_RUN).next_multiple_of(TILE);
-    let launch = stream.grid(input.len().div_ceil(each));
+    let (blocks, each) = counting_runs(stream, input.len(), TILE);
+    let launch = stream.grid(blocks);
     match bins <= MOST_SHARED_BINS {
         true => count_runs::<T, B, true>(launch.shared(bins * size_of::<u32>()), input, each, binning, counts),
         false => count_runs::<T, B, false>(launch, input, each, binning, counts),

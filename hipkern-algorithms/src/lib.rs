@@ -30,7 +30,7 @@ mod scan;
 mod select;
 mod sort;
 
-use hipkern::{Error, ErrorKind, Result};
+use hipkern::{Error, ErrorKind, Result, Stream};
 pub use histogram::{Binning, Even, histogram};
 pub use matmul::matmul;
 pub use operation::{Max, Min, Operation, Sum};
@@ -61,5 +61,16 @@ fn has_length(name: &str, found: usize, wanted: usize) -> Result<()> {
 fn runs(len: usize) -> (usize, usize) {
     const MOST_BLOCKS: usize = 4096;
     let each = len.div_ceil(TILE * MOST_BLOCKS).max(1) * TILE;
+    (len.div_ceil(each), each)
+}
+
+/// As [`runs`], with this `tile`, for blocks that count in their shared memory. There are just enough to fill the device.
+fn counting_runs(stream: &Stream, len: usize, tile: usize) -> (usize, usize) {
+    /// So many blocks for each multiprocessor.
+    const BLOCKS: usize = 8;
+    /// A block's counts have 32 bits.
+    const MOST_IN_A_RUN: usize = 1 << 31;
+    let wanted = BLOCKS * stream.device().limits().multiprocessors as usize;
+    let each = len.div_ceil(wanted).clamp(1, MOST_IN_A_RUN).next_multiple_of(tile);
     (len.div_ceil(each), each)
 }

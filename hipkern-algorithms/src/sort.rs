@@ -4,7 +4,7 @@ use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::prefix::ticket;
-use crate::{THREADS, has_length};
+use crate::{THREADS, counting_runs, has_length};
 
 /// A thread takes so many elements at a time. With more, keys of 8 bytes would not fit AMD's shared memory.
 const EACH: usize = 20;
@@ -215,8 +215,6 @@ fn sort_all<K: Key, V: Plain, const HAS_VALUES: bool>(
     values: &mut impl DeviceSliceMut<V>,
 ) -> Result<()> {
     const { assert!(K::BYTES >= 1 && K::BYTES <= 8, "a key has 1 to 8 bytes") };
-    /// A block's counts have 32 bits.
-    const MOST_IN_A_RUN: usize = 1 << 31;
     let len = keys.len();
     let tiles = len.div_ceil(TILE);
     let mut counts = stream.zeros(K::BYTES)?;
@@ -226,9 +224,8 @@ fn sort_all<K: Key, V: Plain, const HAS_VALUES: bool>(
     let mut other_keys = unsafe { stream.uninit::<K>(len)? };
     // SAFETY: likewise.
     let mut other_values = unsafe { stream.uninit::<V>(DeviceSlice::len(values))? };
-    let blocks = 8 * stream.device().limits().multiprocessors as usize;
-    let each = len.div_ceil(blocks).clamp(1, MOST_IN_A_RUN).next_multiple_of(TILE);
-    count_digits(stream.grid(len.div_ceil(each)), keys, each, &mut counts)?;
+    let (blocks, each) = counting_runs(stream, len, TILE);
+    count_digits(stream.grid(blocks), keys, each, &mut counts)?;
     for pass in 0..K::BYTES as u32 {
         let launch = stream.grid(tiles);
         if pass % 2 == 0 {

@@ -1,10 +1,9 @@
 //! Unified memory, which the host and the device both use in place.
 
-use std::marker::PhantomData;
 use std::sync::atomic::Ordering;
 
 use super::access::{Gates, Mode};
-use super::allocation::{Allocation, Kind};
+use super::allocation::Kind;
 use super::profile::Work;
 use super::{Buffer, Device, DeviceSlice, PinnedRead, PinnedWrite, Region, Stream, transfer};
 use crate::error::{Result, bail};
@@ -43,22 +42,14 @@ impl Device {
         self.ready()?;
         let bytes = transfer::size_in_bytes::<T>(len)?;
         let no_room = |why: &str| format!("cannot allocate {bytes} bytes of managed memory: {why}");
-        // Both drivers promise more than there is, and the system kills the process that then touches it.
-        if bytes > HUGE && crate::driver::cpu::available_memory().is_ok_and(|(free, _)| bytes > free) {
+        if !crate::driver::cpu::host_has_room(bytes) {
             bail!(OutOfMemory, "{}", no_room("the host has not that much memory"));
         }
         let address = self.driver().allocate_managed(bytes.max(1)).map_err(|error| error.reword(|why| no_room(why)))?;
         // SAFETY: the memory is new, and has that size.
-        unsafe { (address as *mut u8).write_bytes(0, bytes) };
-        Ok(ManagedBuffer(Buffer {
-            allocation: Allocation::new(*self, Kind::Managed, address, bytes, None),
-            element: PhantomData,
-        }))
+        Ok(ManagedBuffer(unsafe { self.zeroed_by_host(Kind::Managed, address, bytes) }))
     }
 }
-
-/// So many bytes are worth a look at the host's free memory.
-const HUGE: usize = 64 << 20;
 
 impl<T: Plain> ManagedBuffer<T> {
     #[inline]

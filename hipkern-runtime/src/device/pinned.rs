@@ -33,11 +33,16 @@ impl Device {
         let address =
             address.map_err(|error| error.reword(|why| format!("cannot pin {bytes} bytes of host memory: {why}")))?;
         // SAFETY: the memory is new, and has that size.
+        Ok(PinnedBuffer(unsafe { self.zeroed_by_host(Kind::Pinned, address, bytes) }))
+    }
+
+    /// # Safety
+    ///
+    /// `address` has so many `bytes` of that `kind`, which the host can write and the result then owns.
+    pub(super) unsafe fn zeroed_by_host<T>(&self, kind: Kind, address: u64, bytes: usize) -> Buffer<T> {
+        // SAFETY: the caller's duty.
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
-        Ok(PinnedBuffer(Buffer {
-            allocation: Allocation::new(*self, Kind::Pinned, address, bytes, None),
-            element: PhantomData,
-        }))
+        Buffer { allocation: Allocation::new(*self, kind, address, bytes, None), element: PhantomData }
     }
 }
 

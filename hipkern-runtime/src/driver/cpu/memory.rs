@@ -10,16 +10,19 @@ use crate::error::{Result, error};
 const ALIGNMENT: usize = 256;
 
 /// Available and total bytes.
-pub(crate) fn available() -> Result<(usize, usize)> {
+pub(super) fn available() -> Result<(usize, usize)> {
     let text = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
     let field = |name| Some(text.split_once(name)?.1.split_whitespace().next()?.parse::<usize>().ok()? << 10);
     field("MemAvailable:").zip(field("MemTotal:")).ok_or_else(|| error!(Unsupported, "/proc/meminfo cannot be read"))
 }
 
+/// Linux promises more than it has, and kills the process that then touches it.
+pub(crate) fn host_has_room(bytes: usize) -> bool {
+    bytes < 64 << 20 || available().map_or(true, |(free, _)| bytes <= free)
+}
+
 pub(super) fn allocate(bytes: usize) -> Result<u64> {
-    // Linux promises more than it has, and kills the process that then touches it.
-    let fits = bytes < 64 << 20 || available().map_or(true, |(free, _)| bytes <= free);
-    let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok().filter(|_| fits);
+    let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok().filter(|_| host_has_room(bytes));
     // SAFETY: the size is not 0.
     let address = layout.map_or(0, |layout| unsafe { alloc::alloc(layout) } as u64);
     if address == 0 {

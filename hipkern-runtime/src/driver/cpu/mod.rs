@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use grid::{Cores, Launch};
 use library::{Entry, Library};
-pub(crate) use memory::available as available_memory;
+pub(crate) use memory::host_has_room;
 use queue::{Event, Queue};
 
 use super::{BoxCopy, Driver, Geometry, Handle, Limits, OwnedArgs, Pattern, Properties, RawFunction};
