@@ -14,7 +14,9 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         replays_are_ordered,
         errors_leave_the_stream_usable,
         pinned_memory,
-        nested
+        nested,
+        arguments_change,
+        faults_follow_changed_arguments
     ]
 }
 
@@ -100,5 +102,70 @@ fn nested(stream: &Stream) -> Outcome {
     drop((inner, x));
     stream.replay(&outer)?;
     assert_eq!(y.to_vec()?, [0.1; 600]);
+    Ok(())
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Padded {
+    factor: u8,
+    term: u32,
+}
+
+#[hip_kernel]
+fn add_at(start: usize, by: u32, x: &mut [u32]) {
+    x[start + gpu::index()] += by;
+}
+
+#[hip_kernel]
+fn scale(by: Padded, x: &mut [u32]) {
+    x[gpu::index()] = x[gpu::index()].wrapping_mul(by.factor as u32).wrapping_add(by.term);
+}
+
+/// Values, grids, buffers and the steps themselves change at random, while earlier replays are under way on two streams.
+fn arguments_change(stream: &Stream) -> Outcome {
+    let other = stream.device().stream()?;
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut expected = [integers(1, 100), integers(2, 100)];
+    let mut buffers = [stream.upload(&expected[0])?, stream.upload(&expected[1])?];
+    let mut graph = stream.capture(|stream| stream.fill(&mut buffers[0], POISON))?;
+    for round in 0..40 {
+        let start = random.usize(..50);
+        let threads = random.usize(1..50);
+        let by = random.u32(..3);
+        let side = random.usize(..2);
+        let padded = Padded { factor: random.u8(..) | 1, term: random.u32(..) };
+        let scales = round % 10 < 8;
+        stream.recapture(&mut graph, |stream| {
+            add_at(stream.grid(threads).block(1), start, by, &mut buffers[side])?;
+            add_at(stream.grid(1).block(100), 0, 1, &mut buffers[0])?;
+            if scales { scale(stream.grid(1).block(100), padded, &mut buffers[1]) } else { Ok(()) }
+        })?;
+        let failed = stream.recapture(&mut graph, |stream| stream.fill(&mut buffers[0], 0).and(stream.synchronize()));
+        fails(failed, Unsupported, &["inside a capture"]);
+        [stream, &other][random.usize(..2)].replay(&graph)?;
+        expected[side][start..][..threads].iter_mut().for_each(|x| *x = x.wrapping_add(by));
+        expected[0].iter_mut().for_each(|x| *x = x.wrapping_add(1));
+        let scaled = |x: &mut u32| *x = x.wrapping_mul(padded.factor.into()).wrapping_add(padded.term);
+        expected[1].iter_mut().filter(|_| scales).for_each(scaled);
+    }
+    assert_eq!([buffers[0].to_vec()?, buffers[1].to_vec()?], expected);
+    Ok(())
+}
+
+/// The first launch is proved, and so has no check. The changed one must have it again.
+fn faults_follow_changed_arguments(stream: &Stream) -> Outcome {
+    let mut x = stream.zeros(8)?;
+    let mut graph = stream.capture(|stream| add_at(stream.grid(1).block(4), 0, 1, &mut x.view_mut(..4)?))?;
+    for (start, is_inside) in [(0, true), (1, false), (0, true)] {
+        stream.fill(&mut x, 0)?;
+        stream.recapture(&mut graph, |stream| add_at(stream.grid(1).block(4), start, 1, &mut x.view_mut(..4)?))?;
+        stream.replay(&graph)?;
+        match x.to_vec() {
+            Ok(found) => assert!(is_inside && found == [1, 1, 1, 1, 0, 0, 0, 0], "{start}: {found:?}"),
+            Err(error) => assert!(!is_inside && error.to_string().contains("the index is 4"), "{start}: {error}"),
+        }
+        assert_eq!(x.view(4..)?.to_vec()?, [0; 4]);
+    }
     Ok(())
 }

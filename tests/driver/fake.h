@@ -97,6 +97,14 @@ int launch(H function, H stream) {
     return queue(stream, captures_launches);
 }
 
+// A stream stands for its nodes.
+int last_node(H stream, const H** nodes, size_t* count) {
+    static H last;
+    *nodes = &(last = stream);
+    *count = 1;
+    return use(stream, "stream");
+}
+
 int end_capture(H stream, H* out) {
     use(stream, "stream");
     make(out, "graph");

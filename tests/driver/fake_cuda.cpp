@@ -79,6 +79,8 @@ CALL(cuLaunchKernel, (H f, U, U, U, U, U, U, U, H s, H, H), launch_or_refuse(f, 
 CALL(cuLaunchCooperativeKernel, (H f, U, U, U, U, U, U, U, H s, H), launch(f, s))
 CALL(cuStreamBeginCapture_v2, (H s, int), use(s, "stream"))
 CALL(cuStreamEndCapture, (H s, H* out), end_capture(s, out))
+CALL(cuStreamGetCaptureInfo_v2, (H s, H, H, H, const H** nodes, size_t* count), last_node(s, nodes, count))
+CALL(cuGraphExecKernelNodeSetParams, (H graph, H, H), use(graph, "executable"))
 CALL(cuGraphGetNodes, (H graph, H*, size_t* out), use(graph, "graph"), *out = live[graph].nodes, 0)
 CALL(cuGraphInstantiateWithFlags, (H* out, H graph, size_t), use(graph, "graph"), make(out, "executable"))
 CALL(cuGraphDestroy, (H graph), destroy(graph, "graph"))

@@ -67,6 +67,8 @@ CALL(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int* out, H f, int, si
 CALL(hipModuleLaunchKernel, (H f, U, U, U, U, U, U, U, H s, H, H), launch(f, s))
 CALL(hipStreamBeginCapture, (H s, int), use(s, "stream"))
 CALL(hipStreamEndCapture, (H s, H* out), end_capture(s, out))
+CALL(hipStreamGetCaptureInfo_v2, (H s, H, H, H, const H** nodes, size_t* count), last_node(s, nodes, count))
+CALL(hipGraphExecKernelNodeSetParams, (H graph, H, H), use(graph, "executable"))
 CALL(hipGraphGetNodes, (H graph, H*, size_t* out), use(graph, "graph"), *out = live[graph].nodes, 0)
 CALL(hipGraphInstantiateWithFlags, (H* out, H graph, size_t), use(graph, "graph"), make(out, "executable"))
 CALL(hipGraphDestroy, (H graph), destroy(graph, "graph"))

@@ -19,7 +19,7 @@ use support::{Child, Need, Outcome, Scenario, fails, says, target, trial_if};
 const ROCM: &[Kind] = &[Kind::Rocm5, Kind::Rocm6];
 
 /// Each scenario, and the fakes that it runs on.
-const SCENARIOS: [(Scenario, &[Kind]); 11] = [
+const SCENARIOS: [(Scenario, &[Kind]); 12] = [
     (("opening", opening), &Kind::ALL),
     (("one_stream", one_stream), &Kind::ALL),
     (("ranks", ranks::each_finds_its_device), &Kind::ALL),
@@ -29,6 +29,7 @@ const SCENARIOS: [(Scenario, &[Kind]); 11] = [
     (("an_exit_waits", an_exit_waits), if cfg!(unix) { ROCM } else { &[] }),
     (("every_failure", every_failure), &Kind::ALL),
     (("a_replay_runs_every_step", a_replay_runs_every_step), &Kind::ALL),
+    (("only_changed_launches_are_changed", only_changed_launches_are_changed), &Kind::ALL),
     (("a_function_allocates_nothing", allocations::functions), &Kind::ALL),
     (("a_launcher_allocates_nothing", allocations::launchers), &[Kind::Cuda]),
 ];
@@ -200,6 +201,31 @@ fn a_replay_runs_every_step() -> Outcome {
     Ok(())
 }
 
+fn only_changed_launches_are_changed() -> Outcome {
+    let fake = Fake::open();
+    let device = fake.device(1)?;
+    let stream = device.stream()?;
+    let (_, kernel) = load(&device)?;
+    let mut x = stream.zeros(1)?;
+    let mut record = |stream: &Stream, blocks: usize| {
+        [1, blocks, 1].into_iter().try_for_each(|blocks| unsafe { kernel.launch(stream.grid(blocks).block(1), (&mut x,)) })
+    };
+    let mut graph = stream.capture(|stream| record(stream, 1))?;
+    fake.calls(None);
+    for blocks in 2..5002 {
+        stream.recapture(&mut graph, |stream| record(stream, blocks))?;
+    }
+    let calls = fake.calls(None);
+    let expected = match fake.kind {
+        Kind::Rocm5 => [0, 0],
+        // HIP's memory grows with each change, so its graph is replaced now and then.
+        Kind::Rocm6 => [4999, 1],
+        Kind::Cuda => [5000, 0],
+    };
+    assert_eq!(["SetParams", "Instantiate"].map(|word| count(&calls, word)), expected);
+    Ok(())
+}
+
 /// Runs `work`, and then runs out of memory, which empties the devices' pools.
 fn workload(first: &Device, device: &Device) -> hipkern::Result<()> {
     let exhaust = |device: &Device| match device.stream()?.zeros::<u8>(1 << 30) {
@@ -228,6 +254,8 @@ fn work(first: &Device, device: &Device) -> hipkern::Result<()> {
     device.memory()?;
     module.global::<i32>("v")?.write(&stream, &[3])?;
     other.replay(&stream.capture(|stream| stream.copy(&x, &mut host))?)?;
+    let mut graph = stream.capture(|stream| unsafe { kernel.launch(stream.grid(1).block(1), (&mut x,)) })?;
+    stream.recapture(&mut graph, |stream| unsafe { kernel.launch(stream.grid(2).block(1), (&mut x,)) })?;
     let mut far = first.stream()?.zeros(2)?;
     stream.copy(&x, &mut far)?;
     assert_eq!((far.to_vec()?, host.to_vec()?), (vec![7, 7], vec![7, 7]));

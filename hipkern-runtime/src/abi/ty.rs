@@ -118,6 +118,19 @@ impl Ty {
         }
     }
 
+    /// Whether a value of it may have bytes that are not initialised.
+    pub(crate) fn has_padding(&self) -> bool {
+        match self {
+            Self::Scalar(_) | Self::Enum(..) | Self::Address(_) => false,
+            Self::Array(element, _) => element.has_padding(),
+            Self::Struct(of) => {
+                let types = of.fields.iter().map(|field| &field.ty);
+                types.clone().any(Self::has_padding) || types.map(Self::size).sum::<usize>() != of.size
+            }
+            _ => true,
+        }
+    }
+
     /// Whether a `DevicePtr` is anywhere in it.
     pub(crate) fn holds_address(&self) -> bool {
         match self {

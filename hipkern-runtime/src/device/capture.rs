@@ -120,14 +120,14 @@ impl Stream {
     /// they use the handle that `record` is given.
     ///
     /// ```
-    /// # use hipkern_runtime::Device;
-    /// let stream = Device::open("cpu")?.stream()?;
+    /// # use hipkern::prelude::*;
+    /// let stream = Device::best()?.stream()?;
     /// let mut x = stream.zeros::<u32>(3)?;
     /// let graph = stream.capture(|stream| stream.fill(&mut x, 7))?;
     /// assert_eq!(x.to_vec()?, [0; 3]);
     /// stream.replay(&graph)?;
     /// assert_eq!(x.to_vec()?, [7; 3]);
-    /// # Ok::<(), hipkern_runtime::Error>(())
+    /// # Ok::<(), hipkern::Error>(())
     /// ```
     ///
     /// `record` may have an error type of its own. If nothing else names that, end it with
@@ -137,6 +137,10 @@ impl Stream {
     ///
     /// That of `record`, or the driver's. This stream is not harmed by either, nor by a panic.
     pub fn capture<E: From<Error>>(&self, record: impl FnOnce(&Stream) -> Result<(), E>) -> Result<Graph, E> {
+        Ok(Graph::new(*self.device(), self.record_steps(record)?)?)
+    }
+
+    pub(super) fn record_steps<E: From<Error>>(&self, record: impl FnOnce(&Stream) -> Result<(), E>) -> Result<Vec<Step>, E> {
         self.not_recording("start another capture")?;
         let recording = Arc::<Recording>::default();
         let recorder = Stream { queue: self.queue.clone(), handle: self.handle, recorder: Some(recording.clone()) };
@@ -151,7 +155,7 @@ impl Stream {
         if steps.is_empty() {
             log::warn!("a capture recorded nothing; only work on the captured stream counts");
         }
-        Ok(Graph::new(*self.device(), steps)?)
+        Ok(steps)
     }
 
     /// The recording that takes the work which this thread puts on this stream, if there is one.

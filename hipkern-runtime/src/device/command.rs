@@ -4,7 +4,7 @@ use super::profile::Work;
 use crate::driver::{BoxCopy, Driver, Handle, Pattern};
 use crate::error::Result;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Command {
     Copy {
         to: u64,

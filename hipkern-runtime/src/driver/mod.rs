@@ -65,7 +65,7 @@ pub(crate) struct RawFunction {
     pub static_shared_bytes: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
@@ -92,7 +92,7 @@ pub(crate) struct TensorBox {
 pub(crate) struct TensorMap([u64; 16]);
 
 /// A value that is written over and over.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pattern {
     U8(u8),
     U16(u16),
@@ -215,6 +215,23 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn create_graph(&self, _record: &dyn Fn(Handle) -> Result<()>, _nodes: usize) -> Result<Option<Handle>> {
         Ok(None)
     }
+    /// The node of the work that was last put on `stream`, which `create_graph` is capturing. `None` if nodes cannot change.
+    unsafe fn last_node(&self, _stream: Handle) -> Result<Option<Handle>> {
+        Ok(None)
+    }
+
+    /// Has later launches of `graph` make this launch at `node`. False if the graph has to be made anew instead.
+    unsafe fn change_launch(
+        &self,
+        _graph: Handle,
+        _node: Handle,
+        _function: Handle,
+        _geometry: &Geometry,
+        _args: &[*const c_void],
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
     unsafe fn launch_graph(&self, _graph: Handle, _stream: Handle) -> Result<()> {
         Err(error!(Unsupported, "this driver has no graphs"))
     }

@@ -1,9 +1,11 @@
 //! Checks the table against the real library and the real headers. `scripts/test` runs these.
 
 use std::fmt::Write;
+use std::mem::offset_of;
 use std::process::Command;
 
 use super::boxes::HipBox;
+use super::graphs::HipNode;
 use super::open::{ARCH_OFFSET_5, ARCH_OFFSET_6, ATTRIBUTES, Attribute, PROPERTIES_SIZE, load_table};
 use super::table::{HIP_CONSTANTS, HIP_FUNCTIONS};
 use crate::locate::{self, Search};
@@ -57,6 +59,16 @@ fn the_real_headers_have_our_constants_offsets_and_parameters() {
     check(false, format!("sizeof(hipMemcpy3DParms) == {}", size_of::<HipBox>()));
     for (field, offset) in HipBox::OFFSETS {
         check(false, format!("offsetof(hipMemcpy3DParms, {field}) == {offset}"));
+    }
+    let node = [
+        ("blockDim", offset_of!(HipNode, block)),
+        ("func", offset_of!(HipNode, function)),
+        ("gridDim", offset_of!(HipNode, grid)),
+        ("kernelParams", offset_of!(HipNode, args)),
+        ("sharedMemBytes", offset_of!(HipNode, shared_bytes)),
+    ];
+    for (field, offset) in node {
+        check(false, format!("offsetof(hipKernelNodeParams, {field}) == {offset}"));
     }
     for (name, sizes) in hip_functions() {
         let sizes: Vec<_> = sizes.iter().map(usize::to_string).collect();

@@ -12,6 +12,7 @@ mod table;
 use std::ffi::{CString, c_int, c_void};
 use std::time::Duration;
 
+use graphs::Made;
 use memory::Pool;
 pub(crate) use open::count;
 use table::{Table, call, get};
@@ -32,9 +33,6 @@ pub(crate) struct Gpu {
 
 /// Handles up to this one stand for a default stream of whatever context is current.
 const CUDA_LAST_DEFAULT_STREAM: usize = 2;
-
-/// ROCm 5.6, the first release in whose source `hipModuleLaunchKernel` was seen to be captured. In 5.2 it is not.
-const FIRST_HIP_TO_CAPTURE: c_int = 50_600_000;
 
 /// What a module's [`Handle`] points to.
 struct Held {
@@ -98,6 +96,7 @@ macro_rules! ask {
 }
 
 // After the macros, which they use.
+mod graphs;
 mod memory;
 mod unified;
 
@@ -378,43 +377,32 @@ impl Driver for Gpu {
     }
 
     unsafe fn create_graph(&self, record: &dyn Fn(Handle) -> Result<()>, nodes: usize) -> Result<Option<Handle>> {
-        // An old HIP would run the kernels there and then, and leave them out of the graph.
-        let version = self.table.hip_version.pointer.map(|_| ask!(self, hip_version())).transpose()?;
-        if self.table.graph_nodes.pointer.is_none() || version.is_some_and(|version| version < FIRST_HIP_TO_CAPTURE) {
-            return Ok(None);
-        }
-        // The capture has a stream to itself and forbids nothing, so no other thread can spoil it.
-        let stream = ask!(self, stream_create(table::STREAM_NON_BLOCKING))?;
-        let instantiate = |graph: Handle| {
-            let mut held = 0;
-            on!(self, graph_nodes(graph, std::ptr::null_mut(), &mut held))?;
-            if held >= nodes {
-                return ask!(self, graph_instantiate(graph, 0)).map(Some);
-            }
-            log::warn!("the driver captured {held} of a graph's {nodes} steps, so they are replayed one by one");
-            on!(self, stream_wait(stream)).map(|()| None)
-        };
-        let capture = || {
-            on!(self, capture_begin(stream, table::CAPTURE_RELAXED))?;
-            let recorded = record(stream);
-            let mut graph = Handle::NULL;
-            let ended = on!(self, capture_end(stream, &mut graph));
-            let executable = recorded.and(ended).and_then(|()| instantiate(graph));
-            if graph != Handle::NULL {
-                _ = on!(self, graph_destroy(graph));
-            }
-            executable
-        };
-        let executable = capture();
-        _ = on!(self, stream_destroy(stream));
-        executable
+        self.make_graph(record, nodes)
+    }
+
+    unsafe fn last_node(&self, stream: Handle) -> Result<Option<Handle>> {
+        self.find_last_node(stream)
+    }
+
+    unsafe fn change_launch(
+        &self,
+        graph: Handle,
+        node: Handle,
+        function: Handle,
+        geometry: &Geometry,
+        args: &[*const c_void],
+    ) -> Result<bool> {
+        // SAFETY: the graph is live.
+        self.change_node(unsafe { Made::of(graph) }, node, function, geometry, args)
     }
 
     unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()> {
-        on!(self, graph_launch(graph, stream))
+        on!(self, graph_launch(Made::of(graph).executable, stream))
     }
 
     unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
-        on!(self, graph_destroy_executable(graph))
+        // SAFETY: `make_graph` made the box, and nothing uses it any more.
+        let made = unsafe { Box::from_raw(graph.0.cast::<Made>()) };
+        on!(self, graph_destroy_executable(made.executable)).and(on!(self, graph_destroy(made.source)))
     }
 }

@@ -5,6 +5,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use libloading::Library;
 
 use super::boxes::{CudaBox, HipBox};
+use super::graphs::{CudaNode, HipNode};
 use crate::driver::{Handle, TensorMap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::locate::symbol;
@@ -132,6 +133,10 @@ table! {
 
     capture_begin(Handle, c_int) = "hipStreamBeginCapture", "cuStreamBeginCapture_v2";
     capture_end(Handle, *mut Handle) = "hipStreamEndCapture", "cuStreamEndCapture";
+    capture_state(Handle, *mut c_int, *mut u64, *mut Handle, *mut *const Handle, *mut usize) =
+        "?hipStreamGetCaptureInfo_v2", "?cuStreamGetCaptureInfo_v2";
+    hip_change_node(Handle, Handle, *const HipNode) = "?hipGraphExecKernelNodeSetParams", "";
+    cuda_change_node(Handle, Handle, *const CudaNode) = "", "?cuGraphExecKernelNodeSetParams";
     graph_instantiate(*mut Handle, Handle, u64) = "hipGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags";
     graph_nodes(Handle, *mut Handle, *mut usize) = "?hipGraphGetNodes", "?cuGraphGetNodes";
     graph_destroy(Handle) = "hipGraphDestroy", "cuGraphDestroy";

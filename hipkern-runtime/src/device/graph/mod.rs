@@ -1,5 +1,8 @@
 //! Work that was recorded once, and is replayed cheaply.
 
+mod change;
+
+use std::cell::RefCell;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -17,7 +20,8 @@ use crate::sync::lock;
 
 /// Launches and copies that [`Stream::capture`] recorded, for [`Stream::replay`].
 ///
-/// It keeps their arguments, and keeps their buffers alive. Dropping it waits for its replays.
+/// It keeps their arguments until [`Stream::recapture`] changes them, and keeps their buffers alive. Dropping it waits
+/// for its replays. Both functions have an example.
 pub struct Graph {
     /// First, so that their drop has waited for the replays before the rest goes.
     executables: Mutex<Vec<Executable>>,
@@ -38,6 +42,8 @@ pub struct Graph {
 struct Executable {
     /// The driver's graph. Without one, the steps are queued one by one.
     graph: Option<Arc<Allocation>>,
+    /// Its node for each launch, where that can be changed.
+    nodes: Vec<Option<Handle>>,
     records: Option<Arc<Records>>,
     /// The id of the queue that replayed it last.
     queue: usize,
@@ -55,6 +61,11 @@ impl Step {
 
 impl Graph {
     pub(super) fn new(device: Device, steps: Vec<Step>) -> Result<Self> {
+        Self::of(device, steps).made_executable()
+    }
+
+    /// It has no executable yet.
+    fn of(device: Device, steps: Vec<Step>) -> Self {
         let mut uses: Vec<_> = steps.iter().flat_map(Step::uses).map(Access::to_owned).collect();
         uses.sort_by_key(|used| (Arc::as_ptr(&used.allocation), used.mode, used.range.start));
         uses.dedup_by(|next, kept| {
@@ -72,10 +83,13 @@ impl Graph {
         recent.reverse();
 
         let fallible = launches.filter(|launch| launch.can_fail()).cloned().collect();
-        let graph = Self { executables: Mutex::default(), device, steps, uses, fallible, with_variables, recent };
-        let first = graph.make_executable()?;
-        lock(&graph.executables).push(first);
-        Ok(graph)
+        Self { executables: Mutex::default(), device, steps, uses, fallible, with_variables, recent }
+    }
+
+    fn made_executable(self) -> Result<Self> {
+        let first = self.make_executable()?;
+        lock(&self.executables).push(first);
+        Ok(self)
     }
 
     fn make_executable(&self) -> Result<Executable> {
@@ -87,9 +101,16 @@ impl Graph {
             Action::Foreign(_) => 0,
         };
         let nodes: usize = self.steps.iter().map(nodes).sum();
+        let launches = RefCell::new(Vec::new());
+        let note = |stream: Handle| {
+            // SAFETY: the driver is capturing that stream.
+            launches.borrow_mut().push(unsafe { self.device.driver().last_node(stream)? });
+            Ok(())
+        };
         let create = |with_foreign: bool| -> Result<_> {
+            launches.borrow_mut().clear();
             let steps = self.steps.iter().filter(|step| with_foreign || !step.is_foreign());
-            let record = |stream: Handle| self.queue_steps(steps.clone(), records.as_deref(), stream, None);
+            let record = |stream: Handle| self.queue_steps(steps.clone(), records.as_deref(), stream, None, &note);
             // SAFETY: the steps only put work on their stream, with memory that this graph owns.
             let graph = unsafe { self.device.driver().create_graph(&record, nodes)? };
             Ok(graph.map(|graph| Allocation::of_handle(self.device, Kind::Graph(graph))))
@@ -102,7 +123,7 @@ impl Graph {
             (1.., true) if create(false)?.is_none() => None,
             _ => create(true)?,
         };
-        Ok(Executable { graph, records, queue: 0 })
+        Ok(Executable { graph, nodes: launches.into_inner(), records, queue: 0 })
     }
 
     /// Whether one of its modules may write a variable that another one has a copy of. Which copies that
@@ -114,13 +135,14 @@ impl Graph {
         all.iter().any(|variables| variables.writes() && !is_alone(variables))
     }
 
-    /// Puts `steps` on `stream`, which is that of `replaying` unless the driver is capturing it.
+    /// Puts `steps` on `stream`, which is that of `replaying` unless the driver is capturing it. `launched` follows each launch.
     fn queue_steps<'a>(
         &self,
         steps: impl Iterator<Item = &'a Step>,
         records: Option<&Records>,
         stream: Handle,
         replaying: Option<&Stream>,
+        launched: &dyn Fn(Handle) -> Result<()>,
     ) -> Result<()> {
         let timed = |work: Work, put: &dyn Fn() -> Result<()>| match replaying {
             Some(own) => own.queue.timed(stream, work, put),
@@ -140,6 +162,7 @@ impl Graph {
                     Action::Launch(launch) => {
                         replaying.iter().try_for_each(|own| launch.bring_variables(own))?;
                         timed(Work::Kernel(launch.label), &|| launch.run(records, ticket, stream))?;
+                        launched(stream)?;
                         ticket += u64::from(launch.can_fail());
                     }
                 }
@@ -159,7 +182,7 @@ impl Graph {
         let index = match executables.iter().position(serves) {
             Some(index) => index,
             // Another library's closure is called only when it expects to be, so the driver's graph has to do.
-            None if executables[0].graph.is_some() && self.steps.iter().any(Step::is_foreign) => {
+            None if executables.first().is_some_and(|first| first.graph.is_some()) && self.steps.iter().any(Step::is_foreign) => {
                 let is_spent = executables[0].records.as_ref().is_some_and(|records| records.is_spent());
                 let users = executables[0].graph.iter().filter(|_| is_spent).flat_map(|graph| graph.tracker.users());
                 users.into_iter().try_for_each(|queue| queue.drain())?;
@@ -228,7 +251,7 @@ impl Stream {
                 let launch = || unsafe { self.device().driver().launch_graph(handle, self.handle) };
                 self.queue.timed(self.handle, Work::Other("graph", 0), launch)
             }
-            _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, Some(self)),
+            _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, Some(self), &|_| Ok(())),
         };
         if graph.fallible.is_empty() && !uses.clone().any(|used| used.allocation.provenance.is_marked()) {
             return run().map_err(|error| self.queue.blame(error));
