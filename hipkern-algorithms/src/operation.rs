@@ -37,16 +37,40 @@ pub trait Operation<T: Plain>: gpu::Shuffled {
 }
 
 /// Addition. Integers wrap. Its identity is 0.
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern_algorithms::{Sum, exclusive_scan};
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut offsets = stream.zeros(3)?;
+/// exclusive_scan(&stream, &stream.upload(&[4u32, 1, 2])?, 0, Sum, &mut offsets)?;
+/// assert_eq!(offsets.to_vec()?, [0, 4, 5]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[hip_device]
 #[derive(Clone, Copy, Debug)]
 pub struct Sum;
 
 /// The lesser, where a number wins over a NaN. Its identity is the type's greatest value, or infinity.
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern_algorithms::{Min, reduce};
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut least = stream.zeros(1)?;
+/// reduce(&stream, &stream.upload(&[3.0, f32::NAN, 2.0])?, f32::INFINITY, Min, &mut least)?;
+/// assert_eq!(least.to_vec()?, [2.0]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[hip_device]
 #[derive(Clone, Copy, Debug)]
 pub struct Min;
 
 /// The greater, likewise.
+///
+/// [`inclusive_scan`](crate::inclusive_scan) has an example.
 #[hip_device]
 #[derive(Clone, Copy, Debug)]
 pub struct Max;

@@ -6,6 +6,18 @@ use std::str::FromStr;
 use crate::error::{Error, Result, error};
 
 /// A kind of text about compiled code. See [`CodeObject::emit`](crate::CodeObject::emit).
+///
+/// ```
+/// use hipkern::inspect::Emit;
+/// use hipkern::prelude::*;
+///
+/// let source = "__global__ void scale(float* x, float a) { x[threadIdx.x] *= a; }";
+/// let program = Program::new("scale.hip", source).kernel::<(*mut f32, f32)>("scale");
+/// let code = program.compile(&"cpu".parse()?)?;
+/// assert!(code.emit(Emit::Source)?.contains("x[threadIdx.x] *= a;"));
+/// assert_eq!("isa".parse::<Emit>()?, Emit::Isa);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Emit {

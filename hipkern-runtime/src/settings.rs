@@ -14,10 +14,10 @@ use crate::sync::lock;
 /// The process-wide settings. They start from the environment variables named below.
 ///
 /// ```
-/// # use hipkern_runtime as hipkern;
 /// let mut settings = hipkern::Settings::current()?;
 /// settings.compile_timeout = std::time::Duration::from_secs(30);
 /// settings.apply();
+/// assert_eq!(hipkern::Settings::current()?.compile_timeout.as_secs(), 30);
 /// # Ok::<(), hipkern::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -55,6 +55,23 @@ pub struct Settings {
 }
 
 /// Which instructions tiles may use. The lesser ones are for telling a fault of the better ones from one of the kernel.
+///
+/// ```
+/// use hipkern::gpu::{Tensor, TensorMut, Tile};
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(block = 64, archs("gfx942"))]
+/// fn square(a: Tensor<f16, 2>, mut c: TensorMut<f32, 2>) {
+///     let a = Tile::<f16, 32, 32>::load(&a, [0, 0]);
+///     Tile::product(a, a).store(&mut c, [0, 0]);
+/// }
+///
+/// let mut settings = hipkern::Settings::current()?;
+/// settings.tile_instructions = hipkern::TileInstructions::Plain;
+/// settings.apply();
+/// assert!(square::kernel().tile_paths(&"gfx942".parse()?)?[0].contains("by plain arithmetic"));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TileInstructions {
@@ -76,10 +93,14 @@ fn tile_instructions(text: &str) -> Option<TileInstructions> {
 }
 
 /// What a tuned launch does that has no stored winner.
+///
+/// The module [`tuning`](crate::tuning) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Tune {
     /// It takes the first candidate that fits the device. `HIPKERN_TUNE=0`.
+    ///
+    /// With [`block_load`](fn@crate::gpu::block_load), those that hold most count as the first.
     Off,
     /// It times the candidates. This is the default.
     On,

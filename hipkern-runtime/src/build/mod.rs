@@ -33,7 +33,6 @@ use crate::target::{Target, Vendor};
 /// build-dependency:
 ///
 /// ```no_run
-/// # use hipkern_runtime as hipkern;
 /// # #[cfg(any())]
 /// #[allow(dead_code, unused_imports)]
 /// mod src { pub mod kernels; }

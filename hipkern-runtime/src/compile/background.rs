@@ -11,6 +11,18 @@ use crate::settings::cores;
 use crate::sync::lock;
 
 /// The result of work that goes on in the background, also if this is dropped.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let source = "__global__ void scale(float* x, float a) { x[threadIdx.x] *= a; }";
+/// let program = Program::new("scale.hip", source).kernel::<(*mut f32, f32)>("scale");
+/// let device = Device::best()?;
+/// let pending = program.compile_in_background(device.target());
+/// let x = device.stream()?.upload(&[1.0f32; 1000])?; // while it compiles
+/// assert!(pending.wait()?.runs_on(x.device().target()));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct Pending<T>(Arc<OnceCell<Result<T>>>, &'static Runtime);
 
 #[derive(Default)]

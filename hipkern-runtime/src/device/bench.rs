@@ -8,6 +8,8 @@ use crate::error::Result;
 use crate::target::Vendor;
 
 /// How [`Stream::bench_with`] measures. The default is that of [`Stream::bench`].
+///
+/// [`Timing`] has an example.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "pass it to `Stream::bench_with`"]
 pub struct Bench {
@@ -34,6 +36,20 @@ impl Bench {
 }
 
 /// The time of one run of some work. `Display` gives the median and the quartiles.
+///
+/// ```
+/// use std::time::Duration;
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.zeros::<f32>(1 << 16)?;
+/// let briefly = hipkern::Bench::default().time(Duration::from_millis(10));
+/// let timing = stream.bench_with(briefly, |stream| stream.fill(&mut x, 1.0))?;
+/// println!("{timing}, or {:.0} GB/s", 4e-9 * x.len() as f64 / timing.median().as_secs_f64());
+/// let [low, high] = timing.quartiles();
+/// assert!((low..=high).contains(&timing.median()));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Timing {
     /// In order, and not empty.

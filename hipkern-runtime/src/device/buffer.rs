@@ -14,12 +14,34 @@ use crate::types::{DevicePtr, Plain};
 /// Elements in a device's memory. [`Stream::upload`] and [`Stream::zeros`] make one.
 ///
 /// It may be dropped while kernels use it: the memory is freed after them.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let x: Buffer<f32> = stream.upload(&[1.0, 2.0, 3.0])?;
+/// let mut y = stream.zeros(x.len())?;
+/// stream.copy(&x, &mut y)?;
+/// drop(x); // the copy may still be running
+/// assert_eq!(y.to_vec()?, [1.0, 2.0, 3.0]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct Buffer<T> {
     pub(super) allocation: Arc<Allocation>,
     pub(super) element: PhantomData<T>,
 }
 
 /// A part of a buffer, to read.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let x = Device::best()?.stream()?.upload(&[1u16, 2, 3, 0x0504])?;
+/// assert_eq!(x.view(1..3)?.to_vec()?, [2, 3]);
+/// assert_eq!(x.view(3..)?.cast::<u8>()?.to_vec()?, [4, 5]);
+/// assert!(x.view(2..5).is_err());
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct View<'a, T> {
     region: Region<'a>,
@@ -27,6 +49,18 @@ pub struct View<'a, T> {
 }
 
 /// A part of a buffer, to read and write.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1, 2, 3, 4, 5])?;
+/// let (front, mut back) = x.split_at_mut(3)?;
+/// stream.copy(&front.view(..2)?, &mut back)?;
+/// stream.fill(&mut x.view_mut(..1)?, 0)?;
+/// assert_eq!(x.to_vec()?, [0, 2, 3, 1, 2]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct ViewMut<'a, T> {
     region: Region<'a>,
     element: PhantomData<&'a mut [T]>,

@@ -14,6 +14,19 @@ use crate::error::{Result, bail, error};
 use crate::sync::lock;
 
 /// A point in a stream's work. [`Stream::record`] makes one.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.zeros::<f32>(1 << 16)?;
+/// let start = stream.record()?;
+/// stream.fill(&mut x, 1.0)?;
+/// let end = stream.record()?;
+/// println!("the fill took {:?}", end.elapsed_since(&start)?); // waits for both
+/// assert!(start.is_done()? && end.is_done()?);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct Event {
     /// First, since it must not outlive its stream.
     point: Arc<Point>,
@@ -142,6 +155,30 @@ impl fmt::Debug for Event {
 }
 
 /// The future of [`Stream::finished`].
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// async fn sevens(stream: &Stream) -> hipkern::Result<Vec<u32>> {
+///     let mut x = stream.device().pinned(3)?;
+///     stream.fill(&mut x, 7)?;
+///     stream.finished().await?; // other tasks run meanwhile
+///     x.into_vec()
+/// }
+/// # fn block_on<T>(future: impl Future<Output = T>) -> T {
+/// #     let mut future = std::pin::pin!(future);
+/// #     loop {
+/// #         match future.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop())) {
+/// #             std::task::Poll::Ready(result) => return result,
+/// #             std::task::Poll::Pending => std::thread::yield_now(),
+/// #         }
+/// #     }
+/// # }
+///
+/// let stream = Device::best()?.stream()?;
+/// assert_eq!(block_on(sevens(&stream))?, [7, 7, 7]); // with the `block_on` of any runtime
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "a future does nothing unless it is awaited"]
 pub struct Finished {

@@ -15,6 +15,24 @@ use crate::types::Plain;
 /// A `__device__` or `__constant__` variable, as one or more elements of `T`.
 ///
 /// Reads and writes are ordered against the launches of the kernels that see it, on every stream.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(block = 4, preamble = "__constant__ int table[2];")]
+/// unsafe fn look_up(out: &mut [i32]) {
+///     hip!("out[threadIdx.x] = table[threadIdx.x % 2];")
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let table = look_up::kernel().global::<i32>(stream.device(), "table")?;
+/// table.write(&stream, &[10, 20])?;
+/// let mut out = stream.zeros(4)?;
+/// // SAFETY: `out` has an element for each thread.
+/// unsafe { look_up(stream.grid(1), &mut out)? };
+/// assert_eq!(out.to_vec()?, [10, 20, 10, 20]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct Global<T> {
     module: Arc<Loaded>,
     /// Its index among the module's variables.

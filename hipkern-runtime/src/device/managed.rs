@@ -14,9 +14,33 @@ use crate::types::Plain;
 /// On an MI300A both use the same memory. Elsewhere the driver moves its pages to whoever touches them, or leaves them
 /// in the host. The host gets at it through [`read`](Self::read) and [`write`](Self::write), which wait for the work on
 /// it first. Dropping it waits too.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.device().managed::<u32>(3)?;
+/// x.write()?[0] = 1; // on the host
+/// stream.prefetch(&x)?;
+/// stream.fill(&mut x.view_mut(1..)?, 7)?; // on the device
+/// assert_eq!(*x.read()?, [1, 7, 7]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct ManagedBuffer<T>(Buffer<T>);
 
 /// How a [`ManagedBuffer`] will be used. It changes no result.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut table = stream.device().managed::<u32>(3)?;
+/// table.write()?.copy_from_slice(&[1, 4, 9]);
+/// table.advise(hipkern::Advice::ReadMostly)?;
+/// stream.prefetch(&table)?; // the host may keep its copy
+/// assert_eq!(*table.read()?, [1, 4, 9]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Advice {

@@ -60,6 +60,18 @@ use crate::sync::Memo;
 use crate::target::{Target, Vendor};
 
 /// A GPU, or the CPU. It is a cheap handle: a device is opened once, and stays open.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let device = Device::best()?;
+/// println!("{} runs code for {}", device.name(), device.target());
+/// assert_eq!(Device::open(device.id())?, device);
+///
+/// let cpu = Device::open("cpu:wave64")?; // for testing with waves as wide as an MI300's
+/// assert_eq!(cpu.wave_size(), 64);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Device(&'static State);
 
@@ -83,6 +95,15 @@ struct State {
 }
 
 /// A device's memory, in bytes.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let memory = Device::best()?.memory()?;
+/// let batch = memory.free / 2 / size_of::<f32>(); // as many as take half of what is free
+/// assert!(batch * size_of::<f32>() < memory.total);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryInfo {

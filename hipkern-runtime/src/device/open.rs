@@ -66,7 +66,7 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If `HIPKERN_DEVICE` names a device that cannot be opened.
+    /// If `HIPKERN_DEVICE` names a device that cannot be opened, or in a forked child whose parent had used a GPU.
     pub fn best() -> Result<Self> {
         if let Some(chosen) = Self::chosen()? {
             return Ok(chosen);

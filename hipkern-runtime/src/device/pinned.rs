@@ -18,6 +18,20 @@ use crate::types::Plain;
 /// [`Stream::copy`](super::Stream::copy) to or from it returns at once, and kernels can use it in
 /// place. The host gets at it through [`read`](Self::read) and [`write`](Self::write), which wait
 /// for that work first. Dropping it waits too.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut host = stream.device().pinned::<u32>(3)?;
+/// let mut x = stream.zeros(3)?;
+/// host.write()?.copy_from_slice(&[1, 2, 3]);
+/// stream.copy(&host, &mut x)?; // returns at once
+/// host.write()?[0] = 9; // waits for the copy
+/// assert_eq!(x.to_vec()?, [1, 2, 3]);
+/// assert_eq!(*host.read()?, [9, 2, 3]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct PinnedBuffer<T>(pub(super) Buffer<T>);
 
 impl Device {
@@ -72,12 +86,16 @@ impl<T: Plain> PinnedBuffer<T> {
 }
 
 /// The elements of a [`PinnedBuffer`] or a [`ManagedBuffer`](super::ManagedBuffer), as a slice. A graph that uses it cannot be replayed meanwhile.
+///
+/// [`PinnedBuffer`] has an example.
 pub struct PinnedRead<'a, T> {
     region: Region<'a>,
     element: PhantomData<&'a [T]>,
 }
 
 /// As [`PinnedRead`], as a mutable slice.
+///
+/// [`PinnedBuffer`] has an example.
 pub struct PinnedWrite<'a, T>(pub(super) PinnedRead<'a, T>);
 
 impl<'a, T> PinnedRead<'a, T> {

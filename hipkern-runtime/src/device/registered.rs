@@ -11,6 +11,20 @@ use crate::sync::lock;
 use crate::types::Plain;
 
 /// The error of [`Device::register`]. `?` makes an [`Error`] of it.
+///
+/// ```
+/// use hipkern::NotRegistered;
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.zeros::<u32>(3)?;
+/// match stream.device().register(vec![1, 2, 3]) {
+///     Ok(pinned) => stream.copy(&pinned, &mut x)?,
+///     Err(NotRegistered { data, .. }) => stream.copy_from_host(&data, &mut x)?, // slower, and needs no locked pages
+/// }
+/// assert_eq!(x.to_vec()?, [1, 2, 3]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[non_exhaustive]
 pub struct NotRegistered<T> {
     /// Why not.
@@ -89,13 +103,14 @@ impl Device {
     /// A GPU's driver then waits for all other work too, so call it around a whole solve and not in each step.
     ///
     /// ```
-    /// # use hipkern_runtime::Device;
+    /// use hipkern::prelude::*;
+    ///
     /// let device = Device::open("cpu")?;
     /// let stream = device.stream()?;
     /// let mut data = [0; 4];
     /// device.with_registered(&mut data[1..], |mut view| stream.fill(&mut view, 7))?;
     /// assert_eq!(data, [0, 7, 7, 7]);
-    /// # Ok::<(), hipkern_runtime::Error>(())
+    /// # Ok::<(), hipkern::Error>(())
     /// ```
     ///
     /// # Errors

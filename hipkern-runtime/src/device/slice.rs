@@ -15,6 +15,24 @@ pub(crate) mod sealed {
 }
 
 /// Elements that the device can read: a [`Buffer`], a [`View`], a [`ViewMut`], a [`PinnedBuffer`] or a [`ManagedBuffer`].
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern::{DeviceSlice, DeviceSliceMut};
+///
+/// fn padded(stream: &Stream, x: &impl DeviceSlice<u32>, to: &mut impl DeviceSliceMut<u32>) -> hipkern::Result<()> {
+///     let mut all = stream.zeros(to.len())?;
+///     stream.copy(x, &mut all.view_mut(..x.len())?)?;
+///     stream.copy(&all, to)
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let x = stream.upload(&[1, 2, 3])?;
+/// let mut host = stream.device().pinned(4)?;
+/// padded(&stream, &x.view(1..)?, &mut host)?;
+/// assert_eq!(*host.read()?, [2, 3, 0, 0]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "expected device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer or view of `{T}`",
@@ -33,6 +51,8 @@ pub trait DeviceSlice<T>: sealed::Slice {
 }
 
 /// Elements that the device can write: a [`Buffer`], a [`ViewMut`], a [`PinnedBuffer`] or a [`ManagedBuffer`].
+///
+/// [`DeviceSlice`] has an example.
 #[diagnostic::on_unimplemented(
     message = "expected writable device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer or mutable view of `{T}`",
@@ -41,6 +61,8 @@ pub trait DeviceSlice<T>: sealed::Slice {
 pub trait DeviceSliceMut<T>: DeviceSlice<T> {}
 
 /// What a `*const T` parameter takes: any [`DeviceSlice`], or a [`DevicePtr`].
+///
+/// [`DevicePtr`] has an example.
 #[diagnostic::on_unimplemented(
     message = "expected device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer, view or `DevicePtr` of `{T}`",
@@ -49,6 +71,8 @@ pub trait DeviceSliceMut<T>: DeviceSlice<T> {}
 pub trait AsDevicePtr<T>: sealed::Pointer {}
 
 /// What a `*mut T` parameter takes: any [`DeviceSliceMut`], or a [`DevicePtr`].
+///
+/// [`DevicePtr`] has an example.
 #[diagnostic::on_unimplemented(
     message = "expected writable device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer, mutable view or `DevicePtr` of `{T}`",

@@ -22,6 +22,20 @@ const MOST_QUICK_BYTES: u64 = 256 << 10;
 /// Dropping a stream does not cancel its work. It waits for any kernel in flight that has a check, and
 /// prints a fault that no call has returned. On AMD, dropping the last of a stream and the buffers that
 /// were used on it waits for all of its work.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let device = Device::best()?;
+/// let (first, second) = (device.stream()?, device.stream()?);
+/// let mut x = first.zeros::<u32>(3)?;
+/// let mut y = second.zeros::<u32>(3)?;
+/// first.fill(&mut x, 7)?;
+/// second.copy(&x, &mut y)?; // runs after the fill, since it reads `x`
+/// second.synchronize()?;
+/// assert_eq!(y.to_vec()?, [7, 7, 7]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct Stream {
     pub(super) queue: Arc<Queue>,
     pub(super) handle: Handle,
@@ -30,6 +44,18 @@ pub struct Stream {
 }
 
 /// Whose blocks a GPU starts first, where several streams have some waiting. The CPU device ignores it.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let device = Device::best()?;
+/// let grid = device.stream()?.upload(&[1, 2, 3, 4])?;
+/// let urgent = device.stream_with(hipkern::Priority::High)?;
+/// let mut halo = urgent.zeros(1)?;
+/// urgent.copy(&grid.view(3..)?, &mut halo)?;
+/// assert_eq!(halo.to_vec()?, [4]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Priority {

@@ -88,13 +88,14 @@ impl Stream {
     /// So it packs or unpacks a face of a grid, also straight into a pinned buffer:
     ///
     /// ```
-    /// # use hipkern_runtime::Device;
+    /// use hipkern::prelude::*;
+    ///
     /// let stream = Device::open("cpu")?.stream()?;
     /// let grid = stream.upload(&[1, 2, 3, 4, 5, 6])?;
     /// let mut column = stream.device().pinned::<i32>(2)?;
     /// stream.copy_tensor(grid.tensor([2, 3])?.slice(1, 2..)?, column.tensor_mut([2, 1])?)?;
     /// assert_eq!(*column.read()?, [3, 6]);
-    /// # Ok::<(), hipkern_runtime::Error>(())
+    /// # Ok::<(), hipkern::Error>(())
     /// ```
     ///
     /// # Errors

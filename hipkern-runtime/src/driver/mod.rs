@@ -27,6 +27,15 @@ impl Handle {
 }
 
 /// What one launch on a device may use.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let device = Device::best()?;
+/// let rows = (device.limits().shared_bytes_per_block as usize / size_of::<[f32; 256]>()).min(32);
+/// assert_eq!(rows, 32); // every device has 32 KiB for a block
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {

@@ -3,6 +3,19 @@
 use std::fmt;
 
 /// One error or warning from a compiler.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let source = "__global__ void clear(float* x) {\n    x[0] = zero;\n}";
+/// let error = Program::new("clear.hip", source).compile(&"cpu".parse()?).unwrap_err();
+/// let first = &error.diagnostics()[0];
+/// assert_eq!(first.severity, hipkern::Severity::Error);
+/// assert!(first.message.contains("zero"));
+/// let at = first.location.as_ref().unwrap();
+/// assert_eq!((at.file.as_str(), at.line, at.column), ("clear.hip", 2, 12));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -17,6 +30,8 @@ pub struct Diagnostic {
 }
 
 /// How serious a [`Diagnostic`] is.
+///
+/// [`Diagnostic`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
@@ -27,6 +42,8 @@ pub enum Severity {
 }
 
 /// A place in a source file. For an inline kernel that is the `.rs` file.
+///
+/// [`Diagnostic`] has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {

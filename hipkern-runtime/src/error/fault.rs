@@ -5,6 +5,24 @@ use std::fmt;
 use super::{Access, Location, Memory, MemoryKind, Thread};
 
 /// A check that failed in a kernel. The thread ended there, on AMD with its wave, and the others went on.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(block = 4)]
+/// fn mark(x: &mut [u32]) {
+///     x[gpu::index()] = 1;
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.zeros(3)?;
+/// mark(stream.grid(1), &mut x)?; // the launch succeeds, and the read fails
+/// let error = x.to_vec().unwrap_err();
+/// let fault = error.fault().unwrap();
+/// assert_eq!(fault.kind, hipkern::FaultKind::IndexOutOfRange { index: 3, len: 3 });
+/// assert_eq!(fault.thread.unwrap().index, [3, 0, 0]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fault {
@@ -21,6 +39,8 @@ pub struct Fault {
 }
 
 /// What failed in a [`Fault`].
+///
+/// [`Fault`] has an example, and [`Access`] one of a race.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FaultKind {

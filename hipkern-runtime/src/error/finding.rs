@@ -5,6 +5,8 @@ use std::fmt;
 use super::Location;
 
 /// One thread of a launch.
+///
+/// [`Fault`](crate::Fault) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Thread {
@@ -15,6 +17,28 @@ pub struct Thread {
 }
 
 /// The earlier of two accesses that race.
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern::{FaultKind, Settings, inspect::MemoryKind};
+///
+/// #[hip_kernel(block = 2)]
+/// fn race(x: &mut [u32]) {
+///     x[1] = gpu::index() as u32;
+/// }
+///
+/// let mut settings = Settings::current()?;
+/// settings.check = true; // as HIPKERN_CHECK=1 does
+/// settings.apply();
+/// let stream = Device::open("cpu")?.stream()?;
+/// let mut x = stream.zeros(3)?;
+/// race(stream.grid(1), &mut x)?;
+/// let error = x.to_vec().unwrap_err();
+/// let FaultKind::Race { memory, other, .. } = &error.fault().unwrap().kind else { panic!("{error}") };
+/// assert!(other.write && !other.atomic);
+/// assert_eq!((memory.kind, memory.offset, memory.bytes), (MemoryKind::Buffer, 4, 12));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Access {
@@ -29,6 +53,8 @@ pub struct Access {
 }
 
 /// A place in or near a piece of memory.
+///
+/// [`Access`] has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
@@ -43,6 +69,8 @@ pub struct Memory {
 }
 
 /// What a [`Memory`] is.
+///
+/// [`Access`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemoryKind {

@@ -12,11 +12,29 @@ pub use fault::{Fault, FaultKind};
 pub use finding::{Access, Memory, MemoryKind, Thread};
 
 /// The result of anything in hipkern that can fail.
+///
+/// [`Error`] has an example.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, and what to do about it.
 ///
 /// `Debug` prints the same text as `Display`, so the error reads well when `main` returns it.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// fn first_ten(x: &Buffer<u32>) -> hipkern::Result<Vec<u32>> {
+///     x.view(..10)?.to_vec()
+/// }
+///
+/// let x = Device::best()?.stream()?.zeros(4)?;
+/// let error = first_ten(&x).unwrap_err();
+/// eprintln!("{error}");
+/// assert_eq!(error.kind(), hipkern::ErrorKind::InvalidInput);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+///
+/// [`Diagnostic`] has an example of a compiler's error, and [`Fault`] one of a kernel's.
 #[derive(Clone)]
 pub struct Error(Arc<Inner>);
 
@@ -34,6 +52,17 @@ struct Inner {
 }
 
 /// The class of an [`Error`], for programs that react to some of them.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let device = match Device::open("amd:99") {
+///     Err(error) if error.kind() == hipkern::ErrorKind::NoDevice => Device::open("cpu")?,
+///     other => other?,
+/// };
+/// assert_eq!(device.id(), "cpu");
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -71,7 +100,7 @@ impl Error {
     /// An error of your own, such as that of a library built on hipkern.
     ///
     /// ```
-    /// # use hipkern_runtime::{Error, ErrorKind};
+    /// use hipkern::{Error, ErrorKind};
     /// use std::error::Error as _;
     ///
     /// let why = "many".parse::<u32>().unwrap_err();

@@ -8,6 +8,20 @@ use crate::rust::builtin::Role;
 /// A number that has atomics: the integers and floats of 32 and 64 bits.
 ///
 /// They work on buffers and on shared memory, are relaxed, and hold among the threads of one device.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// /// Raises the `record`, and says whether this thread did so.
+/// #[hip_device]
+/// fn beats<T: gpu::Atomic>(record: &mut T, value: T) -> bool {
+///     gpu::atomic_max(record, value) < value
+/// }
+///
+/// let mut record = 5.0;
+/// assert!(beats(&mut record, 7.0) && !beats(&mut record, 6.0));
+/// assert_eq!(record, 7.0);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no atomics",
     note = "use an integer or a float of 32 or 64 bits"
@@ -36,6 +50,26 @@ functions! { "atomics":
     /// Adds `value`, as in `gpu::atomic_add(&mut counts[i], 1)`, and returns what was there.
     ///
     /// Integers wrap. An NVIDIA GPU flushes subnormal `f32`s to zero.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_kernel]
+    /// fn keep_odd(x: &[u32], count: &mut u32, kept: &mut [u32]) {
+    ///     for i in gpu::grid_stride(x.len()) {
+    ///         if x[i] % 2 == 1 {
+    ///             kept[gpu::atomic_add(count, 1) as usize] = x[i];
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let (mut count, mut kept) = (stream.zeros(1)?, stream.zeros(2)?);
+    /// keep_odd(stream.over(4), &stream.upload(&[2, 3, 4, 5])?, &mut count, &mut kept)?;
+    /// assert_eq!(count.to_vec()?, [2]);
+    /// assert!(matches!(kept.to_vec()?[..], [3, 5] | [5, 3]));
+    /// # Ok::<(), hipkern::Error>(())
+    /// ```
     fn atomic_add[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[0]) } => [.role(Role::Atomic)];
     /// Subtracts `value`, and returns what was there.
     fn atomic_sub[T: Atomic](at: &mut T, value: T) -> T { replace(at, at.__combine(value).0[1]) } => [.role(Role::Atomic)];

@@ -20,6 +20,26 @@ functions! { "collectives":
     /// `operation` must be associative, and need not commute: its first argument stands for lower ranks than its
     /// second. How often and in which threads it runs is not stated, and it can use no wave or block function. Threads
     /// that have returned are left out. It includes a barrier.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_kernel(block = 4)]
+    /// fn peaks(x: &mut [u32], first_peak: &mut [usize]) {
+    ///     let i = gpu::index();
+    ///     let (_, at) = gpu::block_reduce((x[i], i), |a, b| if b.0 > a.0 { b } else { a });
+    ///     x[i] = gpu::block_scan(x[i], u32::max);
+    ///     if gpu::thread_rank() == 0 {
+    ///         first_peak[0] = at;
+    ///     }
+    /// }
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let (mut x, mut first_peak) = (stream.upload(&[3, 1, 8, 8])?, stream.zeros(1)?);
+    /// peaks(stream.grid(1), &mut x, &mut first_peak)?;
+    /// assert_eq!((x.to_vec()?, first_peak.to_vec()?), (vec![3, 3, 8, 8], vec![2]));
+    /// # Ok::<(), hipkern::Error>(())
+    /// ```
     fn block_reduce[T: Shuffled](value: T, operation: impl Fn(T, T) -> T) -> T =>
         [.combining().role(Role::Block { is_uniform: true })];
     /// As [`block_reduce`], over the threads up to this one and with it.

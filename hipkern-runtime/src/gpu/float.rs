@@ -19,6 +19,19 @@ macro_rules! floats {
         /// The bound for code that is generic over `f32`, `f64`, [`f16`](struct@f16) and [`bf16`].
         ///
         /// For the last two, each operation is that of `f32`, rounded once more.
+        ///
+        /// ```
+        /// use hipkern::prelude::*;
+        ///
+        /// #[hip_device]
+        /// fn half_diagonal<T: Float>(a: T, b: T) -> T {
+        ///     T::of(0.5) * (a * a + b * b).sqrt()
+        /// }
+        ///
+        /// assert_eq!(half_diagonal(3.0, 4.0), 2.5);
+        /// assert_eq!(half_diagonal(f16::from_f32(3.0), f16::from_f32(4.0)).to_f32(), 2.5);
+        /// assert_eq!(half_diagonal(bf16::from_f32(3.0), bf16::from_f32(4.0)).to_f32(), 2.5);
+        /// ```
         pub trait Float: Number + Neg<Output = Self> {
             /// The unsigned integer of the same size.
             type Bits: Int;

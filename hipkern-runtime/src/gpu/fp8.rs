@@ -2,6 +2,16 @@
 //!
 //! [`E4M3`] and [`E5M2`] are the formats of the Open Compute Project, which NVIDIA and gfx950 compute in. The two others
 //! are those of gfx942. All four work on every device, and their four methods in Rust bodies too.
+//!
+//! ```
+//! use hipkern::fp8::{E4M3, E4M3Fnuz, E5M2};
+//!
+//! let weights = [1.0, 0.3, 1000.0];
+//! assert_eq!(weights.map(|x| E4M3::from_f32(x).to_f32()), [1.0, 0.3125, 448.0]);
+//! assert_eq!(weights.map(|x| E5M2::from_f32(x).to_f32()), [1.0, 0.3125, 1024.0]);
+//! assert_eq!(E4M3::from_f32(1.0).to_bits(), 0x38);
+//! assert_eq!(E4M3Fnuz::from_bits(0x38).to_f32(), 0.5); // the same bits mean half as much
+//! ```
 
 use std::fmt;
 
@@ -67,6 +77,7 @@ macro_rules! formats {
         $(#[$doc])*
         ///
         #[doc = concat!("In C++ it is `", $cpp, "`.")]
+        /// The module [`fp8`](crate::fp8) has an example.
         #[derive(Clone, Copy, Default)]
         #[repr(C)]
         pub struct $name(u8);

@@ -15,6 +15,19 @@ fn method(name: &'static str) -> Builtin {
 macro_rules! integers {
     ($($name:ident $twin:ident($($param:ident: $ty:ty),*) -> $out:ty $(, $property:ident)?;)*) => {
         /// The bound for code that is generic over the integers.
+        ///
+        /// ```
+        /// use hipkern::prelude::*;
+        ///
+        /// /// Maps a hash evenly to `0..buckets`, with no division.
+        /// #[hip_device]
+        /// fn bucket<T: Int>(hash: T, buckets: u64) -> T {
+        ///     hash.mul_high(T::wrap(buckets))
+        /// }
+        ///
+        /// assert_eq!(bucket(0x8000_0000u32, 10), 5);
+        /// assert_eq!(bucket(u64::MAX, 10), 9);
+        /// ```
         pub trait Int:
             Number
             + Ord

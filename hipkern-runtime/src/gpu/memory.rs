@@ -37,6 +37,24 @@ functions! { "memory":
     /// Each call has memory of its own, aligned to 16 bytes, also each call of a helper that makes one. In
     /// a loop, every round gets the same memory, so a reference must not outlive its round. Put a
     /// [`barrier`](super::barrier) between one thread's write and another's read.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_kernel(block = 3)]
+    /// fn reverse_each(x: &mut [u32]) {
+    ///     let all = gpu::shared::<[u32; 3]>();
+    ///     all[gpu::thread_rank()] = x[gpu::index()];
+    ///     gpu::barrier();
+    ///     x[gpu::index()] = all[2 - gpu::thread_rank()];
+    /// }
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let mut x = stream.upload(&[1, 2, 3, 4, 5, 6])?;
+    /// reverse_each(stream.grid(2), &mut x)?;
+    /// assert_eq!(x.to_vec()?, [3, 2, 1, 6, 5, 4]);
+    /// # Ok::<(), hipkern::Error>(())
+    /// ```
     fn shared[T: Plain]() -> &'static mut T => [.of::<T>().role(Role::Shared { is_dynamic: false, is_zeroed: true })];
 
     /// As [`shared`], without the zeros and the barrier that follows them.
@@ -68,6 +86,24 @@ functions! { "memory":
     /// `gpu::load::<[f32; 4]>(x, i)` is one instruction. The address must be a multiple of the
     /// greatest power of two, up to 16, that divides `V`'s size. If it is not, or if `V` ends beyond
     /// the slice, the thread fails.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_kernel]
+    /// fn negate(x: &mut [f32]) {
+    ///     for i in gpu::grid_stride(x.len() / 4) {
+    ///         let four = gpu::load::<[f32; 4]>(x, 4 * i);
+    ///         gpu::store(x, 4 * i, four.map(|x| -x));
+    ///     }
+    /// }
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let mut x = stream.upload(&[1.0, 2.0, 3.0, 4.0, 5.0])?;
+    /// negate(stream.over(1), &mut x)?;
+    /// assert_eq!(x.to_vec()?, [-1.0, -2.0, -3.0, -4.0, 5.0]);
+    /// # Ok::<(), hipkern::Error>(())
+    /// ```
     fn load[V: Plain](slice: &[impl Plain], index: usize) -> V {
         check::<V, _>(slice, index);
         // SAFETY: the bytes are inside the slice, aligned and initialised, and any bytes are a `V`.
@@ -87,6 +123,17 @@ functions! { "memory":
     } => [.of::<V>().role(Role::Measures)];
 
     /// The slice as `U`s. If it is not aligned for them, or is no whole number of them, the thread fails.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_device]
+    /// fn green(pixels: &[u8], index: usize) -> u8 {
+    ///     gpu::cast::<[u8; 3]>(pixels)[index][1]
+    /// }
+    ///
+    /// assert_eq!(green(&[10, 11, 12, 20, 21, 22], 1), 21);
+    /// ```
     fn cast[U: Plain](slice: &[impl Plain]) -> &[U] {
         let (whole, tail) = cast_with_tail(slice);
         assert!(tail.is_empty(), "{TAIL}");

@@ -4,6 +4,8 @@
 //! are about threads panic on the host. Atomics, loads and stores work there too, so that a helper
 //! that uses them can be tested as plain Rust.
 //!
+//! The first item of each row has an example.
+//!
 //! | For | See |
 //! |---|---|
 //! | a thread's place | [`index`], [`index_2d`], [`grid_stride`], [`thread_idx`], [`block_idx`], [`lane`] |
@@ -13,10 +15,13 @@
 //! | a wave | [`shuffle`], [`ballot`], [`wave_sum`] and their like |
 //! | a block's total | [`block_sum`], [`block_min`], [`block_max`] |
 //! | your own operation | [`block_reduce`], [`block_scan`], [`wave_reduce`], [`lanes_reduce`] and their like |
+//! | a slice in a block's registers | [`block_load`], [`block_store`], [`block_places`] |
 //! | the whole grid | [`grid_barrier`] |
-//! | quick arithmetic | [`rsqrt`], [`erf`], [`fast_exp`], [`dot4`], [`packed_add`] and its like, [`fp8`] |
+//! | quick arithmetic | [`rsqrt`], [`erf`], [`fast_exp`], [`fast_recip`], [`fast_tanh`] |
+//! | packed arithmetic | [`packed_add`] and its like, [`dot4`], [`fp8`] |
 //! | shapes and strides | [`Tensor`], [`TensorMut`] |
-//! | matrix cores | [`Tile`], [`pipeline`](fn@pipeline), [`block_idx_grouped`] |
+//! | matrix cores | [`Tile`], [`block_idx_grouped`] |
+//! | loading tiles ahead | [`pipeline`](fn@pipeline), [`Tensor::tiles_across`], [`Tensor::tiles_down`] |
 //!
 //! A function that works across a wave counts the lanes that come to it together: those that have not
 //! returned, and in a branch only that branch's. One that works across a block counts the threads that

@@ -15,6 +15,18 @@ use crate::types::Plain;
 pub trait Sealed {}
 
 /// The bound for code that is generic over both [`Int`](super::Int)s and [`Float`](super::Float)s.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_device]
+/// fn polynomial<T: Number>(coefficients: &[T], x: T) -> T {
+///     coefficients.iter().fold(T::ZERO, |sum, &next| sum * x + next)
+/// }
+///
+/// assert_eq!(polynomial(&[1, 2, 3], 10), 123);
+/// assert_eq!(polynomial(&[4.0, 0.0, 1.0], 0.5), 2.0);
+/// ```
 pub trait Number:
     Sealed
     + Operand

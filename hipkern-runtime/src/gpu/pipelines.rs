@@ -13,6 +13,8 @@ use crate::rust::traits::Iterable;
 use crate::types::{Concrete, Plain, Value};
 
 /// A row of `M` x `N` tiles of a matrix if they go `ACROSS` it, and else a column of them. A [`pipeline`] loads them.
+///
+/// [`pipeline`](fn@pipeline) has an example.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Tiles<'a, T, const M: usize, const N: usize, const ACROSS: bool>(PhantomData<&'a [T]>);
@@ -40,6 +42,8 @@ impl<'a, T: Plain> Tensor<'a, T, 2> {
 }
 
 /// What a [`pipeline`] takes: [`Tiles`], or a tuple of two to six.
+///
+/// [`pipeline`](fn@pipeline) has an example.
 #[diagnostic::on_unimplemented(
     message = "a pipeline cannot load `{Self}`",
     note = "give it what `tiles_across` or `tiles_down` makes of a tensor, or a tuple of up to six of those"
@@ -67,6 +71,8 @@ macro_rules! tuples {
 tuples!((A B) (A B C) (A B C D) (A B C D E) (A B C D E F));
 
 /// The iterator of [`pipeline`].
+///
+/// [`pipeline`](fn@pipeline) has an example.
 #[derive(Debug)]
 #[must_use]
 pub struct Pipeline<S>(PhantomData<S>);
@@ -91,6 +97,29 @@ impl<S: Sources> Iterable for Pipeline<S> {}
 ///
 /// A tile has zeros beyond its tensor's edge. What `skip` and `take` leave out is never loaded, if they come first among
 /// the adapters. One loop must use it up: it has no `next`, and its loop can hold no other pipeline.
+///
+/// ```
+/// use hipkern::gpu::{Factor, Tensor, TensorMut, Tile};
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(block = 128)]
+/// fn matmul<T: Factor<f32>>(a: Tensor<T, 2>, b: Tensor<T, 2>, mut c: TensorMut<f32, 2>) {
+///     let row = gpu::block_idx().y * 64;
+///     let column = gpu::block_idx().x * 64;
+///     let mut sum = Tile::<f32, 64, 64>::zero();
+///     for (x, y) in gpu::pipeline((a.tiles_across::<64, 32>(row), b.tiles_down::<32, 64>(column))) {
+///         sum.add_product(x, y);
+///     }
+///     sum.store(&mut c, [row, column]);
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let a = stream.upload(&[1.0, 2.0, 3.0, 4.0].map(f16::from_f32))?;
+/// let mut c = stream.zeros(4)?;
+/// matmul(stream.grid(1), a.tensor([2, 2])?, a.tensor([2, 2])?, c.tensor_mut([2, 2])?)?;
+/// assert_eq!(c.to_vec()?, [7.0, 10.0, 15.0, 22.0]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[track_caller]
 #[allow(unused_variables)]
 pub fn pipeline<S: Sources>(sources: S) -> Pipeline<S> {

@@ -6,6 +6,8 @@ use crate::rust::builtin::Role::{self, Extent, Position};
 use crate::types::{Concrete, Value};
 
 /// A size or a position along three axes.
+///
+/// [`index`](fn@index) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dim3 {
     /// Along the axis on which threads are neighbours.
@@ -29,6 +31,8 @@ impl Value for Dim3 {
 }
 
 /// The iterator of [`grid_stride`].
+///
+/// [`Launch`](crate::Launch) has an example.
 #[derive(Clone, Debug)]
 pub struct GridStride(std::convert::Infallible);
 
@@ -48,6 +52,24 @@ impl Value for GridStride {
 
 functions! { "threads":
     /// The thread's position in the whole grid, along x.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_kernel]
+    /// fn places(out: &mut [[usize; 2]]) {
+    ///     let i = gpu::index();
+    ///     if i < out.len() {
+    ///         out[i] = [gpu::block_idx().x, gpu::thread_idx().x];
+    ///     }
+    /// }
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let mut out = stream.zeros(5)?;
+    /// places(stream.over(5).block(3), &mut out)?; // two blocks, so one thread is spare
+    /// assert_eq!(out.to_vec()?, [[0, 0], [0, 1], [0, 2], [1, 0], [1, 1]]);
+    /// # Ok::<(), hipkern::Error>(())
+    /// ```
     fn index() -> usize => [.role(Position(&[Axes::GRID[0]]))];
     /// The thread's position in the whole grid, as `(x, y)`.
     fn index_2d() -> (usize, usize) => [.role(Position(&[Axes::GRID[0], Axes::GRID[1]]))];
@@ -56,6 +78,8 @@ functions! { "threads":
     /// The threads of the whole grid along x.
     fn grid_threads() -> usize => [.role(Extent(&[Axes::NONE]))];
     /// This thread's share of `0..end`: [`index`], and from there in steps of [`grid_threads`].
+    ///
+    /// [`Launch`](crate::Launch) has an example.
     fn grid_stride(end: usize) -> GridStride => [.of::<GridStride>().role(Position(&[Axes::GRID[0]]))];
     /// The thread's position in its block.
     fn thread_idx() -> Dim3 => [.role(Position(&Axes::THREAD))];
@@ -75,6 +99,8 @@ functions! { "threads":
     /// The lanes of a wave: 32 or 64. It is a constant in the compiled code.
     fn wave_size() -> usize;
     /// Waits for the threads of the block that have not returned, and makes what they wrote visible to each other.
+    ///
+    /// [`shared`](fn@super::shared) has an example.
     fn barrier() -> () => [.role(Role::Block { is_uniform: true })];
     /// Orders this thread's earlier reads and writes ahead of its later ones, for the whole device.
     fn fence() -> () => [.role(Role::Atomic)];
@@ -86,5 +112,22 @@ functions! { "grid":
     /// Every launch of such a kernel is [cooperative](crate::Launch::cooperative), so its blocks must all fit the device
     /// at once. A kernel is refused unless all threads are sure to come here: no `return` ahead of it, and no branch or
     /// loop around it, may depend on the thread or the block. If a thread fails, those that wait end too.
+    ///
+    /// ```
+    /// use hipkern::prelude::*;
+    ///
+    /// #[hip_kernel(block = 2)]
+    /// fn reverse(x: &mut [u32]) {
+    ///     let own = x[gpu::index()];
+    ///     gpu::grid_barrier(); // both blocks have read before either writes
+    ///     x[gpu::grid_threads() - 1 - gpu::index()] = own;
+    /// }
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let mut x = stream.upload(&[1, 2, 3, 4])?;
+    /// reverse(stream.grid(2), &mut x)?;
+    /// assert_eq!(x.to_vec()?, [4, 3, 2, 1]);
+    /// # Ok::<(), hipkern::Error>(())
+    /// ```
     fn grid_barrier() -> () => [.checked().role(Role::Block { is_uniform: true })];
 }

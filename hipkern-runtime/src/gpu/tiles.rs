@@ -20,18 +20,23 @@ use crate::types::{Concrete, Plain, Value};
 ///
 /// How often a closure runs, and in which threads, is not stated. It can use no tile, wave or block function.
 ///
+/// [`pipeline`](fn@super::pipeline) has an example of a matrix product. This divides each row by its sum:
+///
 /// ```
-/// # use hipkern_runtime::{f16, gpu};
-/// /// The body of a kernel in which a block makes 128 x 128 elements of `c`.
-/// fn matmul(a: gpu::Tensor<f16, 2>, b: gpu::Tensor<f16, 2>, mut c: gpu::TensorMut<f16, 2>) {
-///     let row = gpu::block_idx().y * 128;
-///     let column = gpu::block_idx().x * 128;
-///     let mut sum = gpu::Tile::<f32, 128, 128>::zero();
-///     for (x, y) in gpu::pipeline((a.tiles_across::<128, 64>(row), b.tiles_down::<64, 128>(column))) {
-///         sum.add_product(x, y);
-///     }
-///     sum.map(f16::from_f32).store(&mut c, [row, column]);
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(block = 64)]
+/// fn normalise(mut x: gpu::TensorMut<f32, 2>) {
+///     let at = [gpu::block_idx().x * 16, 0];
+///     let tile = gpu::Tile::<f32, 16, 32>::load(&x, at); // with zeros beyond the edges
+///     tile.zip_column(tile.row_sum(), |x, sum| x / sum).store(&mut x, at);
 /// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1.0, 3.0, 4.0, 4.0])?;
+/// normalise(stream.grid(1), x.tensor_mut([2, 2])?)?;
+/// assert_eq!(x.to_vec()?, [0.25, 0.75, 0.5, 0.5]);
+/// # Ok::<(), hipkern::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -47,6 +52,8 @@ impl<T: Plain, const M: usize, const N: usize> Value for Tile<T, M, N> {
 }
 
 /// What tiles can be multiplied in, with sums in `Sum`: `i8` for `i32`, and for `f32` the floats of up to 32 bits.
+///
+/// [`pipeline`](fn@super::pipeline) has an example.
 #[diagnostic::on_unimplemented(
     message = "tiles of `{Self}` cannot be multiplied into sums of `{Sum}`",
     note = "sums are `f32` for `f16`, `bf16`, `f32` and the types of `fp8`, and `i32` for `i8`; convert a tile with `map`"
@@ -69,6 +76,8 @@ mod sealed {
 }
 
 /// A [`Tensor`] or a [`TensorMut`] with two axes.
+///
+/// [`Tile`] has an example that loads from one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no matrix of `{T}`",
     note = "a tile has its tensor's type; convert it afterwards with `map`",

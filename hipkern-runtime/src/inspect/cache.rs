@@ -10,10 +10,12 @@ use crate::kernel::tune::store;
 use crate::settings::Settings;
 
 /// An amount of cached code.
+///
+/// [`Exported`] has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheUsage {
-    /// The compiled programs and precompiled headers.
+    /// The compiled programs, precompiled headers, winners of tuning and notes on programs' variables.
     pub entries: u64,
     /// Their size together.
     pub bytes: u64,

@@ -5,7 +5,6 @@
 //! [`Thread`], [`Access`] and [`Memory`] are the details of a [`Fault`](crate::Fault) that the checker found.
 //!
 //! ```no_run
-//! # use hipkern_runtime as hipkern;
 //! use hipkern::inspect::Emit;
 //!
 //! let source = "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }";

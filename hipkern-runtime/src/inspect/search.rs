@@ -5,6 +5,15 @@ use crate::error::{Result, bail};
 use crate::object::{CodeObject, container};
 
 /// Code that [`code_in`] found.
+///
+/// ```
+/// let file = b".version 7.0\n.target sm_80\n.address_size 64\n.visible .entry idle() { ret; }";
+/// let found = hipkern::inspect::code_in(file)?;
+/// assert_eq!(found.len(), 1);
+/// assert_eq!(found[0].code.target().processor(), "sm_80");
+/// assert_eq!(found[0].name, None); // hipkern did not compile it
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Found {

@@ -14,6 +14,23 @@ use crate::tensor::{Tensor, TensorMut};
 use crate::types::Plain;
 
 /// What an elementwise kernel takes for a `&T`: a buffer, a view or a tensor.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(elementwise)]
+/// fn add(x: &i32, y: &mut i32) {
+///     *y += x;
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let row = stream.upload(&[1, 2, 3])?;
+/// let mut y = stream.zeros(6)?;
+/// add(&stream, &row.tensor([3])?.broadcast([2, 3])?, &mut y)?; // a tensor and a buffer
+/// add(&stream, &row, &mut y.view_mut(3..)?)?; // a buffer and a view
+/// assert_eq!(y.to_vec()?, [1, 2, 3, 2, 4, 6]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "expected device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer, view or tensor of `{T}`",
@@ -22,6 +39,8 @@ use crate::types::Plain;
 pub trait Elements<T>: sealed::Elements {}
 
 /// What an elementwise kernel takes for a `&mut T`.
+///
+/// [`Elements`] has an example.
 #[diagnostic::on_unimplemented(
     message = "expected writable device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer, mutable view or `TensorMut` of `{T}`",

@@ -11,6 +11,24 @@ use crate::rust::Axes;
 /// The stream, grid, block and shared memory of a launch: the first argument of every launcher.
 ///
 /// [`Stream::over`] and [`Stream::grid`] make one.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel]
+/// fn double(x: &mut [u32]) {
+///     for i in gpu::grid_stride(x.len()) {
+///         x[i] *= 2;
+///     }
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1; 1000])?;
+/// double(stream.over(x.len()), &mut x)?; // 4 blocks of 256 threads
+/// double(stream.grid(2).block(64), &mut x)?;
+/// assert_eq!(x.to_vec()?, [4; 1000]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use = "pass it to a kernel's launcher"]
 pub struct Launch<'a> {

@@ -39,6 +39,23 @@ use crate::types::Plain;
 /// The handle of a `#[hip_kernel]` function, or of one instance of a generic one.
 ///
 /// `name::kernel()` gives it. Launching needs no handle: call the function.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(archs("gfx9*"), variant("gfx11*", block = 128))]
+/// fn fill<T: Number>(value: T, x: &mut [T]) {
+///     for i in gpu::grid_stride(x.len()) {
+///         x[i] = value;
+///     }
+/// }
+///
+/// let kernel = fill::kernel::<f32>();
+/// assert_eq!(kernel.name(), "fill<f32>");
+/// assert_eq!(kernel.variant(&"gfx1100".parse()?), Some("gfx11*"));
+/// assert!(kernel.supports(&"gfx942".parse()?) && !kernel.supports(&"sm_90".parse()?));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Kernel(&'static Instance);
 

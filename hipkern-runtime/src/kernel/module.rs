@@ -25,18 +25,19 @@ use crate::types::Plain;
 /// waits for its kernels first.
 ///
 /// ```
-/// # use hipkern_runtime::{Device, Module, Program};
+/// use hipkern::prelude::*;
+///
 /// type Scale = (*mut f32, f32);
 /// let source = "__global__ void scale(float* x, float a) { x[threadIdx.x] *= a; }";
 /// let program = Program::new("scale.hip", source).kernel::<Scale>("scale");
 ///
-/// let device = Device::open("cpu")?;
+/// let device = Device::best()?;
 /// let scale = Module::new(&device, &program)?.function::<Scale>("scale")?;
 /// let stream = device.stream()?;
 /// let mut x = stream.upload(&[1.0f32, 2.0])?;
 /// unsafe { scale.launch(stream.grid(1).block(2), (&mut x, 3.0))? };
 /// assert_eq!(x.to_vec()?, [3.0, 6.0]);
-/// # Ok::<(), hipkern_runtime::Error>(())
+/// # Ok::<(), hipkern::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Module {
@@ -202,6 +203,8 @@ impl fmt::Debug for Module {
 }
 
 /// A kernel of a [`Module`], with the parameters `S`. It keeps the module loaded.
+///
+/// [`Module`] has an example.
 pub struct Function<S> {
     function: Launchable,
     signature: PhantomData<fn(S)>,

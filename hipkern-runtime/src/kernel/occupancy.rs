@@ -5,6 +5,24 @@ use crate::device::launchable::Launchable;
 use crate::error::Result;
 
 /// How many blocks of one size a device runs at a time.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel]
+/// fn double(x: &mut [u32]) {
+///     for i in gpu::grid_stride(x.len()) {
+///         x[i] *= 2;
+///     }
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1; 1000])?;
+/// let fits = double::kernel().suggest_block(stream.device(), 0)?;
+/// double(stream.grid(fits.blocks).block(fits.block), &mut x)?; // just fills the device
+/// assert_eq!(x.to_vec()?, [2; 1000]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Occupancy {

@@ -21,6 +21,25 @@ pub fn kernels() -> Vec<Kernel> {
 }
 
 /// How far [`Device::warm_up`] has come.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel]
+/// fn double(x: &mut [u32]) {
+///     for i in gpu::grid_stride(x.len()) {
+///         x[i] *= 2;
+///     }
+/// }
+///
+/// let mut ready = Vec::new();
+/// Device::best()?.warm_up(|progress| {
+///     println!("{} of {}: {}", progress.done, progress.total, progress.kernel.name());
+///     ready.push(progress.kernel);
+/// })?;
+/// assert!(ready.contains(&double::kernel()));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {

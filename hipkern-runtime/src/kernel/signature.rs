@@ -8,6 +8,8 @@ use crate::types::{DeviceType, Plain, memory_param, value_param};
 /// A kernel's parameters as a tuple of up to 32 types, such as `(f32, *const f32, *mut f32)`.
 ///
 /// Each is a [`DeviceType`], or a pointer to [`Plain`] elements.
+///
+/// [`Module`](crate::Module) has an example.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kernel's signature",
     note = "write a tuple of values and pointers, such as `(f32, *const f32, *mut f32)`, or `(*mut f32,)` for one"
@@ -16,6 +18,8 @@ pub trait Signature: sealed::Signature {}
 
 /// A tuple of arguments for the signature `S`: a value for a value, a borrowed buffer, view or
 /// [`DevicePtr`](crate::DevicePtr) for a `*const`, and a mutably borrowed one for a `*mut`.
+///
+/// [`Module`](crate::Module) has an example.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` are not arguments for the parameters `{S}`",
     note = "pass a tuple with a value for each value, `&buffer` for each `*const` and `&mut buffer` for each `*mut`"

@@ -1,6 +1,31 @@
 //! Sizes along one, two or three axes.
 
 /// A size along one, two or three axes: an integer, or a tuple or array of two or three.
+///
+/// The integers are `usize`, `u32`, `u64`, `i32` and `i64`.
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern::{Launch, Size};
+///
+/// fn in_squares(stream: &Stream, threads: impl Size) -> Launch<'_> {
+///     stream.over(threads).block((16, 16))
+/// }
+///
+/// #[hip_kernel]
+/// fn label(width: usize, out: &mut [usize]) {
+///     let (x, y) = gpu::index_2d();
+///     if x < width && y * width + x < out.len() {
+///         out[y * width + x] = 10 * y + x;
+///     }
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut out = stream.zeros(6)?;
+/// label(in_squares(&stream, [3, 2]), 3, &mut out)?;
+/// assert_eq!(out.to_vec()?, [0, 1, 2, 10, 11, 12]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a size",
     note = "write `n`, `(x, y)` or `(x, y, z)`, with integers"

@@ -7,6 +7,20 @@ use std::{env, fmt, fs};
 use super::names::{Naming, versions_in};
 
 /// A folder with a vendor's libraries.
+///
+/// ```
+/// use hipkern::Vendor;
+/// use hipkern::inspect::{FoundBy, installations};
+///
+/// for found in installations(Vendor::Amd) {
+///     match found.found_by {
+///         FoundBy::Variable(name) => println!("{}: change {name} for another", found.folder.display()),
+///         why => println!("{}: {why}", found.folder.display()),
+///     }
+///     assert!(found.folder.is_dir());
+/// }
+/// assert_eq!(installations(Vendor::Cpu), []);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Installation {
@@ -17,6 +31,8 @@ pub struct Installation {
 }
 
 /// Why hipkern looks in a folder. `Display` says it in words.
+///
+/// [`Installation`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FoundBy {

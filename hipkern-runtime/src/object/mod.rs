@@ -25,6 +25,19 @@ use crate::target::{Target, Vendor};
 use crate::wire::Wire;
 
 /// Code for one target: an AMD code object, a cubin or PTX, or a shared library for the CPU.
+///
+/// [`Program::compile`] and [`Kernel::compile`](crate::Kernel::compile) make one. So does a file from another compiler:
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern::{CodeObject, Origin};
+///
+/// let ptx = b".version 7.0\n.target sm_80\n.address_size 64\n.visible .entry idle() { ret; }";
+/// let code = CodeObject::from_bytes(ptx, &"sm_90".parse()?)?;
+/// assert_eq!((code.target().processor(), code.origin()), ("sm_80", Origin::Prebuilt));
+/// assert!(code.is_ptx() && !code.runs_on(&"sm_75".parse::<Target>()?));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct CodeObject {
     pub(crate) bytes: Arc<[u8]>,
@@ -67,6 +80,8 @@ impl Wire for Dependency {
 }
 
 /// Where a [`CodeObject`] came from.
+///
+/// [`CodeObject`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin {

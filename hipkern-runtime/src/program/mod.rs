@@ -27,6 +27,24 @@ use crate::wire::Digest;
 ///
 /// The methods that build a program never fail: a bad name or option is reported when it is
 /// compiled. Load it with [`Module::new`](crate::Module::new).
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let source = "#include \"step.h\"\n__global__ void count(int* x) { x[threadIdx.x] = step(threadIdx.x); }";
+/// let program = Program::new("count.hip", source)
+///     .header("step.h", "__device__ int step(int i) { return i * STEP; }")
+///     .define("STEP", 5)
+///     .kernel::<(*mut i32,)>("count");
+///
+/// let stream = Device::best()?.stream()?;
+/// let count = Module::new(stream.device(), &program)?.function::<(*mut i32,)>("count")?;
+/// let mut x = stream.zeros::<i32>(3)?;
+/// // SAFETY: `x` has an element for each thread.
+/// unsafe { count.launch(stream.grid(1).block(3), (&mut x,))? };
+/// assert_eq!(x.to_vec()?, [0, 5, 10]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Program {
     /// What messages call it. Not part of its identity.

@@ -40,8 +40,16 @@ fn roctx() -> Option<Listener> {
 /// A name for what this thread does until it is dropped, which rocprof and Nsight show with the kernels launched meanwhile.
 ///
 /// ```
-/// # use hipkern_runtime::NamedRange;
-/// let _step = NamedRange::new("time step");
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.zeros(2)?;
+/// for step in 1..=3 {
+///     let _step = hipkern::NamedRange::new(&format!("step {step}")); // `let _ =` would end it at once
+///     stream.fill(&mut x, step)?;
+/// }
+/// assert_eq!(x.to_vec()?, [3, 3]);
+/// # Ok::<(), hipkern::Error>(())
 /// ```
 ///
 /// Ranges nest, so drop them in the reverse order of their making. Without a profiler they do nothing.

@@ -8,6 +8,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 /// Who makes a device, and so which driver and compiler serve it.
+///
+/// ```
+/// use hipkern::Vendor;
+/// use hipkern::prelude::*;
+///
+/// assert_eq!("gfx1100".parse::<Target>()?.vendor(), Vendor::Amd);
+/// assert_eq!("sm_90".parse::<Target>()?.vendor(), Vendor::Nvidia);
+/// assert_eq!(Device::open("cpu")?.vendor(), Vendor::Cpu);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Vendor {
@@ -34,6 +44,17 @@ impl fmt::Display for Vendor {
 ///
 /// Parsing checks the form and forgives letter case and spaces. Whether the processor exists is
 /// up to the compiler, so a GPU newer than this library works.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let mi300: Target = "gfx942:sramecc+:xnack-".parse()?;
+/// assert_eq!((mi300.processor(), mi300.wave_size()), ("gfx942", 64));
+/// assert!(mi300.matches("gfx9*"));
+/// assert!("gfx942".parse::<Target>()?.runs_on(&mi300));
+/// assert!(!"gfx942:xnack+".parse::<Target>()?.runs_on(&mi300));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Target {
     vendor: Vendor,

@@ -18,7 +18,27 @@ use crate::types::Plain;
 ///
 /// A Rust body reads `t[[y, x]]`, which is checked along each axis, and can call [`shape`](Self::shape),
 /// [`strides`](Self::strides), [`len`](Self::len), [`is_empty`](Self::is_empty) and [`row`](Self::row). A `hip!` body has
-/// `t(y, x)`, `t.shape(0)`, `t.stride(0)` and `t.data()`. Its other methods are for the host, and copy nothing.
+/// `t(y, x)`, `t.shape(0)`, `t.stride(0)` and `t.data()`. Only a Rust body can call `row`, `at`, `tiles_across` and
+/// `tiles_down`. Its other methods are for the host, and copy nothing.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel]
+/// fn row_sums(x: gpu::Tensor<i32, 2>, mut sums: gpu::TensorMut<i32, 1>) {
+///     let [rows, columns] = x.shape();
+///     for row in gpu::grid_stride(rows) {
+///         sums[row] = (0..columns).map(|column| x[[row, column]]).sum();
+///     }
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let x = stream.upload(&[1, 2, 3, 10, 20, 30])?;
+/// let mut sums = stream.zeros(3)?;
+/// row_sums(stream.over(3), x.tensor([2, 3])?.transpose(0, 1), sums.tensor_mut([3])?)?;
+/// assert_eq!(sums.to_vec()?, [11, 22, 33]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Tensor<'a, T, const N: usize> {
     /// Just what the layout spans.
@@ -28,6 +48,20 @@ pub struct Tensor<'a, T, const N: usize> {
 }
 
 /// A [`Tensor`] that can be written. No two of its elements are at one address. [`Buffer::tensor_mut`] makes one.
+///
+/// [`Tensor`] has an example of a kernel that writes one. A copy can too:
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let column = stream.upload(&[1, 2])?;
+/// let mut grid = stream.zeros(6)?;
+/// stream.copy_tensor(column.tensor([2, 1])?, grid.tensor_mut([2, 3])?.slice(1, 2..)?)?;
+/// assert_eq!(grid.to_vec()?, [0, 0, 1, 0, 0, 2]);
+/// assert!(grid.tensor_strided_mut([2, 3], [1, 1]).is_err()); // its rows would overlap
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 pub struct TensorMut<'a, T, const N: usize> {
     pub(crate) region: Region<'a>,
     pub(crate) layout: Layout<N>,

@@ -16,6 +16,28 @@ use crate::abi::{Param, Passing, Scalar, Ty};
 /// It is implemented for the integers, `bool`, the floats (also `f16` and `bf16`), the
 /// [`vector`] types, [`DevicePtr`] and arrays. Derive it for a `#[repr(C)]` struct.
 ///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[derive(Clone, Copy, DeviceType)]
+/// #[repr(C)]
+/// struct Line {
+///     slope: f32,
+///     offset: f32,
+/// }
+///
+/// #[hip_kernel(elementwise)]
+/// fn apply(line: Line, x: &mut f32) {
+///     *x = line.slope * *x + line.offset;
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1.0, 2.0])?;
+/// apply(&stream, Line { slope: 3.0, offset: 0.5 }, &mut x)?;
+/// assert_eq!(x.to_vec()?, [3.5, 6.5]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+///
 /// # Safety
 ///
 /// The type must have the layout of the C++ type that it describes. Implement it only with
@@ -42,6 +64,25 @@ pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
 ///
 /// That leaves out `bool` and enums. `#[derive(DeviceType)]` implements it for a struct whose
 /// fields all have it.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+/// #[repr(C)]
+/// struct Particle {
+///     mass: f32,
+///     is_alive: u32, // with a `bool`, no buffer could hold it
+/// }
+///
+/// fn last<T: Plain>(x: &Buffer<T>) -> hipkern::Result<T> {
+///     Ok(x.view(x.len() - 1..)?.to_vec()?[0])
+/// }
+///
+/// let particles = Device::best()?.stream()?.zeros::<Particle>(100)?;
+/// assert_eq!(last(&particles)?, Particle { mass: 0.0, is_alive: 0 });
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 ///
 /// # Safety
 ///

@@ -10,6 +10,24 @@ use super::{DeviceType, Plain};
 /// It serves as a pointer argument, as a field of a struct, and to exchange memory with other
 /// libraries. It keeps nothing alive and orders nothing: whoever launches an `unsafe` kernel with
 /// it answers for that.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel]
+/// unsafe fn assign(from: *const u32, to: *mut u32) {
+///     hip!("*to = *from;")
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let seven = stream.upload(&[7])?;
+/// let mut x = stream.zeros(3)?;
+/// let mut last: DevicePtr<u32> = x.as_mut_ptr_on(&stream)?.offset(2);
+/// // SAFETY: `last` is inside `x`, which was just lent to this stream.
+/// unsafe { assign(stream.grid(1).block(1), &seven, &mut last)? };
+/// assert_eq!(x.to_vec()?, [0, 0, 7]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct DevicePtr<T> {

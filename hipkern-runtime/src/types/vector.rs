@@ -1,4 +1,15 @@
 //! HIP's vector types, such as `float4`, with HIP's size and alignment.
+//!
+//! ```
+//! use hipkern::prelude::*;
+//! use hipkern::vector::{Float3, Float4};
+//!
+//! let x = Device::best()?.stream()?.upload(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0])?;
+//! let points = x.cast::<Float4>()?; // what a kernel takes as `&[Float4]`, or as `const float4*`
+//! assert_eq!(points.to_vec()?[1], Float4::new(5.0, 6.0, 7.0, 8.0));
+//! assert_eq!((align_of::<Float4>(), align_of::<Float3>()), (16, 4));
+//! # Ok::<(), hipkern::Error>(())
+//! ```
 
 use half::{bf16, f16};
 
@@ -21,6 +32,8 @@ macro_rules! vectors {
 
         $($(
         #[doc = concat!("`", $cpp, "`, aligned to ", $align, " bytes.")]
+        ///
+        /// The module [`vector`](mod@crate::vector) has an example.
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         #[repr(C, align($align))]
         pub struct $name {

@@ -13,6 +13,23 @@ use crate::files;
 use crate::settings::Settings;
 
 /// What [`export_cache`](crate::inspect::export_cache) wrote.
+///
+/// ```
+/// use hipkern::inspect::{cache_usage, export_cache};
+/// use hipkern::prelude::*;
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// let mut settings = hipkern::Settings::current()?;
+/// settings.cache_dir = Some(folder.path().join("cache")); // a new one, so that the bundle has nothing else
+/// settings.apply();
+/// assert_eq!(cache_usage()?.entries, 0);
+///
+/// Program::new("idle.hip", "__global__ void idle() {}").compile(&"cpu".parse()?)?;
+/// assert!(cache_usage()?.bytes > 0);
+/// let exported = export_cache(folder.path().join("kernels.bundle"))?;
+/// assert_eq!((exported.targets["cpu"], exported.winners), (1, 0));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Exported {

@@ -13,6 +13,22 @@ use crate::error::{Result, error};
 const MOST_SPANS: usize = 1_000_000;
 
 /// What ran on the device, and for how long. `Display` gives a table.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// let stream = Device::best()?.stream()?;
+/// let (mut x, mut y) = (stream.zeros::<u32>(100)?, stream.zeros::<u32>(100)?);
+/// let profile = stream.profile(|stream| {
+///     stream.fill(&mut x, 7)?;
+///     stream.copy(&x, &mut y)?;
+///     stream.copy(&y, &mut x)
+/// })?;
+/// println!("{profile}");
+/// let copies = profile.rows().into_iter().find(|row| row.name == "copy").unwrap();
+/// assert_eq!((copies.count, copies.bytes), (2, Some(800)));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     rows: Vec<ProfileRow>,
@@ -24,6 +40,8 @@ pub struct Profile {
 }
 
 /// All runs of one kernel, or all copies of one kind.
+///
+/// [`Profile`] has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProfileRow {

@@ -11,6 +11,8 @@ use crate::settings::{Settings, Tune};
 use crate::sync::lock;
 
 /// What one tuning found. `Display` gives a table.
+///
+/// The module [`tuning`](crate::tuning) has an example.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
@@ -27,6 +29,8 @@ pub struct Report {
 }
 
 /// One set of values for a kernel's tuned constants.
+///
+/// The module [`tuning`](crate::tuning) has an example.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Candidate {
@@ -37,6 +41,8 @@ pub struct Candidate {
 }
 
 /// How far a tuning has come.
+///
+/// The module [`tuning`](crate::tuning) has an example.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
@@ -51,6 +57,8 @@ pub struct Progress {
 }
 
 /// A part of a tuning.
+///
+/// The module [`tuning`](crate::tuning) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {

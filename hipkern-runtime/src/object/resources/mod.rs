@@ -15,6 +15,20 @@ use crate::target::Target;
 /// What one compiled kernel uses. `Display` gives a report.
 ///
 /// A field is `None` where the vendor has no such thing, or its code does not record it.
+///
+/// This needs hipRTC, and no GPU:
+///
+/// ```no_run
+/// use hipkern::prelude::*;
+///
+/// let source = "__global__ void scale(float* x, float a) { x[threadIdx.x] *= a; }";
+/// let used = &Program::new("scale.hip", source).compile(&"gfx942".parse()?)?.resources()?[0];
+/// println!("{used}");
+/// assert_eq!((used.wave_size, used.shared_bytes, used.spills()), (64, 0, Some(0)));
+/// let a = used.arguments[1];
+/// assert_eq!((a.offset, a.size, a.pointer), (8, 4, Some(false)));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resources {
@@ -56,6 +70,8 @@ pub struct Resources {
 }
 
 /// One parameter of a compiled kernel.
+///
+/// [`Resources`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Argument {

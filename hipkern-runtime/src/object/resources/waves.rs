@@ -5,6 +5,26 @@ use std::fmt;
 use super::Resources;
 
 /// How many waves of a kernel one SIMD holds at a time. On NVIDIA that is a quarter of an SM.
+///
+/// This needs hipRTC, and no GPU:
+///
+/// ```no_run
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(block = 256, archs("gfx942"))]
+/// fn reverse(x: &mut [f32]) {
+///     let all = gpu::shared::<[f32; 8192]>();
+///     all[gpu::thread_rank()] = x[gpu::index()];
+///     gpu::barrier();
+///     x[gpu::index()] = all[255 - gpu::thread_rank()];
+/// }
+///
+/// // Two blocks fill a compute unit's 64 KiB, and each has a wave on each of its four SIMDs.
+/// let waves = reverse::kernel().resources(&"gfx942".parse()?)?.waves.unwrap();
+/// assert_eq!((waves.per_simd, waves.most), (2, 8));
+/// assert_eq!(waves.limited_by, Some(hipkern::inspect::Limiter::Lds));
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Waves {
@@ -17,6 +37,8 @@ pub struct Waves {
 }
 
 /// What runs out first.
+///
+/// [`Waves`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Limiter {
