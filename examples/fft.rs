@@ -1,6 +1,6 @@
 //! A Fourier transform whose kernels are generated for one length and precision, checked against rustfft.
 //!
-//! `cargo run --example fft [LENGTH]`. A second run finds the code in the cache and generates nothing.
+//! `cargo run --example fft [LENGTH]`. A second run finds the code in the cache.
 
 mod common;
 

@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
                 .map_err(|why| format!("cannot write {}: {}; give -o another place", path.display(), why.kind()))?;
             said += &format!(", {}", path.display());
         }
-        output::line(format_args!("{} {}: {said}", Style::Green.paint("ok", &io::stdout()), code.target()))?;
+        output::line(format_args!("{} {}: {said}", Style::Green.paint("ok"), code.target()))?;
     }
     Ok(all)
 }

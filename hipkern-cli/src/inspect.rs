@@ -138,7 +138,7 @@ fn print_table(kernels: &[Resources]) -> Result<(), String> {
         }
     }
     for (index, (name, note, archs)) in notes.iter().enumerate() {
-        let (gap, label) = (if index == 0 { "\n" } else { "" }, Style::Yellow.paint("note:", &std::io::stdout()));
+        let (gap, label) = (if index == 0 { "\n" } else { "" }, Style::Yellow.paint("note:"));
         output::line(format_args!("{gap}{label} {} on {}: {note}", printable(name), archs.join(", ")))?;
     }
     Ok(())

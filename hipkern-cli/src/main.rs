@@ -17,7 +17,7 @@ use clap::Parser;
 /// Whether the command succeeded, or the error that ended it.
 type Outcome = Result<bool, Box<dyn std::error::Error>>;
 
-/// Checks this machine, and compiles and inspects GPU kernels. Only `doctor` uses a GPU.
+/// Checks this machine, and compiles and inspects GPU kernels. Only `doctor` runs kernels.
 #[derive(Parser)]
 #[command(name = "hipkern", version)]
 enum Command {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{ErrorKind, Write};
 use std::sync::Mutex;
+
+use anstyle::AnsiColor;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -15,27 +17,22 @@ pub enum Style {
 }
 
 impl Style {
-    /// `text` in this style, if `stream` is a terminal that wants colours.
-    pub fn paint(self, text: impl Display, stream: &impl IsTerminal) -> String {
-        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        let code = match self {
-            _ if refused || !stream.is_terminal() => return text.to_string(),
-            // The old console of Windows shows the codes as text, unless it is told.
-            _ if anstyle_query::windows::enable_ansi_colors() == Some(false) => return text.to_string(),
-            Self::Plain => return text.to_string(),
-            Self::Bold => "1",
-            Self::Red => "1;31",
-            Self::Green => "32",
-            Self::Yellow => "33",
+    /// `text` in this style. [`line`] and [`aside`] take that off again, except for a terminal that wants colours.
+    pub fn paint(self, text: impl Display) -> String {
+        let style = match self {
+            Self::Plain => anstyle::Style::new(),
+            Self::Bold => anstyle::Style::new().bold(),
+            Self::Red => AnsiColor::Red.on_default().bold(),
+            Self::Green => AnsiColor::Green.on_default(),
+            Self::Yellow => AnsiColor::Yellow.on_default(),
         };
-        format!("\x1b[{code}m{text}\x1b[0m")
+        format!("{style}{text}{style:#}")
     }
 }
 
 /// Writes a line to standard output. A closed pipe is no error: the command still ends with its own status.
 pub fn line(text: impl Display) -> Result<(), String> {
-    match writeln!(io::stdout(), "{text}") {
+    match writeln!(anstream::stdout(), "{text}") {
         Err(why) if why.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {why}")),
         _ => Ok(()),
     }
@@ -43,11 +40,11 @@ pub fn line(text: impl Display) -> Result<(), String> {
 
 /// Writes a line to standard error, which has nowhere to report its own failure.
 pub fn aside(text: impl Display) {
-    _ = writeln!(io::stderr(), "{text}");
+    _ = writeln!(anstream::stderr(), "{text}");
 }
 
 pub fn error(error: &dyn Display) {
-    aside(format_args!("{} {error}", Style::Red.paint("error:", &io::stderr())));
+    aside(format_args!("{} {error}", Style::Red.paint("error:")));
 }
 
 /// Shows the library's warnings, each once.
@@ -62,7 +59,7 @@ pub fn show_warnings() {
         fn log(&self, record: &log::Record) {
             let text = record.args().to_string();
             if self.enabled(record.metadata()) && self.0.lock().is_ok_and(|mut shown| shown.insert(text.clone())) {
-                aside(format_args!("{} {text}", Style::Yellow.paint("warning:", &io::stderr())));
+                aside(format_args!("{} {text}", Style::Yellow.paint("warning:")));
             }
         }
 
@@ -81,12 +78,5 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn size(bytes: u64) -> String {
-    match bytes {
-        ..1024 => format!("{bytes} B"),
-        _ => {
-            let power = (bytes.ilog2() / 10).min(4);
-            let unit = ["KiB", "MiB", "GiB", "TiB"][power as usize - 1];
-            format!("{:.1} {unit}", bytes as f64 / (1u64 << (10 * power)) as f64)
-        }
-    }
+    indicatif::BinaryBytes(bytes).to_string()
 }

@@ -1,4 +1,4 @@
-//! Puts kernels, and the code that build.rs compiled, into the registries that the linker fills.
+//! Puts kernels, and the code that build.rs compiled, into the registries that are filled before `main`.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 
-/// Entries of the link-time registries.
+/// Entries of those registries.
 #[derive(Default)]
 pub struct Entries {
     items: TokenStream,
@@ -16,13 +16,12 @@ pub struct Entries {
 }
 
 impl Entries {
-    /// Adds `value` to the `registry` of values of type `ty`.
+    /// Adds `value` of the type `ty` to the registry whose entries have the type `registry`.
     pub fn add(&mut self, root: &syn::Path, registry: TokenStream, ty: TokenStream, value: TokenStream) {
         let name = format_ident!("__ENTRY_{}", self.names.len());
         self.items.extend(quote! {
-            #[#root::__private::linkme::distributed_slice(#root::__private::#registry)]
-            #[linkme(crate = #root::__private::linkme)]
             static #name: #ty = #value;
+            #root::__private::inventory::submit! { #root::__private::#registry(&#name) }
         });
         self.names.push(name);
     }
@@ -42,7 +41,7 @@ impl Entries {
         if !embedded.contains(&key) {
             embedded.push(key);
             let bytes = quote!(::core::include_bytes!(::core::env!("HIPKERN_EMBED")));
-            self.add(root, quote!(HIPKERN_ARCHIVES_1), quote!(&[u8]), bytes);
+            self.add(root, quote!(ArchiveEntry), quote!(&[u8]), bytes);
         }
     }
 

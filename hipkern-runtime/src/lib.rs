@@ -10,6 +10,7 @@ mod bind;
 pub mod build;
 mod compile;
 mod device;
+pub mod dlpack;
 mod driver;
 mod emit;
 mod error;
@@ -51,22 +52,25 @@ pub use program::Program;
 pub use ranges::NamedRange;
 pub use settings::{Settings, TileInstructions};
 pub use target::{Target, Vendor};
+pub use tensor::TensorBuffer;
+#[cfg(feature = "bytemuck")]
+pub use types::Opaque;
 pub use types::{DevicePtr, DeviceType, Plain, vector};
 
 /// What the macros' output uses. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use linkme;
+    pub use inventory;
 
     pub use crate::abi::{DefineValue, Field, Form, Param, Passing, Scalar, Struct};
-    pub use crate::compile::embedded::HIPKERN_ARCHIVES_1;
+    pub use crate::compile::embedded::ArchiveEntry;
     pub use crate::device::arg::Arg;
     pub use crate::kernel::bundle::{Args, Bundle, Passed};
     pub use crate::kernel::definition::{Definition, Generic};
     pub use crate::kernel::elementwise::{Operand, Walk};
     pub use crate::kernel::instance::{Instances, instance, launch};
     pub use crate::kernel::recipe::{Body, Recipe, Text};
-    pub use crate::kernel::registry::{Anchor, Anchors, HIPKERN_KERNELS_1};
+    pub use crate::kernel::registry::{Anchor, Anchors, KernelEntry};
     pub use crate::kernel::size::axes;
     pub use crate::kernel::tune::{Tuners, tuner};
     pub use crate::object::resources::budget::Budget;
@@ -76,6 +80,7 @@ pub mod __private {
     /// What the translation of a Rust body uses.
     pub mod rust {
         pub use crate::abi::{Record, Shape, Ty};
+        pub use crate::gpu::imported;
         pub use crate::gpu::standard::Standard;
         pub use crate::rust::callables::{Held, NoTwin};
         pub use crate::rust::function::{

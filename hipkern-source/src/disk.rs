@@ -49,9 +49,9 @@ impl Disk {
     /// A link to a file keeps its own place, where a compiler looks for its neighbours, unless `#pragma once` makes it
     /// the same as a file seen before.
     pub fn identify(&mut self, path: &Path) -> PathBuf {
-        let folder = path.parent().and_then(|folder| dunce::canonicalize(folder.join(".")).ok());
+        let folder = path.parent().and_then(|folder| crate::canonicalize(folder.join(".")).ok());
         let place = folder.zip(path.file_name()).map_or(path.to_owned(), |(folder, name)| folder.join(name));
-        let Ok(real) = dunce::canonicalize(path) else { return place };
+        let Ok(real) = crate::canonicalize(path) else { return place };
         let first = self.0.entry(real).or_insert_with(|| place.clone());
         let is_same = *first != place && read(path).is_ok_and(|bytes| is_included_once(&decode(&bytes)));
         if is_same { first.clone() } else { place }

@@ -27,3 +27,9 @@ pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
 /// The longest chain of files that include one another.
 pub const MAX_INCLUDE_DEPTH: usize = 128;
+
+// On Windows, the standard library's gives a form of path that compilers do not take.
+#[cfg(windows)]
+pub use dunce::canonicalize;
+#[cfg(not(windows))]
+pub use std::fs::canonicalize;

@@ -29,7 +29,7 @@ pub fn relative(root: &Path, path: &Path) -> String {
     {
         return join("", &inside.to_string_lossy());
     }
-    let real = |folder: &Path| dunce::canonicalize(folder.join(".")).unwrap_or_default();
+    let real = |folder: &Path| crate::canonicalize(folder.join(".")).unwrap_or_default();
     let place = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => real(folder).join(name),
         _ => real(path),

@@ -208,7 +208,9 @@ fn only_changed_launches_are_changed() -> Outcome {
     let (_, kernel) = load(&device)?;
     let mut x = stream.zeros(1)?;
     let mut record = |stream: &Stream, blocks: usize| {
-        [1, blocks, 1].into_iter().try_for_each(|blocks| unsafe { kernel.launch(stream.grid(blocks).block(1), (&mut x,)) })
+        [1, blocks, 1]
+            .into_iter()
+            .try_for_each(|blocks| unsafe { kernel.launch(stream.grid(blocks).block(1), (&mut x,)) })
     };
     let mut graph = stream.capture(|stream| record(stream, 1))?;
     fake.calls(None);

@@ -43,7 +43,8 @@ impl Weights {
     }
 
     fn file(&self) -> Outcome<Vec<u8>> {
-        let bytes = Vec::from_iter(self.0.values().map(|(_, all)| Vec::from_iter(all.iter().flat_map(|x| x.to_le_bytes()))));
+        let bytes =
+            Vec::from_iter(self.0.values().map(|(_, all)| Vec::from_iter(all.iter().flat_map(|x| x.to_le_bytes()))));
         let mut views = Vec::new();
         for ((name, (shape, _)), bytes) in self.0.iter().zip(&bytes) {
             views.push((name, TensorView::new(Dtype::F16, shape.clone(), bytes)?));

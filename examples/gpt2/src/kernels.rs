@@ -151,7 +151,8 @@ pub fn attend(position: usize, cache: &[Pack], out: &mut [f16]) {
     let weights = scores.map(|score| gpu::fast_exp2(score - top));
     for at in 0..PACK {
         let terms = weights.into_iter().zip(values);
-        parts[team][rank % LANES * PACK + at] = terms.fold(0.0, |sum, (weight, value)| sum + weight * value.0[at].to_f32());
+        parts[team][rank % LANES * PACK + at] =
+            terms.fold(0.0, |sum, (weight, value)| sum + weight * value.0[at].to_f32());
     }
     // Each lane of a team has the same weights.
     let total = gpu::block_sum(weights.into_iter().sum::<f32>()) / LANES as f32;

@@ -53,7 +53,9 @@ fn generate(stream: &Stream, folder: &Path, arguments: &Arguments) -> Outcome<()
         return Err(format!("the model has {} words, so its vocabulary is not GPT-2's", model.shape.words).into());
     }
     let vocabulary = tiktoken_rs::r50k_base()?;
-    let prompt = Vec::from_iter(vocabulary.encode_with_special_tokens(&arguments.prompt).into_iter().map(|token| token as usize));
+    let prompt = Vec::from_iter(
+        vocabulary.encode_with_special_tokens(&arguments.prompt).into_iter().map(|token| token as usize),
+    );
     let len = prompt.len();
     let end = len + usize::from(arguments.tokens);
     if len == 0 || end > model.shape.context {
@@ -76,10 +78,13 @@ fn generate(stream: &Stream, folder: &Path, arguments: &Arguments) -> Outcome<()
         let prefill = stream.capture(|stream| text.prefill(stream, len))?;
         let prefill = stream.bench(|stream| stream.replay(&prefill))?.median().as_secs_f64();
         let all = stream.bench(|stream| text.decode(stream, &mut graph, steps.clone()))?.median().as_secs_f64();
-        println!("{}", json!({ "prompt": prompt, "tokens": tokens, "prefill": prefill, "step": all / steps.len() as f64 }));
+        println!(
+            "{}",
+            json!({ "prompt": prompt, "tokens": tokens, "prefill": prefill, "step": all / steps.len() as f64 })
+        );
     } else {
         let words = tokens.iter().take_while(|token| **token != END_OF_TEXT).map(|token| *token as u32);
-        let bytes = vocabulary._decode_native_and_split(words.collect()).flatten().collect::<Vec<u8>>();
+        let bytes = vocabulary.decode_bytes(&Vec::from_iter(words))?;
         println!("{}{}", arguments.prompt, String::from_utf8_lossy(&bytes));
     }
     Ok(())

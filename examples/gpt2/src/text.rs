@@ -45,7 +45,14 @@ impl Linear {
     ) -> Result<()> {
         let norm = norm.tensor([2, norm.len() / 2])?;
         let rows = self.bias.len();
-        project::tuned::<I, O, NORMS, END, BLOCK>(|t| stream.grid(rows.div_ceil(t.ROWS)), x, norm, self.matrix()?, &self.bias, out)
+        project::tuned::<I, O, NORMS, END, BLOCK>(
+            |t| stream.grid(rows.div_ceil(t.ROWS)),
+            x,
+            norm,
+            self.matrix()?,
+            &self.bias,
+            out,
+        )
     }
 }
 
@@ -105,7 +112,13 @@ impl<'a> Text<'a> {
             let all = cache.tensor_strided([3 * heads, len, HEAD], [HEAD, 3 * width, 1])?;
             let part = |kind: usize| all.slice(0, kind * heads..(kind + 1) * heads);
             let out = self.narrow.tensor_strided_mut([heads, len, HEAD], [HEAD, width, 1])?;
-            attention::tuned::<f16, HEAD>(|t| stream.grid((len.div_ceil(t.M), heads)), part(0)?, part(1)?, part(2)?, out)?;
+            attention::tuned::<f16, HEAD>(
+                |t| stream.grid((len.div_ceil(t.M), heads)),
+                part(0)?,
+                part(1)?,
+                part(2)?,
+                out,
+            )?;
             let mut narrow = rows_of(&mut self.narrow, len, width)?;
             layer.attention_out.of_rows::<f32, ADD>(stream, narrow.as_tensor(), x.reborrow())?;
 

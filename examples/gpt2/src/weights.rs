@@ -59,13 +59,17 @@ impl Shape {
             ("scale_attn_by_inverse_layer_idx", json!(false)),
             ("tie_word_embeddings", json!(true)),
         ];
-        if let Some((name, value)) = needed.iter().find(|(name, value)| config.get(name).is_some_and(|own| own != value)) {
+        if let Some((name, value)) =
+            needed.iter().find(|(name, value)| config.get(name).is_some_and(|own| own != value))
+        {
             return Err(format!("config.json has `{name}` = {}, and this example needs {value}", config[name]).into());
         }
         let context = number("n_positions")?;
         if width % HEAD != 0 || width > MOST_WIDTH || context > MOST_TOKENS {
             let limits = format!("a multiple of {HEAD} up to {MOST_WIDTH}, and {MOST_TOKENS}");
-            return Err(format!("the model's width is {width} and its context {context}; the limits are {limits}").into());
+            return Err(
+                format!("the model's width is {width} and its context {context}; the limits are {limits}").into()
+            );
         }
         Ok(Self { layers: number("n_layer")?, width, words: number("vocab_size")?, context })
     }

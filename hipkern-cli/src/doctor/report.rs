@@ -1,7 +1,5 @@
 //! What `doctor` has found, as lines of text or as JSON.
 
-use std::io;
-
 use serde_json::{Value, json};
 
 use super::choice::Choice;
@@ -38,7 +36,7 @@ impl Report {
         self.section = title.to_lowercase();
         match self.checks {
             Some(_) => Ok(()),
-            None => output::line(format_args!("\n{}", Style::Bold.paint(title, &io::stdout()))),
+            None => output::line(format_args!("\n{}", Style::Bold.paint(title))),
         }
     }
 
@@ -73,7 +71,7 @@ impl Report {
         }
         text.extend(choice.map(|choice| format!("\n{choice}")));
         let text = text.replace('\n', &format!("\n{:20}", ""));
-        output::line(format_args!("  {}  {subject:<9} {text}", style.paint(format!("{label:<6}"), &io::stdout())))
+        output::line(format_args!("  {}  {subject:<9} {text}", style.paint(format!("{label:<6}"))))
     }
 
     pub fn finish(self, is_ok: bool, summary: &str) -> Result<(), String> {

@@ -58,7 +58,7 @@ pub fn kernel(kernel: &Kernel, variants: &[TokenStream]) -> TokenStream {
     let instances = instances.chain(generics.params.is_empty().then(TokenStream::new));
     let mut entries = embed::Entries::default();
     for instance in instances {
-        entries.add(root, quote!(HIPKERN_KERNELS_1), quote!(fn() -> #root::Kernel), quote!(#handle::kernel #instance));
+        entries.add(root, quote!(KernelEntry), quote!(fn() -> #root::Kernel), quote!(#handle::kernel #instance));
     }
     entries.add_archive(root);
     let entries = entries.finish(root, Some(handle));

@@ -41,7 +41,8 @@ pub fn body(kernel: &Kernel, errors: &mut Errors) -> Option<TokenStream> {
     for settings in all_settings.filter(|_| item.signature.unsafety.is_none()) {
         let mut unchecked: Vec<&dyn ToTokens> = Vec::new();
         unchecked.extend(settings.preamble.iter().map(|text| text as &dyn ToTokens));
-        unchecked.extend(settings.includes.iter().chain(&settings.flags).map(|text| text as &dyn ToTokens));
+        let texts = settings.includes.iter().chain(&settings.include_dirs).chain(&settings.flags);
+        unchecked.extend(texts.map(|text| text as &dyn ToTokens));
         unchecked.extend(settings.defines.iter().map(|(name, _)| name as &dyn ToTokens));
         unchecked.first().inspect(|option| errors.add(option, "this could undo the body's checks; write `unsafe fn`"));
     }

@@ -54,6 +54,8 @@ pub struct Struct {
 pub enum Form {
     /// A struct that hipkern declares.
     Declared,
+    /// The same, for a type of another crate.
+    Foreign,
     /// Its only field.
     Transparent,
     /// HIP's vector type of this name.
@@ -116,6 +118,11 @@ impl Ty {
             }
             _ => Vec::from_iter(std::iter::once(start..start + self.size())),
         }
+    }
+
+    /// Whether it is a struct of another crate, for which hipkern has the operators.
+    pub(crate) fn is_foreign(&self) -> bool {
+        matches!(self, Self::Struct(of) if of.form == Form::Foreign)
     }
 
     /// Whether a value of it may have bytes that are not initialised.

@@ -16,9 +16,10 @@ use crate::wire::{Bytes, Wire, seal, unseal, wire};
 pub(crate) const MAGIC: &[u8; 8] = b"hipkernE";
 const VERSION: u64 = 2;
 
-/// Each crate's archive. The name is global, so an incompatible release must change its number.
-#[linkme::distributed_slice]
-pub static HIPKERN_ARCHIVES_1: [&[u8]];
+/// A crate's archive.
+pub struct ArchiveEntry(pub &'static &'static [u8]);
+
+inventory::collect!(ArchiveEntry);
 
 pub(crate) struct Record {
     code: Code,
@@ -95,7 +96,7 @@ impl Part for Index {}
 impl Default for Index {
     fn default() -> Self {
         let mut index = Self { by_source_id: HashMap::new(), names: BTreeSet::new() };
-        for archive in HIPKERN_ARCHIVES_1 {
+        for ArchiveEntry(archive) in inventory::iter::<ArchiveEntry> {
             let Some(records) = read(archive) else {
                 log::warn!(
                     "an embedded archive is damaged, or is of a later hipkern; its kernels will be compiled again"

@@ -113,15 +113,13 @@ impl Scratch {
     /// Those of `paths` that are not the job's own files or the compiler's temporary ones. `None` if
     /// what one of them names depends on the working folder.
     pub fn outside(&self, paths: impl IntoIterator<Item = String>) -> Option<Vec<String>> {
-        let own = fs::canonicalize(self.path()).ok()?;
+        let own = hipkern_source::canonicalize(self.path()).ok()?;
         let mut files = Vec::new();
         for path in paths {
             let in_own = self.path().join(&path);
-            match fs::canonicalize(&in_own) {
+            match hipkern_source::canonicalize(&in_own) {
                 Ok(real) if real.starts_with(&own) => {}
-                Ok(real) if in_own.starts_with(self.path()) => {
-                    files.push(dunce::simplified(&real).to_str()?.to_owned())
-                }
+                Ok(real) if in_own.starts_with(self.path()) => files.push(real.to_str()?.to_owned()),
                 Ok(_) => files.push(path),
                 Err(_) if Path::new(&path).exists() => return None,
                 Err(_) => {}

@@ -80,7 +80,7 @@ impl Toolchain {
     pub fn owns(&self, path: &Path) -> bool {
         let mut folders = self.install.sdk_dirs.iter().chain(&self.install.system_dirs);
         folders.any(|folder| {
-            path.starts_with(folder) || dunce::canonicalize(folder).is_ok_and(|real| path.starts_with(real))
+            path.starts_with(folder) || hipkern_source::canonicalize(folder).is_ok_and(|real| path.starts_with(real))
         })
     }
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::Device;
 use super::access::{Access, Mode};
 use super::epochs::Epoch;
 use super::fault::Provenance;
 use super::queue::Queue;
 use super::tracker::{Stamp, Tracker};
+use super::{Device, imported};
 use crate::driver::Handle;
 use crate::error::Result;
 use crate::sync::lock;
@@ -30,7 +30,7 @@ pub(crate) struct Allocation {
     home: Option<Stamp>,
     /// The allocation whose memory it is.
     original: Option<Arc<Allocation>>,
-    /// The `Vec` whose memory it is.
+    /// The `Vec` whose memory it is, or another library's tensor.
     pub(super) owner: Mutex<Option<Box<dyn Any + Send>>>,
     /// Whether the host has taken its memory back.
     is_revoked: AtomicBool,
@@ -71,6 +71,10 @@ pub(super) enum Kind {
     Managed,
     /// Someone else's memory, or none at all.
     Borrowed,
+    /// Another library's, which its `owner` gives back. That library may reuse it in the order of its first stream.
+    Imported {
+        is_stream_ordered: bool,
+    },
     Module(Handle),
     Graph(Handle),
     /// What stands for the variables of a file or function.
@@ -150,7 +154,7 @@ impl Allocation {
     }
 
     pub(super) fn is_buffer(&self) -> bool {
-        matches!(self.kind, Kind::Device | Kind::Borrowed) || self.is_open_to_host()
+        matches!(self.kind, Kind::Device | Kind::Borrowed | Kind::Imported { .. }) || self.is_open_to_host()
     }
 
     /// Whether it lies in the host's memory, where every device reaches it.
@@ -216,6 +220,12 @@ impl Allocation {
                         self.tracker.all().into_iter().for_each(|stamp| original.tracker.outlive(stamp));
                     }
                     Ok(())
+                }
+                Kind::Imported { is_stream_ordered } => {
+                    let mut uses = self.tracker.all();
+                    let home = self.home.as_ref().filter(|_| is_stream_ordered);
+                    uses.retain(|used| home.is_none_or(|home| !Arc::ptr_eq(&home.queue, &used.queue)));
+                    lock(&self.owner).take().map_or(Ok(()), |owner| imported::give_back(self.device, owner, uses))
                 }
                 Kind::Variables => self.await_uses(),
                 Kind::Pinned => self.await_uses().and_then(|()| driver.free_host(self.address, self.bytes)),

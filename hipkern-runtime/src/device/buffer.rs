@@ -74,6 +74,12 @@ impl<T> Buffer<T> {
 }
 
 impl<'a, T> View<'a, T> {
+    /// `region` counts `T`s.
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn of(region: Region<'a>) -> Self {
+        Self { region, element: PhantomData }
+    }
+
     #[inline]
     pub(crate) fn whole(&self) -> Region<'a> {
         self.region

@@ -140,7 +140,10 @@ impl Stream {
         Ok(Graph::new(*self.device(), self.record_steps(record)?)?)
     }
 
-    pub(super) fn record_steps<E: From<Error>>(&self, record: impl FnOnce(&Stream) -> Result<(), E>) -> Result<Vec<Step>, E> {
+    pub(super) fn record_steps<E: From<Error>>(
+        &self,
+        record: impl FnOnce(&Stream) -> Result<(), E>,
+    ) -> Result<Vec<Step>, E> {
         self.not_recording("start another capture")?;
         let recording = Arc::<Recording>::default();
         let recorder = Stream { queue: self.queue.clone(), handle: self.handle, recorder: Some(recording.clone()) };

@@ -158,6 +158,13 @@ impl<T: Plain> Buffer<T> {
     ///
     /// If the address is null or not aligned for `T`.
     pub unsafe fn from_raw(stream: &Stream, address: DevicePtr<T>, len: usize) -> Result<Self> {
+        let (start, bytes) = Self::extent(address, len)?;
+        let allocation = Allocation::new(*stream.device(), Kind::Borrowed, start, bytes, Some(&stream.queue));
+        Ok(Self { allocation, element: PhantomData })
+    }
+
+    /// The start and the bytes of so many elements of someone else's memory.
+    pub(super) fn extent(address: DevicePtr<T>, len: usize) -> Result<(u64, usize)> {
         let bytes = transfer::size_in_bytes::<T>(len)?;
         let start = if len == 0 { Allocation::NOWHERE } else { address.address() };
         if start == 0 || !start.is_multiple_of(align_of::<T>() as u64) || start.checked_add(bytes as u64).is_none() {
@@ -167,8 +174,7 @@ impl<T: Plain> Buffer<T> {
                 align_of::<T>()
             );
         }
-        let allocation = Allocation::new(*stream.device(), Kind::Borrowed, start, bytes, Some(&stream.queue));
-        Ok(Self { allocation, element: PhantomData })
+        Ok((start, bytes))
     }
 
     /// The same memory, as a buffer whose uses wait for no others and hold none back. It keeps the memory alive.

@@ -16,6 +16,7 @@ mod foreign;
 mod global;
 mod graph;
 mod host;
+mod imported;
 pub(crate) mod launchable;
 mod loans;
 mod managed;

@@ -86,12 +86,29 @@ macro_rules! functions {
     (@body $name:ident $body:block) => { $body };
 }
 
+/// Declares the structs that hold the twins of another crate's free functions.
+macro_rules! imported {
+    ($($name:ident $([$($generics:tt)*])? ($($params:tt)*) -> $out:ty = $builtin:expr;)*) => {$(
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        pub struct $name {}
+
+        impl $name {
+            twins! { pub fn needs_hip_device $([$($generics)*])? ($($params)*) -> $out = $builtin; }
+        }
+    )*};
+}
+
 mod arithmetic;
 mod ascii;
 mod atomics;
 mod collectives;
 mod float;
+#[cfg(any(feature = "glam", feature = "num-complex"))]
+mod foreign;
 pub mod fp8;
+#[doc(hidden)]
+pub mod imported;
 mod int;
 mod iterators;
 mod lacking;
@@ -127,6 +144,10 @@ pub use crate::tensor::{Tensor, TensorMut};
 pub(crate) mod twins {
     pub use super::ascii::AsciiTwins;
     pub use super::float::FloatTwins;
+    #[cfg(feature = "num-complex")]
+    pub use super::foreign::complex::ComplexTwins;
+    #[cfg(feature = "glam")]
+    pub use super::foreign::glam::twins::*;
     pub use super::int::{IntTwins, SignedTwins, UnsignedTwins};
     pub use super::iterators::{IntoIteratorTwins, IteratorTwins};
     pub use super::lacking::{LackingIteratorTwins, LackingOptionTwins, LackingSliceTwins};

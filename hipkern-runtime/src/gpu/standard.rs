@@ -1,29 +1,26 @@
-//! The twins of the standard library's free functions, and of its methods for ranges, bytes and defaults.
+//! The twins of the standard library's conversions, and of its methods for ranges, bytes and defaults.
 
 use std::ops::{Range, RangeInclusive};
 
 use half::{bf16, f16};
 
 use super::{Int, Number};
-use crate::rust::builtin::{Role, builtin};
+use crate::rust::builtin::builtin;
 use crate::rust::function::{Called, Callee, Hole};
 use crate::rust::resolve::library::arrays;
 use crate::rust::rivals::ByRef;
 use crate::rust::traits::Operand;
 use crate::types::Value;
 
-/// Holds the twins of `mem::swap` and its like. The macro has their paths.
+/// Holds the twins of `Ord::min` and its like. The macro has their paths.
 pub struct Standard {}
 
 impl Standard {
     twins! {
-        pub fn swap_needs_hip_device[T: Value](_: &mut T, _: &mut T) -> () = builtin("types", "exchange").role(Role::Writes);
-        pub fn replace_needs_hip_device[T: Value](_: &mut T, _: T) -> T = builtin("types", "replace").role(Role::Writes);
         pub fn min_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "min");
         pub fn max_needs_hip_device[T: Int](_: T, _: T) -> T = builtin("integers", "max");
         pub fn from_needs_hip_device[A: Operand, B: Number + From<A>](_: A) -> B = builtin("integers", "from").of::<B>().exact();
         pub fn into_needs_hip_device[A: Operand + Into<B>, B: Number](_: A) -> B = builtin("integers", "from").of::<B>().exact();
-        pub fn from_fn_needs_hip_device[T: Value, const N: usize, F: FnMut(usize) -> T](_: F) -> [T; N] = arrays::FROM_FN;
     }
 }
 

@@ -7,14 +7,13 @@ use crate::error::Result;
 use crate::settings::Settings;
 
 /// The macro adds one for each kernel, and for each listed instance of a generic one.
-///
-/// The name is global, so an incompatible release must change its number.
-#[linkme::distributed_slice]
-pub static HIPKERN_KERNELS_1: [fn() -> Kernel];
+pub struct KernelEntry(pub &'static fn() -> Kernel);
+
+inventory::collect!(KernelEntry);
 
 /// Every kernel in the program, by name. A generic one counts once for each of its `instances`.
 pub fn kernels() -> Vec<Kernel> {
-    let mut kernels: Vec<_> = HIPKERN_KERNELS_1.iter().map(|get| get()).collect();
+    let mut kernels: Vec<_> = inventory::iter::<KernelEntry>.into_iter().map(|entry| entry.0()).collect();
     kernels.sort_by_cached_key(|kernel| (kernel.name(), kernel.definition().site));
     kernels.dedup();
     kernels

@@ -1,9 +1,5 @@
 //! Unpacks compressed code, and trusts no size that a file states.
 
-use std::io::Read;
-
-use ruzstd::decoding::{DEFAULT_MAX_WINDOW_SIZE, StreamingDecoder};
-
 use super::damaged;
 use crate::error::{Result, bail};
 
@@ -26,6 +22,30 @@ impl Codec {
             Self::Zstd => 1 << 15,
             Self::Lz4 => 1 << 8,
         }
+    }
+
+    /// How many bytes it has put in `bytes`, unless the data is damaged or has more than `length`.
+    #[cfg(feature = "compressed")]
+    fn unpack(self, packed: &[u8], length: usize, bytes: &mut Vec<u8>) -> Result<Option<usize>> {
+        Ok(match self {
+            Self::Zstd => zstd(packed, length as u64, bytes),
+            Self::Zlib => {
+                bytes.resize(length, 0);
+                miniz_oxide::inflate::decompress_slice_iter_to_slice(bytes, [packed].into_iter(), true, false).ok()
+            }
+            Self::Lz4 => {
+                bytes.resize(length, 0);
+                lz4_flex::block::decompress_into(packed, bytes).ok()
+            }
+        })
+    }
+
+    #[cfg(not(feature = "compressed"))]
+    fn unpack(self, _: &[u8], _: usize, _: &mut Vec<u8>) -> Result<Option<usize>> {
+        bail!(
+            Unsupported,
+            "this code is compressed; turn on hipkern's feature `compressed`, or build it without compression"
+        )
     }
 }
 
@@ -53,17 +73,7 @@ impl Unpacker {
                 MOST_BYTES >> 30
             );
         }
-        let written = match codec {
-            Codec::Zstd => zstd(packed, size, &mut bytes),
-            Codec::Zlib => {
-                bytes.resize(length, 0);
-                miniz_oxide::inflate::decompress_slice_iter_to_slice(&mut bytes, [packed].into_iter(), true, false).ok()
-            }
-            Codec::Lz4 => {
-                bytes.resize(length, 0);
-                lz4_flex::block::decompress_into(packed, &mut bytes).ok()
-            }
-        };
+        let written = codec.unpack(packed, length, &mut bytes)?;
         match written == Some(length) {
             true => Ok(bytes),
             false => {
@@ -74,13 +84,19 @@ impl Unpacker {
 }
 
 /// How many bytes it added, if those are all that the stream has.
+#[cfg(feature = "compressed")]
 fn zstd(packed: &[u8], size: u64, bytes: &mut Vec<u8>) -> Option<usize> {
+    use std::io::Read;
+
+    use ruzstd::decoding::{DEFAULT_MAX_WINDOW_SIZE, StreamingDecoder};
+
     // clang lets a match reach back over the whole bundle.
     let mut stream = StreamingDecoder::new_with_max_window_size(packed, size.max(DEFAULT_MAX_WINDOW_SIZE)).ok()?;
     let written = stream.by_ref().take(size).read_to_end(bytes).ok()?;
     (stream.read(&mut [0]).ok()? == 0).then_some(written)
 }
 
+#[cfg(feature = "compressed")]
 #[test]
 fn the_limit_holds_for_all_of_a_file_together() {
     let mut unpacker = Unpacker { spent: MOST_BYTES - 3 };

@@ -90,6 +90,11 @@ impl Hole {
         Self { types: vec![T::__ty()], ..Self::default() }
     }
 
+    /// What it runs.
+    pub(crate) fn callee(&self) -> Callee {
+        self.callee.map_or(Callee::Primitive, |callee| callee())
+    }
+
     /// A constant, as rustc evaluated it.
     pub fn constant<T: Value>(value: &T) -> Self {
         Self { constant: constant_of(value), ..Self::ty::<T>() }
@@ -106,6 +111,8 @@ pub enum Callee {
     Expansion(Expansion),
     /// A `#[hip_device]` function.
     Helper(Box<Helper>),
+    /// One that stands in for another crate's function, which gives this type. It has arrays where that has structs.
+    StandIn(Box<Helper>, Ty),
     /// A function whose result the host has worked out, and what says whether it would give those words again.
     Constant(Hole, fn(&[u128]) -> bool),
     /// Something that cannot be translated, for this reason.

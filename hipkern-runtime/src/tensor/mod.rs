@@ -1,13 +1,17 @@
 //! Views of device memory with a shape and strides. [`body`] has what a Rust body does with them.
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod body;
 pub(crate) mod layout;
+mod owned;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use layout::Layout;
+pub use owned::TensorBuffer;
 
 use crate::device::buffer::part;
 use crate::device::{Buffer, ManagedBuffer, PinnedBuffer, Region, View, ViewMut};

@@ -1,10 +1,14 @@
 //! The Rust types that devices have too.
 
+#[cfg(feature = "bytemuck")]
+mod opaque;
 mod pointer;
 mod scalar;
 mod value;
 pub mod vector;
 
+#[cfg(feature = "bytemuck")]
+pub use opaque::Opaque;
 pub use pointer::DevicePtr;
 pub(crate) use value::constant_of;
 pub use value::{Concrete, Value};

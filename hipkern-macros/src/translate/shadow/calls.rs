@@ -24,6 +24,9 @@ pub fn capitalised_twin(params: usize, span: Span) -> Ident {
 /// The methods of the standard library's traits whose twins rustc finds without a type.
 const OF_STANDARD_TRAITS: [&str; 4] = ["Clone::clone", "Default::default", "Ord::cmp", "PartialOrd::partial_cmp"];
 
+/// The free functions of other crates that the runtime's `imported` has twins for.
+const IMPORTED: [&str; 8] = ["from_fn", "max", "min", "replace", "swap", "vec2", "vec3", "vec4"];
+
 /// Whether `path` reads as that of an operator's method. The runtime checks that it is one.
 fn is_operator(path: &str) -> bool {
     let mut all = syntax::OPERATORS.into_iter().filter(|(.., operator)| !operator.is_comparison());
@@ -35,12 +38,9 @@ pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
     let names: Vec<_> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     let names = names.join("::");
     let short = ["std::", "core::"].iter().find_map(|root| names.strip_prefix(root)).unwrap_or(&names);
-    if let Some(PathSegment { ident, arguments }) = function.path.segments.last() {
+    if let Some(PathSegment { ident, .. }) = function.path.segments.last() {
         let twin = twin_name(ident);
         match short {
-            "mem::swap" | "mem::replace" | "cmp::min" | "cmp::max" | "array::from_fn" => {
-                return parse_quote!(__rust::Standard::#twin #arguments);
-            }
             _ if is_operator(short.trim_start_matches("ops::")) => return parse_quote!(__rust::Standard::#twin),
             _ if function.qself.is_some() => {}
             "Ord::min" | "Ord::max" | "From::from" | "Into::into" => return parse_quote!(__rust::Standard::#twin),
@@ -67,8 +67,12 @@ pub(super) fn twin_path(mut function: ExprPath) -> ExprPath {
 
 /// `code`, where `__Named` is the struct of the free function at `path`, or else the type `otherwise`.
 ///
-/// The `use` brings along the struct of a marked function. For anything else, the outer name stays.
+/// The `use` brings along the struct of a marked function. For anything else, the outer name stays. The runtime checks that
+/// one which has the name of an [`IMPORTED`] function is that function.
 pub(super) fn naming(mut path: ExprPath, otherwise: TokenStream, code: TokenStream) -> TokenStream {
+    let name =
+        path.path.segments.last().map(|last| &last.ident).filter(|name| IMPORTED.iter().any(|known| name == known));
+    let otherwise = name.map_or(otherwise, |name| quote!(__rust::imported::#name));
     path.path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
     quote_spanned!(path.span()=> {
         type __Named = #otherwise;

@@ -1,6 +1,7 @@
 //! Runs compiler jobs where they cannot harm the caller.
 //!
-//! A worker is this executable, started again and taken over by a hook that runs before `main`.
+//! A worker is this executable, started again and taken over by a hook that runs before `main`. If hipkern is in a
+//! shared library, that is preloaded.
 
 #[cfg(any(windows, all(target_os = "linux", target_env = "gnu")))]
 mod crew;

@@ -90,7 +90,8 @@ impl Stream {
         let new = Graph::of(*self.device(), self.record_steps(record)?);
         if new.fits(graph) {
             let executables = std::mem::take(&mut *lock(&graph.executables));
-            let changed = executables.iter().try_fold(true, |all, one| Ok::<_, Error>(all && new.take_over(graph, one)?));
+            let changed =
+                executables.iter().try_fold(true, |all, one| Ok::<_, Error>(all && new.take_over(graph, one)?));
             if changed.inspect_err(|why| log::debug!("a graph is made anew: {why}")).unwrap_or(false) {
                 *lock(&new.executables) = executables;
                 *graph = new;

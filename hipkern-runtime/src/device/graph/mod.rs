@@ -182,7 +182,9 @@ impl Graph {
         let index = match executables.iter().position(serves) {
             Some(index) => index,
             // Another library's closure is called only when it expects to be, so the driver's graph has to do.
-            None if executables.first().is_some_and(|first| first.graph.is_some()) && self.steps.iter().any(Step::is_foreign) => {
+            None if executables.first().is_some_and(|first| first.graph.is_some())
+                && self.steps.iter().any(Step::is_foreign) =>
+            {
                 let is_spent = executables[0].records.as_ref().is_some_and(|records| records.is_spent());
                 let users = executables[0].graph.iter().filter(|_| is_spent).flat_map(|graph| graph.tracker.users());
                 users.into_iter().try_for_each(|queue| queue.drain())?;
@@ -251,7 +253,8 @@ impl Stream {
                 let launch = || unsafe { self.device().driver().launch_graph(handle, self.handle) };
                 self.queue.timed(self.handle, Work::Other("graph", 0), launch)
             }
-            _ => graph.queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, Some(self), &|_| Ok(())),
+            _ => graph
+                .queue_steps(graph.steps.iter(), executable.records.as_deref(), self.handle, Some(self), &|_| Ok(())),
         };
         if graph.fallible.is_empty() && !uses.clone().any(|used| used.allocation.provenance.is_marked()) {
             return run().map_err(|error| self.queue.blame(error));

@@ -180,7 +180,7 @@ impl Gpu {
 
         let mut gpu = Self { table, context, index, pool: Pool::None };
         if switch("HIPKERN_POOL")?.unwrap_or(true) {
-            gpu.pool = gpu.create_pool(index, pools != 0);
+            gpu.pool = gpu.choose_pool(pools != 0);
         }
         #[cfg(unix)]
         if amd {

@@ -106,11 +106,21 @@ impl Resolver<'_, '_> {
             let value = self.behind(|this| this.pin_for_call(&mut place), evaluate)?;
             (place, value)
         };
-        let Callee::Helper(helper) = hole.resolve_callee(at)? else {
-            let old = Expr::new(place.ty.clone(), Kind::Old, Vec::new());
-            let new = self.primitive(operator, vec![old, value], at);
-            self.out.push(Action::Update { place, new, sharing: Sharing::default() }.at(at));
-            return Ok(());
+        let helper = match hole.resolve_callee(at)? {
+            Callee::Helper(helper) => helper,
+            Callee::StandIn(helper, result) => {
+                let new = self.stand_in(&helper, &result, vec![place.clone(), value], at)?;
+                if is_behind_reference(&place) {
+                    self.out.push(Action::Rewrites { place: place.clone(), sharing: Sharing::default() }.at(at));
+                }
+                self.note_change(&place)?;
+                self.emit(Action::Assign(place, new));
+                return Ok(());
+            }
+            _ => {
+                self.update_components(operator, place, value, at);
+                return Ok(());
+            }
         };
         let arguments = vec![self.borrow(place.clone(), true)?, value];
         let call = self.out.len();

@@ -12,7 +12,7 @@ use crate::rust::ir::{self, Action, At, Expr, Operator, types};
 
 impl Hole {
     pub(super) fn resolve_callee(&self, at: &At) -> Result<Callee> {
-        let callee = self.callee.map_or(Callee::Primitive, |callee| callee());
+        let callee = self.callee();
         match (&callee, self.found) {
             (Callee::Refused(why), _) => Err(at.refuse(why)),
             (_, Some(found)) if !found.is(&callee) => {
@@ -35,7 +35,8 @@ impl Found {
         let twin = item_path(self.twin);
         let twin =
             twin.trim_end_matches("::{{closure}}").trim_end_matches("needs_hip_device").trim_end_matches([':', '_']);
-        let is_ours = ["core::", "std::", "half::", "hipkern_runtime::"].iter().any(|home| function.starts_with(home));
+        let homes = ["core::", "std::", "half::", "glam::", "num_complex::", "hipkern_runtime::"];
+        let is_ours = homes.iter().any(|home| function.starts_with(home));
         is_ours && function.rsplit("::").next() == twin.rsplit("::").next()
     }
 }
@@ -86,6 +87,10 @@ impl Resolver<'_, '_> {
                 expected = &params[usize::from(receiver.is_some())..];
                 receiver.map(|place| self.receiver(place, &params[0], at)).transpose()?
             }
+            (Callee::StandIn(..), Some(place)) => match fold::deref_all(place) {
+                value if value.ty.is_foreign() => Some(value),
+                _ => return Err(at.refuse(THROUGH_DEREF).into()),
+            },
             (Callee::Builtin(builtin), Some(place)) => Some(self.builtin_receiver(place, builtin, at)?),
             (Callee::Expansion(expansion), Some(place)) => Some(self.expansion_receiver(place, expansion, at)?),
             _ => None,
@@ -101,6 +106,7 @@ impl Resolver<'_, '_> {
             Callee::Builtin(builtin) => self.call_builtin(builtin, arguments, at),
             Callee::Expansion(expansion) => self.expand(expansion, arguments, at),
             Callee::Helper(helper) => self.call_helper(&helper, arguments, at),
+            Callee::StandIn(helper, result) => self.stand_in(&helper, &result, arguments, at),
             Callee::Constant(hole, holds) => {
                 let value = fold::from_host(&hole, at)?;
                 // Only a type of the user's can have a `default` that is not the standard library's.
@@ -179,7 +185,7 @@ impl Resolver<'_, '_> {
         let is_transparent = routine.tracks_caller && matches!(routine.code, Code::Rust { .. });
         let Some(index) = (if is_open || is_transparent { None } else { self.builder.helper(helper, at)? }) else {
             let why = "a `hip!` helper cannot take a closure, a tile, or an iterator that runs in sequence";
-            let source = self.builder.source(&routine.code).ok_or_else(|| at.refuse(why))?;
+            let source = self.builder.source(Some(helper.identity), &routine.code).ok_or_else(|| at.refuse(why))?;
             return self.write_out(helper, source, arguments, at);
         };
         let result = self.function.temporary(helper.routine.result.clone());
@@ -196,14 +202,19 @@ impl Resolver<'_, '_> {
     ) -> Step<Expr> {
         let hole = self.hole(hole);
         let typed = operands.iter().zip(hole.types.iter().map(Some));
-        let Callee::Helper(helper) = hole.resolve_callee(at)? else {
+        let callee = hole.resolve_callee(at)?;
+        if matches!(callee, Callee::StandIn(..)) {
+            let operands = self.operands(Vec::new(), typed)?;
+            return self.invoke(callee, operands, at);
+        }
+        let Callee::Helper(helper) = callee else {
             let operands = match self.fuses(operator) {
                 true => self.terms(operands, &hole.types)?,
                 false => self.operands(Vec::new(), typed)?,
             };
             return match operator.is_comparison() {
                 true => self.compare(operator, operands),
-                false => Ok(self.primitive(operator, operands, at)),
+                false => Ok(self.by_components(operator, operands, at)),
             };
         };
         if !operator.is_comparison() {

@@ -9,6 +9,7 @@ mod closures;
 mod comparisons;
 mod control;
 mod fold;
+mod foreign;
 mod guards;
 pub(crate) mod library;
 mod loops;
@@ -28,7 +29,6 @@ use control::{Dest, Jumps};
 use hipkern_source::tree::{self, Body};
 use hipkern_source::wire::Wire;
 pub use library::Expansion;
-use typed_arena::Arena;
 
 use super::function::{Code, Helper, Hole, Profile, Routine};
 use super::ir::{self, Action, At, Callee, Expr, Foreign, Function, Kind, Label, Statement, Unit, Var, types};
@@ -36,6 +36,7 @@ use super::tiles::shape::holds_tiles;
 use crate::abi::Ty;
 use crate::error::{Error, Location, Result};
 use crate::reading::Readings;
+use crate::sync::GrowingMap;
 
 /// A compiler would take hours over more, since it inlines them all.
 const MOST_CALLS: usize = 200_000;
@@ -62,7 +63,8 @@ struct Builder<'a> {
     /// The helpers that have tiles.
     tiled: HashSet<TypeId>,
     readings: &'a mut Readings,
-    sources: &'a Arena<Source>,
+    /// Each helper's, and the kernel's.
+    sources: &'a GrowingMap<Option<TypeId>, Source>,
     calls: usize,
     /// Whether [`terms`] marks products.
     contracts: bool,
@@ -113,7 +115,7 @@ struct Resolver<'a, 'b> {
 }
 
 pub(super) fn kernel(routine: &Routine, contracts: bool, readings: &mut Readings) -> Result<Unit> {
-    let sources = Arena::new();
+    let sources = GrowingMap::new();
     let mut builder = Builder {
         functions: Vec::new(),
         known: HashMap::new(),
@@ -123,7 +125,7 @@ pub(super) fn kernel(routine: &Routine, contracts: bool, readings: &mut Readings
         calls: 0,
         contracts,
     };
-    builder.write(routine)?;
+    builder.write(None, routine)?;
     let kernels = vec![builder.functions.len() - 1];
     Ok(Unit { kernels, functions: builder.functions, is_elementwise: false, defines: Vec::new() })
 }
@@ -147,7 +149,7 @@ impl<'a> Builder<'a> {
             None => {
                 let earlier = self.functions.len();
                 self.known.insert(helper.identity, None);
-                let index = self.write(&helper.routine)?;
+                let index = self.write(Some(helper.identity), &helper.routine)?;
                 self.known.insert(helper.identity, Some(index));
                 let function = &self.functions[index];
                 if !function.variables.iter().map(|variable| &variable.ty).chain([&function.result]).any(holds_tiles) {
@@ -173,16 +175,18 @@ impl<'a> Builder<'a> {
     }
 
     /// `None` for a body that is a `hip!`.
-    fn source(&self, code: &Code) -> Option<&'a Source> {
+    fn source(&self, helper: Option<TypeId>, code: &Code) -> Option<&'a Source> {
         let Code::Rust { tree, holes, profile } = code else { return None };
-        let (body, order) = <(Body, Vec<u32>)>::from_bytes(tree).expect("the macro wrote these bytes");
-        let mut numbered: Vec<(u32, &Hole)> = order.into_iter().zip(holes).collect();
-        numbered.sort_unstable_by_key(|(number, _)| *number);
-        let holes = numbered.into_iter().map(|(_, hole)| hole.clone()).collect();
-        Some(self.sources.alloc(Source { body, holes, profile: *profile }))
+        Some(self.sources.get_or_insert(&helper, || {
+            let (body, order) = <(Body, Vec<u32>)>::from_bytes(tree).expect("the macro wrote these bytes");
+            let mut numbered: Vec<(u32, &Hole)> = order.into_iter().zip(holes).collect();
+            numbered.sort_unstable_by_key(|(number, _)| *number);
+            let holes = numbered.into_iter().map(|(_, hole)| hole.clone()).collect();
+            Source { body, holes, profile: *profile }
+        }))
     }
 
-    fn write(&mut self, routine: &Routine) -> Result<usize> {
+    fn write(&mut self, helper: Option<TypeId>, routine: &Routine) -> Result<usize> {
         let (file, line, column) = routine.site;
         let mut function = Function {
             name: routine.name,
@@ -196,7 +200,7 @@ impl<'a> Builder<'a> {
             foreign: None,
         };
         function.params = routine.params.iter().map(|ty| function.temporary(ty.clone())).collect();
-        if let Some(source) = self.source(&routine.code) {
+        if let Some(source) = self.source(helper, &routine.code) {
             let resolver = Resolver {
                 builder: self,
                 frame: Frame::new(source, routine.result.clone()),

@@ -19,7 +19,7 @@ pub(super) const TOKEN: &str = env!("CARGO_PKG_VERSION");
 
 /// For the hook. In a worker it does not return.
 pub(super) fn serve_if_asked() {
-    if env::var_os(VARIABLE).is_some_and(|token| token == TOKEN) && system::can_start() {
+    if env::var_os(VARIABLE).is_some_and(|token| token == TOKEN) && system::is_meant() {
         let folder = env::current_dir().unwrap_or_default();
         _ = serve(&folder);
         end(&folder);

@@ -1,6 +1,9 @@
 //! Workers on Linux with glibc. Each leads a process group, and has a socket as its standard input.
 
-use std::ffi::c_void;
+#[path = "preload.rs"]
+mod preload;
+
+use std::ffi::{CStr, c_void};
 use std::fs;
 use std::io;
 use std::mem::MaybeUninit;
@@ -16,12 +19,17 @@ use crate::compile::job::{Job, Outcome};
 use crate::compile::worker::in_process;
 use crate::runtime::Uninherited;
 
+const EXECUTABLE: &str = "/proc/self/exe";
+
 /// The lowest priority that programs may use, so it runs before their own constructors.
 #[used]
 #[unsafe(link_section = ".init_array.00101")]
 static HOOK: extern "C" fn() = hook;
 
 extern "C" fn hook() {
+    if let Some(Home::Library(name)) = home() {
+        preload::note(name);
+    }
     child::serve_if_asked();
     // SAFETY: neither call has preconditions. A library can be loaded from any thread.
     if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } {
@@ -29,25 +37,42 @@ extern "C" fn hook() {
     }
 }
 
-/// Whether starting `/proc/self/exe` runs the hook.
-///
-/// It does not if hipkern is in a shared library, or if the program was started through the
-/// dynamic loader. A set-user-id program must not let its caller make it a worker.
-pub fn can_start() -> bool {
+/// The file that the hook is in.
+enum Home {
+    Executable,
+    /// By the name that it was loaded by.
+    Library(&'static CStr),
+}
+
+/// `None` if `/proc/self/exe` cannot be made to run the hook, as when the program was started through the dynamic loader.
+/// A set-user-id program must not let its caller make it a worker.
+fn home() -> Option<Home> {
     let object_at = |address: *const c_void| {
         let mut info = MaybeUninit::<libc::Dl_info>::uninit();
         // SAFETY: `dladdr` reads nothing at the address, and fills `info` when it succeeds.
-        unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init().dli_fbase) }
+        unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init()) }
     };
     // SAFETY: `getauxval` has no preconditions.
     let [headers, loader, secure] =
         [libc::AT_PHDR, libc::AT_BASE, libc::AT_SECURE].map(|key| unsafe { libc::getauxval(key) });
-    let ours = object_at(std::hint::black_box(&raw const HOOK).cast());
-    secure == 0
-        && loader != 0
-        && ours.is_some()
-        && ours == object_at(headers as *const c_void)
-        && fs::exists("/proc/self/exe").unwrap_or(false)
+    let ours = object_at(std::hint::black_box(&raw const HOOK).cast()).filter(|_| secure == 0 && loader != 0)?;
+    if ours.dli_fbase == object_at(headers as *const c_void)?.dli_fbase {
+        return Some(Home::Executable);
+    }
+    // SAFETY: the name is a C string, which lasts as long as this code is loaded.
+    Some(Home::Library(unsafe { CStr::from_ptr(ours.dli_fname) }))
+}
+
+/// Whether [`command`] runs the hook.
+pub fn can_start() -> bool {
+    home().is_some_and(|home| {
+        fs::exists(EXECUTABLE).unwrap_or(false) && (matches!(home, Home::Executable) || preload::works())
+    })
+}
+
+/// In a process that was started as a worker: whether that was for this copy of hipkern.
+pub fn is_meant() -> bool {
+    home().is_some_and(|home| if let Home::Library(name) = home { preload::take(name) } else { true })
 }
 
 /// In a worker: where its jobs come from, and where its replies go.
@@ -80,8 +105,9 @@ pub fn end(folder: &Path) -> ! {
 
 /// Starts this executable again.
 pub fn command(folder: &Path) -> io::Result<Command> {
-    let mut command = Command::new("/proc/self/exe");
+    let mut command = Command::new(EXECUTABLE);
     command.arg0("hipkern-worker").env("TMPDIR", folder).process_group(0);
+    preload::add(&mut command, folder)?;
     Ok(command)
 }
 

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -27,6 +28,17 @@ pub(super) struct Worker {
     headers: VecDeque<PathBuf>,
 }
 
+/// Has `command` run in `folder`, where relative paths would mean something else.
+pub(super) fn enter(command: &mut Command, folder: &Path) {
+    command.current_dir(folder);
+    for name in ["LD_LIBRARY_PATH", "PATH", "CPATH", "CPLUS_INCLUDE_PATH"] {
+        let paths = crate::locate::env_paths(name);
+        if let (false, Ok(paths)) = (paths.is_empty(), std::env::join_paths(paths)) {
+            command.env(name, paths);
+        }
+    }
+}
+
 impl Worker {
     pub fn start(toolchain: &'static Toolchain) -> Result<Self> {
         let temp = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/tmp".into());
@@ -36,20 +48,14 @@ impl Worker {
             let mut command = system::command(folder.path())?;
             command.env(VARIABLE, TOKEN);
             // hipkern has a cache already, and comgr's would fill a second folder.
-            command.env("AMD_COMGR_CACHE", "0").current_dir(folder.path());
+            command.env("AMD_COMGR_CACHE", "0");
             for (name, value) in &toolchain.environment {
                 match value {
                     Some(value) => command.env(name, value),
                     None => command.env_remove(name),
                 };
             }
-            // Relative paths would mean something else in the worker's folder.
-            for name in ["LD_LIBRARY_PATH", "PATH", "CPATH", "CPLUS_INCLUDE_PATH"] {
-                let paths = crate::locate::env_paths(name);
-                if let (false, Ok(paths)) = (paths.is_empty(), std::env::join_paths(paths)) {
-                    command.env(name, paths);
-                }
-            }
+            enter(&mut command, folder.path());
             command.stdout(output.try_clone()?).stderr(output);
             Link::start(command)
         };

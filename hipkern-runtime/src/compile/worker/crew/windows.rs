@@ -52,6 +52,11 @@ extern "C" fn hook() {
     }
 }
 
+/// In a process that was started as a worker: whether that was for this copy of hipkern.
+pub fn is_meant() -> bool {
+    can_start()
+}
+
 /// Whether starting the executable runs the hook.
 ///
 /// It does not if hipkern is in a DLL. If the file has been replaced, as by an update, it is another program.

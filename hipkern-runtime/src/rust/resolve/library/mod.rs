@@ -42,7 +42,7 @@ const fn expansion(write: fn(&mut Resolver, Call) -> Step<Expr>) -> Expansion {
 
 /// The language's own operator that has this number.
 pub(crate) fn operation<const NUMBER: usize>() -> Expansion {
-    expansion(|this, call| Ok(this.primitive(Operator::ALL[NUMBER].0, call.arguments, &this.here.clone())))
+    expansion(|this, call| Ok(this.by_components(Operator::ALL[NUMBER].0, call.arguments, &this.here.clone())))
 }
 
 /// The template `name` of `hipkern/rust/iterators.h` with these arguments, unless one of them runs in sequence.

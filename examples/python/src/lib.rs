@@ -1,0 +1,60 @@
+//! A Python module whose kernels work on PyTorch's tensors, with no copy and on its current stream. NumPy's arrays run on the CPU.
+
+mod exchange;
+
+use exchange::{Array, Raised, current_stream, import};
+use hipkern::prelude::*;
+use hipkern::{Program, TensorBuffer};
+use pyo3::prelude::*;
+
+#[hip_kernel(elementwise)]
+fn gated<T: Float>(gate: &T, up: &T, out: &mut T) {
+    let gate = gate.to_f32();
+    *out = T::from_f32(gate / (1.0 + (-gate).exp()) * up.to_f32());
+}
+
+#[hip_kernel(elementwise)]
+fn look_up(table: gpu::Tensor<f32, 1>, index: &i64, out: &mut f32) {
+    *out = table[[*index as usize]];
+}
+
+/// `out = silu(gate) * up`, for matrices of float32 with any strides.
+#[pyfunction]
+fn swiglu(gate: &Bound<PyAny>, up: &Bound<PyAny>, out: &Bound<PyAny>) -> Result<(), Raised> {
+    let stream = current_stream(out)?;
+    let gate = import::<f32, 2>(stream, gate)?;
+    let up = import::<f32, 2>(stream, up)?;
+    let mut out = import::<f32, 2>(stream, out)?;
+    Ok(gated(stream, &gate.tensor(), &up.tensor(), &mut out.tensor_mut()?)?)
+}
+
+/// `table[indices]`, in memory that this module allocates.
+#[pyfunction]
+fn gather(table: &Bound<PyAny>, indices: &Bound<PyAny>) -> Result<Array, Raised> {
+    let stream = current_stream(table)?;
+    let table = import(stream, table)?;
+    let indices = import::<i64, 1>(stream, indices)?;
+    let mut out = stream.zeros(indices.tensor().len())?;
+    look_up(stream, table.tensor(), &indices.tensor(), &mut out)?;
+    Ok(TensorBuffer::new(out, indices.shape())?.into())
+}
+
+/// Waits for the current stream on the device of `tensor`, and raises if a kernel there has failed a check.
+#[pyfunction]
+fn synchronize(tensor: &Bound<PyAny>) -> Result<(), Raised> {
+    let stream = current_stream(tensor)?;
+    Ok(tensor.py().detach(|| stream.synchronize())?)
+}
+
+/// The size of the code that HIP C++ `source` compiles to. A compiler that crashes raises, as it runs in another process.
+#[pyfunction]
+fn code_size(py: Python, source: String, arch: &str) -> Result<usize, Raised> {
+    let target = arch.parse()?;
+    Ok(py.detach(|| Program::new("source", source).compile(&target))?.bytes().len())
+}
+
+#[pymodule]
+mod kernels {
+    #[pymodule_export]
+    use super::{code_size, gather, swiglu, synchronize};
+}

@@ -1,0 +1,113 @@
+//! Other crates' types, behind features. Their functions have no twins, so ours stand in for them.
+//!
+//! A stand-in is a helper that has an array where its function has a struct. `rust/resolve/foreign.rs` converts.
+
+use crate::abi::{Field, Form, Struct, Ty};
+use crate::rust::callables::Named;
+use crate::rust::function::Callee;
+use crate::rust::rivals::Taking;
+use crate::types::Value;
+
+struct StandIn(Callee);
+
+impl StandIn {
+    fn new<F: Named<Twin, Kind> + Copy, Twin, Kind>(function: F, _: Twin) -> Self {
+        Self(F::hole(|| function).callee())
+    }
+
+    fn into_callee(self, result: Ty, _: Taking) -> Callee {
+        let Callee::Helper(helper) = self.0 else { unreachable!("a stand-in is marked") };
+        Callee::StandIn(helper, result)
+    }
+}
+
+/// The [`StandIn`] that is this instance of a marked function.
+macro_rules! by {
+    ($function:ident $(<$($argument:tt),*>)?) => {
+        $crate::gpu::foreign::StandIn::new($function $(::<$($argument),*>)?, $function::needs_hip_device $(::<$($argument),*>)?)
+    };
+}
+
+/// Marks functions.
+macro_rules! stand_ins {
+    ($(fn $name:ident [$($generics:tt)*] $params:tt -> $out:ty $body:block)*) => {$(
+        #[hipkern_macros::hip_device(crate = crate)]
+        pub(super) fn $name<$($generics)*> $params -> $out $body
+    )*};
+}
+
+/// The type of a `Whole`, whose `fields` are `Part`s that follow one another.
+fn described<Whole, Part: Value>(name: &'static str, arguments: Vec<String>, fields: &[&'static str]) -> Ty {
+    let field = |(index, &name)| Field { name, hip_name: name, offset: index * size_of::<Part>(), ty: Part::__ty() };
+    let fields = fields.iter().enumerate().map(field).collect();
+    let size = size_of::<Whole>();
+    Ty::Struct(Box::new(Struct { name, arguments, size, align: align_of::<Whole>(), form: Form::Foreign, fields }))
+}
+
+/// Makes a type one of the device's. It must be its `fields`, of the type `part`, one after another.
+macro_rules! device_type {
+    ([$($generic:ident)?] $ty:ty, $name:expr, $part:ty, $($field:ident)+) => {
+        impl<$($generic: $crate::Number)?> $crate::types::Value for $ty {
+            fn __ty() -> $crate::abi::Ty {
+                let arguments = vec![$($generic::__ty().to_string())?];
+                $crate::gpu::foreign::described::<Self, $part>($name, arguments, &[$(stringify!($field)),+])
+            }
+
+            fn __words(value: &Self, out: &mut dyn FnMut(u128)) {
+                $crate::types::Value::__words(&[$(value.$field),+], out);
+            }
+        }
+
+        // SAFETY: its crate promises that layout, and each program asserts the size.
+        unsafe impl<$($generic: $crate::Number)?> $crate::DeviceType for $ty {
+            const NO_PADDING: bool = size_of::<Self>() == [$(stringify!($field)),+].len() * size_of::<$part>();
+        }
+
+        // SAFETY: it is made of numbers, and perhaps padding.
+        unsafe impl<$($generic: $crate::Number)?> $crate::Plain for $ty {}
+
+        impl<$($generic: $crate::Number)?> $crate::types::Concrete for $ty {}
+        impl<$($generic: $crate::Number)?> $crate::rust::parts::Cloned for $ty {}
+        impl<$($generic: $crate::Number)?> $crate::rust::parts::Comparison<false> for $ty {}
+    };
+}
+
+/// Gives the device operators, also on references. One with no stand-in goes component by component.
+/// rustc refuses the forms that the crate lacks.
+macro_rules! operators {
+    (@forms $generics:tt $left:ty, $right:ty, $symbol:ident, $callee:expr) => {
+        operators!(@one $generics $left, $right, $symbol false, $callee);
+        operators!(@one $generics $left, &$right, $symbol false, $callee);
+        operators!(@one $generics &$left, $right, $symbol false, $callee);
+        operators!(@one $generics &$left, &$right, $symbol false, $callee);
+        operators!(@one $generics $left, $right, $symbol true, $callee);
+        operators!(@one $generics $left, &$right, $symbol true, $callee);
+    };
+    (@one [$($generics:tt)*] $left:ty, $right:ty, $symbol:ident $assigns:literal, $callee:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $crate::rust::traits::Operator<{ hipkern_source::tree::Operator::$symbol.code($assigns) }, $right> for $left {
+            type Output = ();
+
+            #[inline]
+            fn callee() -> $crate::rust::function::Callee {
+                $callee
+            }
+        }
+    };
+    ($generics:tt $left:ty, $right:ty: $($symbol:ident)+) => {
+        $(operators!(@forms $generics $left, $right, $symbol, $crate::rust::function::Callee::Primitive);)+
+    };
+    ($generics:tt $left:ty, $right:ty: $symbol:ident => $out:ty = $stand_in:expr) => {
+        operators!(@forms $generics $left, $right, $symbol,
+            $stand_in.into_callee(<$out as $crate::types::Value>::__ty(), $crate::rust::rivals::Taking::Itself));
+    };
+    ($generics:tt $own:ty: $($symbol:ident)*) => {$(
+        operators!(@one $generics $own, (), $symbol false, $crate::rust::function::Callee::Primitive);
+        operators!(@one $generics &$own, (), $symbol false, $crate::rust::function::Callee::Primitive);
+    )*};
+}
+
+#[cfg(feature = "num-complex")]
+pub(super) mod complex;
+#[cfg(feature = "glam")]
+pub(super) mod glam;

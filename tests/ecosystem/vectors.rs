@@ -1,0 +1,139 @@
+//! glam's vectors, quaternions and matrices.
+
+use glam::{DVec3, IVec2, IVec3, Mat3, Mat4, Quat, UVec4, Vec2, Vec3, Vec3A, Vec4, vec3};
+use hipkern::prelude::*;
+
+use crate::support::{Outcome, Trial, compiler_tests, device_tests, floats};
+
+pub fn tests() -> impl Iterator<Item = Trial> {
+    device_tests![arithmetic, in_structs].chain(compiler_tests![compiles])
+}
+
+const ALL: usize = 50;
+
+#[hip_device]
+#[allow(clippy::op_ref)]
+fn results(m: Mat4) -> [Vec4; ALL] {
+    let (a, b, c) = (m.x_axis, m.y_axis, m.z_axis);
+    let (u, v) = (a.truncate(), b.truncate());
+    let x = m.w_axis.x;
+    let small = Mat3::from_cols(u, v, c.truncate());
+    let p = Quat::from_xyzw(a.x, a.y, a.z, a.w).normalize();
+    let q = Quat::from_axis_angle(v.normalize(), x);
+    let of = |q: Quat| Vec4::new(q.x, q.y, q.z, q.w);
+    let mut updated = a;
+    updated += b;
+    updated *= x;
+    updated.y -= 1.0;
+    let mut turned = p;
+    turned *= q;
+    let whole = (u * 100.0).as_ivec3();
+    let wide = Vec3A::from_array(u.to_array());
+    let affine = Mat4::from_cols(u.extend(0.0), v.extend(0.0), Vec4::Z, c.truncate().extend(1.0));
+    [
+        a + b,
+        &a - &b,
+        a * b,
+        a / b,
+        (u % v).round().extend(0.0) + (u % x).extend(0.0),
+        -a,
+        a + x,
+        x - a,
+        x / a,
+        updated,
+        Vec4::splat(a.dot(b)) + Vec4::ONE,
+        Vec4::new(a.length(), a.length_squared(), a.length_recip(), a.distance(b)),
+        glam::vec4(a.min_element(), a.max_element(), a.element_sum(), a.distance_squared(b)),
+        a.min(b),
+        a.max(b).abs(),
+        a.clamp(Vec4::NEG_ONE, Vec4::ONE),
+        a.normalize(),
+        (a * 0.0).normalize_or_zero() + b.normalize_or_zero(),
+        a.lerp(b, x),
+        a.reflect(b.normalize()),
+        a.mul_add(b, c),
+        a.floor() + b.ceil() * c,
+        a.fract() + b.recip(),
+        a.abs().sqrt() + b.exp() + c.abs().powf(x),
+        u.cross(v).extend((a == b) as u8 as f32),
+        (vec3(x, 1.0, 2.0) * u).truncate().extend(x).extend((a == a) as u8 as f32),
+        (Vec2::new(x, 2.0) * 3.0).extend(0.0).extend(0.0),
+        (wide.cross(Vec3A::X) + wide).extend(wide.z),
+        (DVec3::new(1.0, 2.0, 3.0) * u.as_dvec3()).as_vec3().extend(0.0),
+        ((whole + IVec3::ONE) / 7 % IVec3::splat(5) << 2u32 ^ !whole).abs().as_vec3().extend(0.0),
+        (-whole.truncate().max(IVec2::ZERO)).as_vec2().extend(0.0).extend(0.0),
+        ((a.abs() * 100.0).as_uvec4() & UVec4::splat(0x3c) | 1).as_vec4(),
+        of(p * q),
+        of(turned.conjugate() + -q.inverse() * x),
+        (p * u).extend(p.dot(q)),
+        (q * wide).extend(q.length()),
+        m * a,
+        (m * m).y_axis,
+        (m + m * x - m.transpose() / x).w_axis,
+        (x * -m).z_axis,
+        (small * u).extend(small.determinant()),
+        (small * small.transpose()).z_axis.extend(0.0),
+        (small * wide).extend(0.0),
+        affine.transform_point3(v).extend(0.0),
+        affine.transform_vector3(v).extend(0.0),
+        affine.project_point3(v).extend(0.0),
+        (Mat4::IDENTITY * m).x_axis,
+        Vec4::from_array([u, v, u, v].map(Vec3::length)),
+        Vec4::default(),
+        [a, b, c].into_iter().fold(Vec4::ZERO, |all, next| all + next),
+    ]
+}
+
+#[hip_kernel]
+fn apply(inputs: &[Mat4], out: &mut [[Vec4; ALL]]) {
+    if let Some(m) = inputs.get(gpu::index()) {
+        out[gpu::index()] = results(*m);
+    }
+}
+
+fn arithmetic(stream: &Stream) -> Outcome {
+    let inputs = Vec::from_iter(floats(3, 16 * 67).chunks(16).map(|x| Mat4::from_cols_slice(x) / 50.0));
+    let mut out = stream.upload(&vec![[Vec4::NAN; ALL]; inputs.len()])?;
+    apply(stream.over(inputs.len()), &stream.upload(&inputs)?, &mut out)?;
+    for (m, found) in inputs.into_iter().zip(out.to_vec()?) {
+        for (index, (found, expected)) in found.into_iter().zip(results(m)).enumerate() {
+            // With SIMD, glam adds in another order.
+            let tolerance = 1e-5 * expected.abs().max_element().max(1.0);
+            assert!(
+                found.abs_diff_eq(expected, tolerance),
+                "result {index} of {m} is {found}, and {expected} on the host"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, Debug, DeviceType, PartialEq)]
+#[repr(C)]
+struct Body {
+    mass: f32,
+    place: Vec3A,
+    speed: Vec3,
+}
+
+#[hip_kernel]
+fn advance(pull: Vec3, bodies: &mut [Body], centre: &mut Vec3A) {
+    if let Some(body) = bodies.get_mut(gpu::index()) {
+        body.speed += pull / body.mass;
+        *centre += body.place * body.mass;
+    }
+}
+
+fn in_structs(stream: &Stream) -> Outcome {
+    let body = |index: usize, speed: Vec3| Body { mass: 2.0, place: Vec3A::new(index as f32, 1.0, -1.0), speed };
+    let mut bodies = stream.upload(&Vec::from_iter((0..257).map(|index| body(index, Vec3::X))))?;
+    let mut centre = stream.zeros(1)?;
+    advance(stream.over(257), vec3(2.0, 4.0, 6.0), &mut bodies, &mut centre)?;
+    assert_eq!(bodies.to_vec()?, Vec::from_iter((0..257).map(|index| body(index, vec3(2.0, 2.0, 3.0)))));
+    assert_eq!(centre.to_vec()?, [Vec3A::new(256.0 * 257.0, 514.0, -514.0)]);
+    Ok(())
+}
+
+fn compiles(target: &Target) -> Outcome {
+    Ok(apply::kernel().compile(target).and(advance::kernel().compile(target)).map(drop)?)
+}
