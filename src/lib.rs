@@ -79,6 +79,7 @@
 /// | `elementwise` | The Rust body sees one element of each `&T` and `&mut T`. The launcher takes a [`Stream`], and [`Elements`] for those. |
 /// | `tune(BLOCK = [64, 256])` | Values for const generics. `name::tuned(closure, ..)` launches the fastest of `name::candidates()`. See [`tuning`]. |
 /// | `wave = 32` | The lanes that it needs in a wave. |
+/// | `resident = 3` | For a Rust body with a `block`: the compiler keeps to so few registers that a multiprocessor holds that many blocks, and spills if it must. |
 /// | `budget(spills = 0, vgprs = 64)` | The most `vgprs`, `sgprs`, `spills`, and bytes of `scratch` and `lds`, and the least `waves` per SIMD. See [`Kernel::check_budget`]. |
 /// | `variant("gfx11*", "sm_90", ..)` | Other options for these targets, also a `file` or a `body = r#".."#`. Values replace, and lists add. The first match wins, so a last `variant("*", ..)` has the rest. |
 /// | `archs("gfx9*")` | The targets that get the kernel itself when no variant matches. All, if not given. |

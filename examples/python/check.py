@@ -59,13 +59,11 @@ def with_torch(kernels: ModuleType) -> None:
 
     gate, up = torch.randn(2, 1001, 777, device="cuda")
     torch.cuda.synchronize()
-    for stream in [torch.cuda.default_stream(), torch.cuda.Stream()] * 2:
+    for turn, stream in enumerate([torch.cuda.default_stream(), torch.cuda.Stream()] * 2):
         with torch.cuda.stream(stream):
             # While this holds the stream up, a kernel on any other would run too early, and a call that waited would show.
             out = torch.full((777, 1001), torch.nan, device="cuda").T
             indices = torch.randint(777, (5000,), device="cuda")
-            kernels.swiglu(gate, up, out)
-            torch.from_dlpack(kernels.gather(gate[0], indices))
             torch.cuda._sleep(10**9)
             late = gate * 2
             kernels.swiglu(late, up, out)
@@ -73,7 +71,8 @@ def with_torch(kernels: ModuleType) -> None:
             other = torch.cuda.Stream()
             with torch.cuda.stream(other):
                 gathered = torch.from_dlpack(result) + 0
-            assert not stream.query(), "a call has waited for the GPU"
+            # The first turn loads each kernel, which does wait.
+            assert turn == 0 or not stream.query(), "a call has waited for the GPU"
             other.synchronize()
             torch.testing.assert_close(out, torch.nn.functional.silu(late) * up)
             assert torch.equal(gathered, out[3][indices])

@@ -13,7 +13,6 @@ use hipkern_algorithms::*;
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 const JOBS: [&str; 7] = ["sum", "arg_max", "exclusive_sum", "select_if", "histogram", "sort", "sort_by_key"];
-const ROUNDS: usize = 11;
 
 /// As in cub.cu.
 #[derive(Clone, Copy)]
@@ -52,6 +51,7 @@ struct Side {
     values: [Buffer<u32>; 2],
     number: Buffer<usize>,
     counts: Buffer<u64>,
+    ballast: Buffer<u32>,
 }
 
 impl Side {
@@ -63,11 +63,14 @@ impl Side {
             values: [first?, second?],
             number: stream.zeros(1)?,
             counts: stream.zeros(256)?,
+            ballast: stream.zeros(1 << 26)?,
         })
     }
 
     /// The microseconds of `graph`, on a fresh copy of `input`.
     fn time(&mut self, stream: &Stream, input: &Buffer<u32>, graph: &Graph) -> hipkern::Result<f64> {
+        // This keeps the device busy until all is queued, so that the host's time does not count.
+        random::fill_words(stream, 3, 0, &mut self.ballast)?;
         stream.copy(input, &mut self.input)?;
         random::fill_words(stream, 2, 0, &mut self.values[0])?;
         let start = stream.record()?;
@@ -76,7 +79,7 @@ impl Side {
     }
 
     fn ours(&mut self, stream: &Stream, job: &str) -> hipkern::Result<Graph> {
-        let Self { input, output, values, number, counts } = self;
+        let Self { input, output, values, number, counts, .. } = self;
         stream.capture(|stream| match job {
             "sum" => sum(stream, input, &mut output.view_mut(..1)?),
             "arg_max" => arg_max(stream, input, number),
@@ -127,7 +130,8 @@ fn ratio(stream: &Stream, library: &libloading::Library, job: &str, len: usize, 
     // SAFETY: cub.cu declares it so.
     let graphs = [ours.ours(stream, job)?, theirs.theirs(stream, unsafe { *library.get(job)? })?];
     let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..ROUNDS {
+    let rounds = if len < 1 << 28 { 201 } else { 11 };
+    for _ in 0..rounds {
         times[0].push(ours.time(stream, &input, &graphs[0])?);
         times[1].push(theirs.time(stream, &input, &graphs[1])?);
     }
@@ -141,8 +145,32 @@ fn ratio(stream: &Stream, library: &libloading::Library, job: &str, len: usize, 
         _ => agree(stream, &mut ours.output, &theirs.output)?,
     };
     assert!(is_right, "the results of {job} differ");
-    let [ours, theirs] = times.map(|mut all| *all.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
+    let [ours, theirs] = times.map(|mut all| *all.select_nth_unstable_by(rounds / 2, f64::total_cmp).1);
     Ok(format!("{ours:9.1} µs {:5.2}", theirs / ours))
+}
+
+/// CUB has neither random numbers nor a product.
+fn others(stream: &Stream) -> Outcome<()> {
+    let mut numbers = stream.zeros::<f32>(1 << 28)?;
+    let fill = stream.bench(|stream| stream.fill(&mut numbers, 1.5))?.median();
+    let uniform = stream.bench(|stream| random::fill_uniform(stream, 1, 0, &mut numbers))?.median();
+    let normal = stream.bench(|stream| random::fill_normal(stream, 1, 0, &mut numbers))?.median();
+    let [uniform, normal] = [uniform, normal].map(|time| fill.div_duration_f64(time));
+    println!("2^28 random floats, over the speed of a fill: uniform {uniform:.2}, normal {normal:.2}");
+
+    const SIDE: usize = 4096;
+    let mut factor = stream.zeros(SIDE * SIDE)?;
+    let mut product = stream.zeros(SIDE * SIDE)?;
+    narrow(stream, &numbers.view(..SIDE * SIDE)?, &mut factor)?;
+    let a = factor.tensor([SIDE; 2])?;
+    let time = stream.bench(|stream| matmul(stream, a, a.transpose(0, 1), product.tensor_mut([SIDE; 2])?))?.median();
+    println!("matmul of f16 at {SIDE}: {:.0} TFLOP/s", 2e-12 * (SIDE as f64).powi(3) / time.as_secs_f64());
+    Ok(())
+}
+
+#[hip_kernel(elementwise)]
+fn narrow(from: &f32, to: &mut f16) {
+    *to = f16::from_f32(*from);
 }
 
 fn main() -> Outcome<()> {
@@ -158,6 +186,7 @@ fn main() -> Outcome<()> {
     let library = unsafe { libloading::Library::new(&built)? };
 
     println!("{device}: our time and our speed over CUB's, for 2^20, 2^24 and 2^28 elements of 32 bits");
+    others(&stream)?;
     let picked = Vec::from_iter(std::env::args().filter(|word| JOBS.contains(&word.as_str())));
     for job in JOBS.into_iter().filter(|job| picked.is_empty() || picked.iter().any(|word| word == job)) {
         for is_skewed in [false, true] {

@@ -3,16 +3,40 @@
 use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
-use crate::{THREADS, counting_runs};
+use crate::{clear, counting_runs};
 
-/// A thread takes so many elements at a time. More are slower.
-const EACH: usize = 16;
+/// Blocks are large, since each adds to all counts at its end.
+const THREADS: usize = 1024;
+/// A thread takes so many elements at a time.
+const EACH: usize = 8;
 const TILE: usize = THREADS * EACH;
 
 /// With no more bins than this, each block counts in its shared memory first.
 const MOST_SHARED_BINS: usize = 8192;
 
 /// Says into which bin an element falls. Mark its `impl` with `#[hip_device]`.
+///
+/// ```
+/// use hipkern::prelude::*;
+/// use hipkern_algorithms::{Binning, histogram};
+///
+/// #[derive(Clone, Copy, DeviceType)]
+/// #[repr(C)]
+/// struct Logarithm(u32);
+///
+/// #[hip_device]
+/// impl Binning<u32> for Logarithm {
+///     fn bin(&self, element: u32, _: u32) -> u32 {
+///         (element / self.0).max(1).ilog2()
+///     }
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let mut counts = stream.zeros(3)?;
+/// histogram(&stream, &stream.upload(&[10, 45, 70, 900])?, Logarithm(10), &mut counts)?;
+/// assert_eq!(counts.to_vec()?, [1, 0, 2]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
 #[hip_device]
 pub trait Binning<T: Plain>: DeviceType {
     /// The bin of `element`, among so many `bins`. Any greater number leaves it out.
@@ -21,7 +45,7 @@ pub trait Binning<T: Plain>: DeviceType {
 
 /// Bins of one width, from `low` up to `high` and without it. Elements outside, and NaNs, are left out.
 ///
-/// A float that is within rounding of the edge between two bins may count for either.
+/// A float that is within rounding of the edge between two bins may count for either. [`histogram`] has an example.
 #[derive(Clone, Copy, Debug, DeviceType)]
 #[repr(C)]
 pub struct Even<T> {
@@ -69,7 +93,7 @@ macro_rules! integers {
 }
 integers!(u8 u16 u32 i8 i16 i32 i64);
 
-#[hip_kernel(block = THREADS)]
+#[hip_kernel(block = THREADS, resident = 2)]
 fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(
     input: &[T],
     each: usize,
@@ -77,15 +101,16 @@ fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(
     counts: &mut [u64],
 ) {
     let shared = gpu::dynamic_shared::<u32>();
+    // One more bin takes what is left out, so that no element needs a branch.
+    let bins = if IS_SHARED { (shared.len() as u32).saturating_sub(1) } else { counts.len() as u32 };
     let block = gpu::block_idx().x;
     let end = input.len().min((block + 1) * each);
     for start in (block * each..end).step_by(TILE) {
         let tile = &input[start..end.min(start + TILE)];
-        let bins = if IS_SHARED { shared.len().min(counts.len()) } else { counts.len() } as u32;
         let mut count = |element: T| {
             let bin = Binning::bin(&binning, element, bins);
-            if bin < bins && IS_SHARED {
-                gpu::atomic_add(&mut shared[bin as usize], 1);
+            if IS_SHARED {
+                gpu::atomic_add(&mut shared[..bins as usize + 1][bin.min(bins) as usize], 1);
             } else if bin < bins {
                 gpu::atomic_add(&mut counts[bin as usize], 1);
             }
@@ -97,7 +122,7 @@ fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(
         }
     }
     gpu::barrier();
-    for bin in (gpu::thread_rank()..shared.len().min(counts.len())).step_by(THREADS) {
+    for bin in (gpu::thread_rank()..if IS_SHARED { bins as usize } else { 0 }).step_by(THREADS) {
         if shared[bin] > 0 {
             gpu::atomic_add(&mut counts[bin], shared[bin] as u64);
         }
@@ -124,11 +149,11 @@ pub fn histogram<T: Plain, B: Binning<T>>(
 ) -> Result<()> {
     let bins = counts.len();
     crate::has_length("counts", bins, bins.min(u32::MAX as usize))?;
-    stream.fill(counts, 0)?;
-    let (blocks, each) = counting_runs(stream, input.len(), TILE);
+    clear(stream, counts)?;
+    let (blocks, each) = counting_runs(stream, input.len(), THREADS, TILE);
     let launch = stream.grid(blocks);
     match bins <= MOST_SHARED_BINS {
-        true => count_runs::<T, B, true>(launch.shared(bins * size_of::<u32>()), input, each, binning, counts),
+        true => count_runs::<T, B, true>(launch.shared((bins + 1) * size_of::<u32>()), input, each, binning, counts),
         false => count_runs::<T, B, false>(launch, input, each, binning, counts),
     }
 }

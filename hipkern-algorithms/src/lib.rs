@@ -30,7 +30,10 @@ mod scan;
 mod select;
 mod sort;
 
-use hipkern::{Error, ErrorKind, Result, Stream};
+use std::array::from_fn;
+
+use hipkern::prelude::*;
+use hipkern::{Error, ErrorKind, Result};
 pub use histogram::{Binning, Even, histogram};
 pub use matmul::matmul;
 pub use operation::{Max, Min, Operation, Sum};
@@ -48,6 +51,42 @@ const EACH: usize = NEIGHBOURS * TURNS;
 /// The elements that a block has at a time.
 const TILE: usize = THREADS * EACH;
 
+/// The most blocks of a reduction.
+const MOST_RUNS: usize = 4096;
+/// The lanes of a wave, in the kernels that state it.
+const LANES: usize = 32;
+
+/// This thread's share of a `tile` of at most `N` elements for each of `threads`. A wave has a run of them, which its lanes
+/// take in turn. The last element stands for those that it lacks.
+#[hip_device]
+fn run_of_wave<T: Plain, const N: usize>(tile: &[T], threads: usize) -> [T; N] {
+    let first = first_of_run(N);
+    if tile.len() == N * threads {
+        from_fn(|at| tile[first + at * LANES])
+    } else {
+        let mut own = [tile[tile.len() - 1]; N];
+        #[unroll]
+        for at in 0..N {
+            if first + at * LANES < tile.len() {
+                own[at] = tile[first + at * LANES];
+            }
+        }
+        own
+    }
+}
+
+/// The place of the first of those.
+#[hip_device]
+fn first_of_run(each: usize) -> usize {
+    gpu::thread_rank() / LANES * LANES * each + gpu::lane()
+}
+
+/// In a graph, a kernel follows this sooner than it does a fill.
+#[hip_kernel(elementwise)]
+fn clear(word: &mut u64) {
+    *word = 0;
+}
+
 /// Refuses an argument `name` that has not `wanted` elements.
 fn has_length(name: &str, found: usize, wanted: usize) -> Result<()> {
     if found == wanted {
@@ -59,18 +98,17 @@ fn has_length(name: &str, found: usize, wanted: usize) -> Result<()> {
 
 /// The blocks for `len` elements, and how many whole tiles' worth each takes. It is the same on every device.
 fn runs(len: usize) -> (usize, usize) {
-    const MOST_BLOCKS: usize = 4096;
-    let each = len.div_ceil(TILE * MOST_BLOCKS).max(1) * TILE;
+    let each = len.div_ceil(TILE * MOST_RUNS).max(1) * TILE;
     (len.div_ceil(each), each)
 }
 
-/// As [`runs`], with this `tile`, for blocks that count in their shared memory. There are just enough to fill the device.
-fn counting_runs(stream: &Stream, len: usize, tile: usize) -> (usize, usize) {
-    /// So many blocks for each multiprocessor.
-    const BLOCKS: usize = 8;
+/// As [`runs`], with this `tile`, for blocks of so many `threads` that count in their shared memory. There are just enough to fill the device.
+fn counting_runs(stream: &Stream, len: usize, threads: usize, tile: usize) -> (usize, usize) {
+    /// So many threads for each multiprocessor.
+    const RESIDENT: usize = 2048;
     /// A block's counts have 32 bits.
     const MOST_IN_A_RUN: usize = 1 << 31;
-    let wanted = BLOCKS * stream.device().limits().multiprocessors as usize;
+    let wanted = RESIDENT / threads * stream.device().limits().multiprocessors as usize;
     let each = len.div_ceil(wanted).clamp(1, MOST_IN_A_RUN).next_multiple_of(tile);
     (len.div_ceil(each), each)
 }

@@ -6,15 +6,18 @@
 use hipkern::Result;
 use hipkern::prelude::*;
 
-use crate::operation::{Operation, turn_by_turn};
-use crate::{THREADS, TURNS};
+use crate::operation::Operation;
+use crate::{THREADS, clear};
 
 /// The counter, and then the tree's nodes, level after level.
 ///
 /// Each 4 bytes of a node's total lie in a word of their own, with a bit that says that they are known. So no fence is needed.
 pub(crate) fn tree<T: Plain>(stream: &Stream, tiles: usize) -> Result<Buffer<u64>> {
     let levels = std::iter::successors(Some(tiles), |count| (*count > THREADS).then_some(count / THREADS + 1));
-    stream.zeros(1 + levels.sum::<usize>() * size_of::<T>().div_ceil(4))
+    // SAFETY: the next kernel writes all of it.
+    let mut tree = unsafe { stream.uninit(1 + levels.sum::<usize>() * size_of::<T>().div_ceil(4))? };
+    clear(stream, &mut tree)?;
+    Ok(tree)
 }
 
 const KNOWN: u64 = 1 << 32;
@@ -36,17 +39,20 @@ fn tell<T: Plain>(tree: &mut [u64], node: usize, total: T) {
 fn hear<T: Plain>(tree: &mut [u64], nodes: [Option<usize>; 2], identity: T) -> [T; 2] {
     let words = size_of::<T>().div_ceil(4);
     let mut totals = [identity; 2];
-    #[unroll]
-    for word in 0..words {
-        let mut found = [0; 2];
-        while found[0] & found[1] & KNOWN == 0 {
-            found = nodes.map(|node| node.map_or(KNOWN, |node| gpu::atomic_load(&mut tree[1 + node * words + word])));
-        }
-        let bytes = gpu::cast_mut::<u8>(&mut totals);
+    let mut known = 0;
+    while known == 0 {
+        known = KNOWN;
         #[unroll]
-        for at in 0..8 {
-            if 4 * word + at % 4 < size_of::<T>() {
-                bytes[at / 4 * size_of::<T>() + 4 * word + at % 4] = (found[at / 4] >> (at % 4 * 8)) as u8;
+        for word in 0..words {
+            let found =
+                nodes.map(|node| node.map_or(KNOWN, |node| gpu::atomic_load(&mut tree[1 + node * words + word])));
+            known &= found[0] & found[1];
+            let bytes = gpu::cast_mut::<u8>(&mut totals);
+            #[unroll]
+            for at in 0..8 {
+                if 4 * word + at % 4 < size_of::<T>() {
+                    bytes[at / 4 * size_of::<T>() + 4 * word + at % 4] = (found[at / 4] >> (at % 4 * 8)) as u8;
+                }
             }
         }
     }
@@ -64,24 +70,15 @@ pub(crate) fn ticket(counter: &mut u64) -> usize {
     *shared as usize
 }
 
-/// What lies ahead of each of this thread's `turns` within its tile, and the tile's total.
+/// Tells later tiles the `total` of `tile`.
 #[hip_device]
-pub(crate) fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS], identity: T) -> ([T; TURNS], T) {
-    let totals = gpu::shared::<[T; TURNS]>();
-    let mut ahead = gpu::block_scan_exclusive(turns, [identity; TURNS], |a, b| turn_by_turn::<T, O>(a, b));
-    if gpu::thread_rank() == THREADS - 1 {
-        *totals = turn_by_turn::<T, O>(ahead, turns);
+pub(crate) fn announce<T: Plain>(tile: usize, total: T, tree: &mut [u64]) {
+    if gpu::thread_rank() == 0 {
+        tell(tree, tile, total);
     }
-    gpu::barrier();
-    let mut total = identity;
-    for turn in 0..TURNS {
-        ahead[turn] = O::combine(total, ahead[turn]);
-        total = O::combine(total, totals[turn]);
-    }
-    (ahead, total)
 }
 
-/// The result over all tiles ahead of `tile`, whose own is `total`. The grid has a block for each tile.
+/// The result over all tiles ahead of `tile`, whose own `total` is announced. The grid has a block for each tile.
 #[hip_device]
 pub(crate) fn ahead_of_tile<T: Plain, O: Operation<T>>(tile: usize, total: T, identity: T, tree: &mut [u64]) -> T {
     let rank = gpu::thread_rank();
@@ -90,7 +87,7 @@ pub(crate) fn ahead_of_tile<T: Plain, O: Operation<T>>(tile: usize, total: T, id
     // The last tile under a node works out that node's total.
     let mut is_last = true;
     loop {
-        if is_last && rank == 0 {
+        if is_last && level.first > 0 && rank == 0 {
             tell(tree, level.first + level.node, O::combine(ahead, total));
         }
         is_last = is_last && level.node % THREADS == THREADS - 1;

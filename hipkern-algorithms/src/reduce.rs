@@ -4,7 +4,7 @@ use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
-use crate::{EACH, THREADS, TILE, TURNS, has_length, runs};
+use crate::{EACH, MOST_RUNS, THREADS, TILE, TURNS, has_length, runs};
 
 #[hip_kernel(block = THREADS)]
 fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, identity: T, results: &mut [T]) {
@@ -55,49 +55,52 @@ where
     reduce(stream, input, T::ZERO, Sum, result)
 }
 
-/// The index of no element.
-const NONE: usize = usize::MAX;
-
-/// Of two values with their indices, the one that is wanted.
+/// Of two values with their indices, the one that is wanted. The greatest index is that of no element.
 #[hip_device]
-fn better<T: Number, const GREATEST: bool>(a: (T, usize), b: (T, usize)) -> (T, usize) {
+fn better<T: Number, I: Int, const GREATEST: bool>(a: (T, I), b: (T, I)) -> (T, I) {
     let wins = if GREATEST { b.0 > a.0 } else { b.0 < a.0 };
-    if b.1 != NONE && (a.1 == NONE || wins || (b.0 == a.0 && b.1 < a.1)) { b } else { a }
+    if (b.1 != I::MAX) & ((a.1 == I::MAX) | wins | ((b.0 == a.0) & (b.1 < a.1))) { b } else { a }
 }
 
+/// A run has fewer than 2³² elements, since no device has 2⁴⁴.
 #[hip_kernel(block = THREADS)]
 #[allow(clippy::eq_op, reason = "only a NaN differs from itself")]
 fn best_of_runs<T: Number, const GREATEST: bool>(input: &[T], each: usize, values: &mut [T], indices: &mut [usize]) {
     let block = gpu::block_idx().x;
-    let end = input.len().min((block + 1) * each);
-    let mut best = (T::ZERO, NONE);
-    for start in (block * each..end).step_by(TILE) {
+    let first = block * each;
+    let end = input.len().min(first + each);
+    let beats = |a: T, b: T| if GREATEST { a > b } else { a < b };
+    let mut best = (T::ZERO, u32::MAX);
+    for start in (first..end).step_by(TILE) {
         let tile = &input[start..end.min(start + TILE)];
-        let own: [T; EACH] = gpu::block_load(tile, T::ZERO);
-        let mut found = (T::ZERO, u32::MAX);
-        for (value, place) in own.into_iter().zip(gpu::block_places::<EACH>()) {
-            let wins = if GREATEST { value > found.0 } else { value < found.0 };
-            if (place as u32) < tile.len() as u32 && (wins || (found.1 == u32::MAX && value == value)) {
-                found = (value, place as u32);
-            }
-        }
-        if found.1 != u32::MAX {
-            best = better::<T, GREATEST>(best, (found.0, start + found.1 as usize));
+        // The padding loses to the element that it repeats. A whole tile does not wait for it.
+        let own: [T; EACH] =
+            if tile.len() == TILE { gpu::block_load(tile, T::ZERO) } else { gpu::block_load(tile, tile[0]) };
+        let value = (1..EACH).fold(own[0], |all, at| if beats(own[at], all) || all != all { own[at] } else { all });
+        if beats(value, best.0) || (best.1 == u32::MAX && value == value) {
+            let places = gpu::block_places::<EACH>();
+            let place = (0..EACH).rev().fold(0, |place, at| if own[at] == value { places[at] as u32 } else { place });
+            best = (value, (start - first) as u32 + place);
         }
     }
-    best = gpu::block_reduce(best, |a, b| better::<T, GREATEST>(a, b));
+    best = gpu::block_reduce(best, |a, b| better::<T, u32, GREATEST>(a, b));
     if gpu::thread_rank() == 0 {
         values[block] = best.0;
-        indices[block] = best.1;
+        indices[block] = if best.1 == u32::MAX { usize::MAX } else { first + best.1 as usize };
     }
 }
 
 #[hip_kernel(block = THREADS)]
-fn best_of_those<T: Number, const GREATEST: bool>(values: &[T], indices: &[usize], result: &mut usize) {
-    let own =
-        gpu::block_load::<EACH, T>(values, T::ZERO).into_iter().zip(gpu::block_load::<EACH, usize>(indices, NONE));
-    let best = own.fold((T::ZERO, NONE), |a, b| better::<T, GREATEST>(a, b));
-    let best = gpu::block_reduce(best, |a, b| better::<T, GREATEST>(a, b));
+fn best_of_those<T: Number, const GREATEST: bool, const EACH: usize>(
+    values: &[T],
+    indices: &[usize],
+    result: &mut usize,
+) {
+    let own = gpu::block_load::<EACH, T>(values, T::ZERO)
+        .into_iter()
+        .zip(gpu::block_load::<EACH, usize>(indices, usize::MAX));
+    let best = own.fold((T::ZERO, usize::MAX), |a, b| better::<T, usize, GREATEST>(a, b));
+    let best = gpu::block_reduce(best, |a, b| better::<T, usize, GREATEST>(a, b));
     if gpu::thread_rank() == 0 {
         *result = best.1;
     }
@@ -115,7 +118,11 @@ fn index_of_best<T: Number, const GREATEST: bool>(
     // SAFETY: likewise.
     let mut indices = unsafe { stream.uninit(blocks)? };
     best_of_runs::<T, GREATEST>(stream.grid(blocks), input, each, &mut values, &mut indices)?;
-    best_of_those::<T, GREATEST>(stream.grid(1), &values, &indices, index)
+    let launch = stream.grid(1);
+    match blocks <= THREADS {
+        true => best_of_those::<T, GREATEST, 1>(launch, &values, &indices, index),
+        false => best_of_those::<T, GREATEST, { MOST_RUNS / THREADS }>(launch, &values, &indices, index),
+    }
 }
 
 /// Writes the index of the first least element to the one element of `index`. NaNs are passed over, and with nothing else it is `usize::MAX`.

@@ -3,9 +3,26 @@
 use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
-use crate::operation::{Operation, Sum, of_turns};
-use crate::prefix::{ahead_of_tile, ticket, tree, within_tile};
+use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
+use crate::prefix::{ahead_of_tile, announce, ticket, tree};
 use crate::{EACH, NEIGHBOURS, THREADS, TILE, TURNS, has_length};
+
+/// What lies ahead of each of this thread's `turns` within its tile, and the tile's total.
+#[hip_device]
+fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS], identity: T) -> ([T; TURNS], T) {
+    let totals = gpu::shared::<[T; TURNS]>();
+    let mut ahead = gpu::block_scan_exclusive(turns, [identity; TURNS], |a, b| turn_by_turn::<T, O>(a, b));
+    if gpu::thread_rank() == THREADS - 1 {
+        *totals = turn_by_turn::<T, O>(ahead, turns);
+    }
+    gpu::barrier();
+    let mut total = identity;
+    for turn in 0..TURNS {
+        ahead[turn] = O::combine(total, ahead[turn]);
+        total = O::combine(total, totals[turn]);
+    }
+    (ahead, total)
+}
 
 #[hip_kernel(block = THREADS)]
 fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
@@ -19,6 +36,7 @@ fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
     let end = input.len().min(start + TILE);
     let mut own: [T; EACH] = gpu::block_load(&input[start..end], identity);
     let (ahead, total) = within_tile::<T, O>(of_turns::<T, O>(own), identity);
+    announce(tile, total, told);
     let earlier = ahead_of_tile::<T, O>(tile, total, identity, told);
     for turn in 0..TURNS {
         let mut all = O::combine(earlier, ahead[turn]);

@@ -3,9 +3,9 @@
 use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
-use crate::operation::{Sum, of_turns};
-use crate::prefix::{ahead_of_tile, ticket, tree, within_tile};
-use crate::{EACH, NEIGHBOURS, THREADS, TILE, has_length};
+use crate::operation::Sum;
+use crate::prefix::{ahead_of_tile, announce, ticket, tree};
+use crate::{LANES, THREADS, first_of_run, has_length, run_of_wave};
 
 /// Says which elements [`select`] keeps. Mark its `impl` with `#[hip_device]`.
 #[hip_device]
@@ -14,46 +14,68 @@ pub trait Test<T: Plain>: DeviceType {
     fn holds(&self, index: usize, element: T) -> bool;
 }
 
-#[hip_kernel(block = THREADS)]
-fn select_tiles<T: Plain, P: Test<T>>(input: &[T], test: P, told: &mut [u64], output: &mut [T], count: &mut usize) {
+#[hip_kernel(block = THREADS, wave = 32, resident = 4)]
+fn select_tiles<T: Plain, P: Test<T>, const EACH: usize>(
+    input: &[T],
+    test: P,
+    told: &mut [u64],
+    output: &mut [T],
+    count: &mut usize,
+) {
+    let of_waves = gpu::shared::<[u32; THREADS / LANES]>();
+    let packed = gpu::shared::<[[T; THREADS]; EACH]>().as_flattened_mut();
+    let wave = gpu::thread_rank() / LANES;
     let tile = ticket(&mut told[0]);
-    let start = tile * TILE;
-    let elements = &input[start..input.len().min(start + TILE)];
-    let own: [T; EACH] = gpu::block_load(elements, elements[0]);
-    let places = gpu::block_places::<EACH>().map(|place| place as u32);
-    let len = elements.len() as u32;
-    let kept: [u32; EACH] =
-        std::array::from_fn(|at| (places[at] < len && Test::holds(&test, start + places[at] as usize, own[at])) as u32);
-    let (ahead, total) = within_tile::<u32, Sum>(of_turns::<u32, Sum>(kept), 0);
+    let start = tile * THREADS * EACH;
+    let elements = &input[start..input.len().min(start + THREADS * EACH)];
+    let own: [T; EACH] = run_of_wave(elements, THREADS);
+    let first = first_of_run(EACH);
+    let left = (elements.len() as u32).saturating_sub(first as u32).div_ceil(LANES as u32);
 
-    // With those packed first, neighbouring threads write neighbours. Of a large element, only its place is packed.
-    let is_small = size_of::<T>() <= size_of::<u32>();
-    let packed = gpu::shared::<[u32; TILE]>();
-    for (turn, first) in ahead.into_iter().enumerate() {
-        let mut next = first as usize;
-        for at in 0..NEIGHBOURS {
-            let at = turn * NEIGHBOURS + at;
-            if kept[at] == 1 && is_small {
-                gpu::cast_mut_with_tail::<T, u32>(packed).0[next % TILE] = own[at];
-            } else if kept[at] == 1 {
-                packed[next % TILE] = places[at];
-            }
-            next += kept[at] as usize;
-        }
+    // Each wave packs what it keeps at the start of its own run. The rest goes to the end, which spares a branch.
+    let run = &mut packed[wave * LANES * EACH..][..LANES * EACH];
+    let below = !(u32::MAX << gpu::lane());
+    let mut in_wave = 0;
+    #[unroll]
+    for at in 0..EACH {
+        let is_kept = (at as u32) < left && Test::holds(&test, start + first + at * LANES, own[at]);
+        let votes = gpu::ballot(is_kept) as u32;
+        let kept = in_wave + (votes & below).count_ones();
+        let from_end = (LANES * (EACH - at) - 1 - gpu::lane()) as u32 + kept;
+        run[if is_kept { kept } else { from_end } as usize % (LANES * EACH)] = own[at];
+        in_wave += votes.count_ones();
+    }
+    if gpu::lane() == 0 {
+        of_waves[wave] = in_wave;
     }
     gpu::barrier();
-    let earlier = ahead_of_tile::<usize, Sum>(tile, total as usize, 0, told);
-    let written = &mut output[earlier..earlier + total as usize];
+    let total = of_waves.iter().sum::<u32>() as usize;
+    announce(tile, total, told);
+    let in_tile: u32 = of_waves.iter().enumerate().map(|(other, count)| if other < wave { *count } else { 0 }).sum();
+    let earlier = ahead_of_tile::<usize, Sum>(tile, total, 0, told);
+    let written = &mut output[earlier + in_tile as usize..][..in_wave as usize];
     #[unroll]
     for turn in 0..EACH {
-        let at = turn * THREADS + gpu::thread_rank();
-        if let Some(place) = written.get_mut(at) {
-            *place = if is_small { gpu::cast_with_tail::<T, u32>(packed).0[at] } else { elements[packed[at] as usize] };
+        let at = turn * LANES + gpu::lane();
+        if at < written.len() {
+            written[at] = run[at];
         }
     }
     if tile + 1 == gpu::grid_dim().x && gpu::thread_rank() == 0 {
-        *count = earlier + total as usize;
+        *count = earlier + total;
     }
+}
+
+fn in_tiles<T: Plain, P: Test<T>, const EACH: usize>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    test: P,
+    output: &mut impl DeviceSliceMut<T>,
+    count: &mut impl DeviceSliceMut<usize>,
+) -> Result<()> {
+    let tiles = input.len().div_ceil(THREADS * EACH);
+    let mut told = tree::<usize>(stream, tiles)?;
+    select_tiles::<T, P, EACH>(stream.grid(tiles), input, test, &mut told, output, count)
 }
 
 /// Copies the elements that pass `test` to the start of `output`, which is as long as `input`, and their number to the one element of `count`.
@@ -92,7 +114,12 @@ pub fn select<T: Plain>(
     if input.is_empty() {
         return stream.fill(count, 0);
     }
-    let tiles = input.len().div_ceil(TILE);
-    let mut told = tree::<usize>(stream, tiles)?;
-    select_tiles(stream.grid(tiles), input, test, &mut told, output, count)
+    // A tile waits in shared memory.
+    const { assert!(size_of::<T>() <= 128, "an element has at most 128 bytes; select their indices instead") };
+    match size_of::<T>() {
+        ..=4 => in_tiles::<T, _, 32>(stream, input, test, output, count),
+        5..=8 => in_tiles::<T, _, 16>(stream, input, test, output, count),
+        9..=32 => in_tiles::<T, _, 4>(stream, input, test, output, count),
+        _ => in_tiles::<T, _, 1>(stream, input, test, output, count),
+    }
 }

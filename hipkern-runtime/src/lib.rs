@@ -36,17 +36,15 @@ mod wire;
 
 pub use compile::Pending;
 pub use device::{
-    Advice, AsDevicePtr, AsDevicePtrMut, Bench, Buffer, Device, DeviceSlice, DeviceSliceMut, Event, Finished, Global,
-    Graph, ManagedBuffer, MemoryInfo, NotRegistered, PinnedBuffer, PinnedRead, PinnedWrite, Priority, Profile,
-    ProfileRow, Stream, Timing, View, ViewMut,
+    Advice, AsDevicePtr, AsDevicePtrMut, Bench, Buffer, Device, DeviceSlice, DeviceSliceMut, Elements, ElementsMut,
+    Event, Finished, Global, Graph, ManagedBuffer, MemoryInfo, NotRegistered, PinnedBuffer, PinnedRead, PinnedWrite,
+    Priority, Profile, ProfileRow, Stream, Timing, View, ViewMut,
 };
 pub use driver::Limits;
 pub use error::{Diagnostic, Error, ErrorKind, Fault, FaultKind, Location, Result, Severity};
 pub use gpu::{Float, Int, Number, fp8};
 pub use half::{bf16, f16};
-pub use kernel::{
-    Arguments, Elements, ElementsMut, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels,
-};
+pub use kernel::{Arguments, Function, Kernel, Launch, Module, Occupancy, Progress, Signature, Size, kernels};
 pub use object::{CodeObject, Origin};
 pub use program::Program;
 pub use ranges::NamedRange;

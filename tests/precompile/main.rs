@@ -2,6 +2,7 @@
 
 mod embedding;
 mod families;
+mod library;
 mod project;
 #[path = "../support/mod.rs"]
 mod support;
@@ -16,7 +17,7 @@ type Test = fn(&Project) -> Outcome;
 
 fn main() {
     static TURN: Mutex<()> = Mutex::new(());
-    let tests: [(&str, Test); 11] = [
+    let tests: [(&str, Test); 12] = [
         ("runs_without_a_compiler", runs_without_a_compiler),
         ("rebuilds_only_what_changed", rebuilds_only_what_changed),
         ("errors_and_warnings", errors_and_warnings),
@@ -28,6 +29,7 @@ fn main() {
         ("variables_are_checked_by_type", embedding::variables_are_checked_by_type),
         ("tiles_take_any_strides", embedding::tiles_take_any_strides),
         ("an_optimised_static_library", embedding::an_optimised_static_library),
+        ("a_shared_library_has_workers", library::has_workers),
     ];
     support::main(&[], || {
         let trial = |has_compiler: bool, (name, test): (_, Test)| {

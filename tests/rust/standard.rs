@@ -1,5 +1,8 @@
 //! The standard library's functions, and its methods that are not about arithmetic.
 
+use std::array::from_fn;
+use std::cmp::max;
+use std::mem::{replace, swap};
 use std::{cmp, mem};
 
 use hipkern::prelude::*;
@@ -8,7 +11,7 @@ use crate::differential::cases;
 use crate::support::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    cases! { functions: 7; bytes: 4; bounds: 5; parts: 4; }
+    cases! { functions: 7; imported: 3; bytes: 4; bounds: 5; parts: 4; }
 }
 
 #[derive(Clone, Copy, Default, DeviceType)]
@@ -31,6 +34,19 @@ impl Default for Seven {
 #[hip_device]
 fn zero<T: Default>() -> T {
     T::default()
+}
+
+/// It has the name of one of the standard library's.
+#[hip_device]
+fn min(a: u64, b: u64) -> u64 {
+    a ^ b
+}
+
+#[hip_device]
+fn imported(mut a: u64, mut b: u64, c: u64) -> [u64; 3] {
+    swap(&mut a, &mut b);
+    let old = replace(&mut a, c);
+    from_fn(|at| [max(a, b), min(old, c), [a, b].into_iter().fold(old, max)][at])
 }
 
 #[hip_device]

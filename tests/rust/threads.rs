@@ -15,6 +15,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         dynamic_memory,
         atomics,
         shuffles_and_votes,
+        equal_values_are_matched,
         reductions,
         wide_access,
         parameters,
@@ -27,7 +28,9 @@ pub fn tests() -> impl Iterator<Item = Trial> {
             every_kernel_compiles_without_a_warning(&crate::support::target(id))
         })
     });
-    on_devices.chain(compiler_tests![every_kernel_compiles_without_a_warning]).chain(recent)
+    on_devices
+        .chain(compiler_tests![resident_blocks_limit_the_registers, every_kernel_compiles_without_a_warning])
+        .chain(recent)
 }
 
 fn every_kernel_compiles_without_a_warning(target: &Target) -> Outcome {
@@ -196,6 +199,50 @@ fn exchange(x: &[u32], out: &mut [[u64; 8]]) {
         gpu::all(i != 3) as u64,
         gpu::wave_size() as u64,
     ];
+}
+
+/// Every third thread has left, and the last wave is short.
+#[hip_kernel(block = 150, resident = 4)]
+fn find_peers(x: &[u32], out: &mut [[u64; 3]]) {
+    let i = gpu::index();
+    out[i][0] = gpu::match_any(x[i] as u8 & 0x91);
+    if i % 3 != 0 {
+        out[i][1] = gpu::match_any(x[i] as i16 >> 14);
+        out[i][2] = gpu::match_any((x[i] as u64 % 3) << 62);
+    }
+}
+
+fn equal_values_are_matched(stream: &Stream) -> Outcome {
+    let x = integers(5, 150);
+    let lanes = stream.device().wave_size() as usize;
+    let mut out = stream.upload(&[[7; 3]; 150])?;
+    find_peers(stream.grid(1), &stream.upload(&x)?, &mut out)?;
+    for (i, found) in out.to_vec()?.into_iter().enumerate() {
+        let peers = |key: fn(u32) -> u32, have_left: bool| {
+            let wave = (i / lanes * lanes..150).take(lanes).filter(|other| !have_left || other % 3 != 0);
+            wave.filter(|other| key(x[*other]) == key(x[i])).map(|other| 1u64 << (other % lanes)).sum()
+        };
+        let later = if i % 3 == 0 { [7; 2] } else { [peers(|x| x & 0xc000, true), peers(|x| x % 3, true)] };
+        assert_eq!(found, [peers(|x| x & 0x91, false), later[0], later[1]], "thread {i}");
+    }
+    Ok(())
+}
+
+#[hip_kernel(block = 256, resident = BLOCKS)]
+fn hold_much<const BLOCKS: usize>(x: &mut [f32]) {
+    let own: [f32; 96] = gpu::block_load(x, 0.0);
+    let total = gpu::block_sum(own.into_iter().sum::<f32>());
+    gpu::block_store(x, own.map(|x| x / total));
+}
+
+fn resident_blocks_limit_the_registers(target: &Target) -> Outcome {
+    if target.vendor() != hipkern::Vendor::Cpu {
+        let registers = |kernel: hipkern::Kernel| kernel.resources(target).map(|found| found.vgprs);
+        assert!(registers(hold_much::kernel::<1>())? > 96);
+        assert!(registers(hold_much::kernel::<8>())? <= 64);
+    }
+    crate::support::fails(hold_much::kernel::<0>().compile(target), hipkern::ErrorKind::InvalidInput, &["1 to 32"]);
+    Ok(())
 }
 
 fn shuffles_and_votes(stream: &Stream) -> Outcome {

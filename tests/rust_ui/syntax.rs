@@ -18,6 +18,16 @@ fn syntax(x: &mut [f32], raw: *const f32) {
     let _ = raw;
 }
 
+#[hip_kernel(include_dirs("/usr/include"))]
+fn other_headers(y: &mut [f32]) {
+    y[0] = 1.0;
+}
+
+#[hip_kernel(resident = 2)]
+fn resident_without_a_block(y: &mut [f32]) {
+    y[0] = 1.0;
+}
+
 #[hip_kernel(flags("-ffast-math"))]
 fn unchecked_option(_x: &[f32]) {}
 

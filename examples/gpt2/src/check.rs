@@ -11,8 +11,8 @@ use crate::text::Text;
 use crate::weights::{Model, Shape};
 use crate::{Outcome, common};
 
-const SHAPE: Shape = Shape { layers: 2, width: 192, words: 1001, context: 80 };
-const PROMPT: usize = 67;
+const SHAPE: Shape = Shape { layers: 2, width: 128, words: 301, context: 515 };
+const PROMPT: usize = 510;
 
 /// The shape and the numbers of each tensor, by its name.
 struct Weights(BTreeMap<String, (Vec<usize>, Vec<f16>)>);

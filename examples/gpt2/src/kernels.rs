@@ -9,8 +9,6 @@ use crate::gemm::gelu;
 
 /// The width of a head.
 pub const HEAD: usize = 64;
-/// The most tokens that [`attend`] looks back on.
-pub const MOST_TOKENS: usize = 1024;
 /// The greatest width of a model that [`layer_norm`] and [`project`] hold in their registers.
 pub const MOST_WIDTH: usize = 1792;
 /// What a layer norm adds to the variance.
@@ -124,38 +122,49 @@ pub struct Pack([f16; PACK]);
 const PACK: usize = 8;
 /// So many lanes share a key, and a block has so many such teams.
 const LANES: usize = HEAD / PACK;
-const TEAMS: usize = 64;
+const TEAMS: usize = 128;
+/// A team takes so many tokens at a time.
+const TURNS: usize = 4;
 
 /// The attention of the token at `position`. A block takes a head. Each row of `cache` has a token's queries, keys and values.
 #[hip_kernel(block = TEAMS * LANES, contract)]
 pub fn attend(position: usize, cache: &[Pack], out: &mut [f16]) {
-    const TURNS: usize = MOST_TOKENS / TEAMS;
     let parts = gpu::shared::<[[f32; HEAD]; TEAMS]>();
     let head = gpu::block_idx().x;
     let rank = gpu::thread_rank();
     let team = rank / LANES;
     let width = gpu::grid_dim().x * LANES;
-    let load = |token: usize, kind: usize| match cache.get((3 * token + kind) * width + head * LANES + rank % LANES) {
-        Some(pack) if token <= position => *pack,
-        _ => Pack([f16::ZERO; PACK]),
-    };
+    // A later token gets no weight, so any will do for it, and no load needs a branch.
+    let load =
+        |token: usize, kind: usize| cache[(3 * token.min(position) + kind) * width + head * LANES + rank % LANES];
     let query = load(position, 0).0.map(|x| x.to_f32() * (std::f32::consts::LOG2_E / (HEAD as f32).sqrt()));
-    let keys: [Pack; TURNS] = from_fn(|turn| load(turn * TEAMS + team, 1));
-    let scores: [f32; TURNS] = from_fn(|turn| {
-        let own = keys[turn].0.into_iter().zip(query).fold(0.0, |sum, (key, query)| sum + key.to_f32() * query);
-        let score = gpu::lanes_reduce::<LANES, _>(own, |a, b| a + b);
-        if turn * TEAMS + team <= position { score } else { f32::NEG_INFINITY }
-    });
-    let values: [Pack; TURNS] = from_fn(|turn| load(turn * TEAMS + team, 2));
-    let top = gpu::block_max(scores.into_iter().fold(f32::NEG_INFINITY, f32::max));
-    let weights = scores.map(|score| gpu::fast_exp2(score - top));
-    for at in 0..PACK {
-        let terms = weights.into_iter().zip(values);
-        parts[team][rank % LANES * PACK + at] =
-            terms.fold(0.0, |sum, (weight, value)| sum + weight * value.0[at].to_f32());
+
+    // As in the attention of a prompt, for this team's tokens.
+    let mut top = f32::MIN;
+    let mut total = 0.0;
+    let mut sums = [0.0; PACK];
+    for start in (0..=position).step_by(TURNS * TEAMS) {
+        let tokens: [usize; TURNS] = from_fn(|turn| start + turn * TEAMS + team);
+        let keys = tokens.map(|token| load(token, 1));
+        let values = tokens.map(|token| load(token, 2));
+        let scores: [f32; TURNS] = from_fn(|turn| {
+            let own = keys[turn].0.into_iter().zip(query).fold(0.0, |sum, (key, query)| sum + key.to_f32() * query);
+            let score = gpu::lanes_reduce::<LANES, _>(own, |a, b| a + b);
+            if tokens[turn] <= position { score } else { f32::NEG_INFINITY }
+        });
+        let new_top = scores.into_iter().fold(top, f32::max);
+        let decay = gpu::fast_exp2(top - new_top);
+        let weights = scores.map(|score| gpu::fast_exp2(score - new_top));
+        top = new_top;
+        total = total * decay + weights.into_iter().sum::<f32>();
+        sums = from_fn(|at| {
+            (0..TURNS).fold(sums[at] * decay, |sum, turn| sum + weights[turn] * values[turn].0[at].to_f32())
+        });
     }
+    let share = gpu::fast_exp2(top - gpu::block_max(top));
+    gpu::store(&mut parts[team], rank % LANES * PACK, sums.map(|sum| sum * share));
     // Each lane of a team has the same weights.
-    let total = gpu::block_sum(weights.into_iter().sum::<f32>()) / LANES as f32;
+    let total = gpu::block_sum(total * share) / LANES as f32;
     if rank < HEAD {
         out[head * HEAD + rank] = f16::from_f32(parts.iter().map(|part| part[rank]).sum::<f32>() / total);
     }

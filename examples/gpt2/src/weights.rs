@@ -7,7 +7,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
 
 use crate::Outcome;
-use crate::kernels::{EPSILON, HEAD, MOST_TOKENS, MOST_WIDTH, narrow};
+use crate::kernels::{EPSILON, HEAD, MOST_WIDTH, narrow};
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -64,14 +64,12 @@ impl Shape {
         {
             return Err(format!("config.json has `{name}` = {}, and this example needs {value}", config[name]).into());
         }
-        let context = number("n_positions")?;
-        if width % HEAD != 0 || width > MOST_WIDTH || context > MOST_TOKENS {
-            let limits = format!("a multiple of {HEAD} up to {MOST_WIDTH}, and {MOST_TOKENS}");
+        if width % HEAD != 0 || width > MOST_WIDTH {
             return Err(
-                format!("the model's width is {width} and its context {context}; the limits are {limits}").into()
+                format!("the model's width is {width}, and must be a multiple of {HEAD} up to {MOST_WIDTH}").into()
             );
         }
-        Ok(Self { layers: number("n_layer")?, width, words: number("vocab_size")?, context })
+        Ok(Self { layers: number("n_layer")?, width, words: number("vocab_size")?, context: number("n_positions")? })
     }
 }
 

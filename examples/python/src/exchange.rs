@@ -81,6 +81,13 @@ pub fn import<T: Element, const N: usize>(
     tensor: &Bound<PyAny>,
 ) -> Result<TensorBuffer<T, N>, Raised> {
     let py = tensor.py();
+    let code: (i32, i32) = tensor.call_method0("__dlpack_device__")?.extract()?;
+    // A stream's code would mean something else on another device.
+    let device = dlpack::open(code)?;
+    if device != *stream.device() {
+        let why = format!("the tensor is on {}, and the work on {}; move it there", device.id(), stream.device().id());
+        return Err(PyValueError::new_err(why).into());
+    }
     let options = PyDict::new(py);
     options.set_item("stream", dlpack::stream_code(stream)?)?;
     options.set_item("max_version", (1, 1))?;

@@ -30,7 +30,7 @@ fn main() {
 
 /// The last has more tiles than one node of a scan's tree.
 fn lengths() -> [usize; 7] {
-    [0, 1, 255, 8192, 8193, 3 * 5120, scaled(2_120_003).max(20_000)]
+    [0, 1, 255, 8192, 8193, 2 * 9216, scaled(2_120_003).max(20_000)]
 }
 
 /// `values` on the device, in a buffer that has one more ahead of them, so that they are not aligned.
@@ -172,18 +172,29 @@ fn bins_are_counted(stream: &Stream) -> Outcome {
     Ok(())
 }
 
+/// Sorts `len` keys that have only the bits of `mask`, with values that `value` makes of their indices.
+fn sorts_pairs<K, V>(stream: &Stream, len: usize, mask: u32, value: fn(u32) -> V) -> Outcome
+where
+    K: Key + Default + From<u32> + Ord,
+    V: Plain + PartialEq,
+{
+    let keys = Vec::from_iter(integers(len, len).into_iter().map(|word| K::from(word & mask)));
+    let mut order = Vec::from_iter(0..len as u32);
+    let mut on_device = shifted(stream, &keys)?;
+    let mut values = stream.upload(&Vec::from_iter(order.iter().copied().map(value)))?;
+    sort_by_key(stream, &mut on_device.view_mut(1..)?, &mut values)?;
+    order.sort_by_key(|at| keys[*at as usize]);
+    assert!(values.to_vec()?.into_iter().eq(order.iter().copied().map(value)), "{len}");
+    assert!(on_device.view(1..)?.to_vec()?.into_iter().eq(order.iter().map(|at| keys[*at as usize])), "{len}");
+    Ok(())
+}
+
 fn sorting_is_stable(stream: &Stream) -> Outcome {
     for (len, mask) in lengths().into_iter().zip([0, !0, !0, 0, 0xff00_00ff, 0x0101_0101, 0xf00f_ff0f]) {
-        let len = len.min(scaled(100_003).max(20_000));
-        let keys = Vec::from_iter(integers(len, len).into_iter().map(|word| word & mask));
-        let mut order = Vec::from_iter((0..len as u32).map(|at| [at; 3]));
-        let mut on_device = shifted(stream, &keys)?;
-        let mut values = stream.upload(&order)?;
-        sort_by_key(stream, &mut on_device.view_mut(1..)?, &mut values)?;
-        order.sort_by_key(|at| keys[at[0] as usize]);
-        assert!(values.to_vec()? == order, "{len}");
-        assert!(on_device.view(1..)?.to_vec()?.into_iter().eq(order.iter().map(|at| keys[at[0] as usize])), "{len}");
+        let most = if stream.device().vendor() == hipkern::Vendor::Cpu { 40_003 } else { len };
+        sorts_pairs::<u32, _>(stream, len.min(most), mask, |at| at)?;
     }
+    sorts_pairs::<u64, _>(stream, 3073, 0xf0f, |at| [at; 3])?;
     fails(
         sort_by_key(stream, &mut stream.zeros::<u8>(3)?, &mut stream.zeros::<u8>(2)?),
         InvalidInput,
@@ -195,7 +206,7 @@ fn sorting_is_stable(stream: &Stream) -> Outcome {
 fn sorts<K: Key + Debug>(stream: &Stream, make: fn(u64) -> K, compare: fn(&K, &K) -> std::cmp::Ordering) -> Outcome {
     let mut rng = rng(4);
     let corners = [0, u64::MAX, 1 << 63, 1 << 31, 1 << 15, 0x7ff << 52, 0x7f80_0000];
-    let mut keys = Vec::from_iter((0..5500).map(|_| rng.u64(..)).chain(corners).map(make));
+    let mut keys = Vec::from_iter((0..9300).map(|_| rng.u64(..)).chain(corners).map(make));
     let mut on_device = stream.upload(&keys)?;
     sort(stream, &mut on_device)?;
     keys.sort_by(compare);
@@ -216,7 +227,21 @@ fn every_key_sorts(stream: &Stream) -> Outcome {
     sorts(stream, |bits| bits as i64, Ord::cmp)?;
     sorts(stream, |bits| f16::from_bits(bits as u16), f16::total_cmp)?;
     sorts(stream, |bits| f32::from_bits(bits as u32), f32::total_cmp)?;
-    sorts(stream, f64::from_bits, f64::total_cmp)
+    sorts(stream, f64::from_bits, f64::total_cmp)?;
+    sorts(stream, |bits| Wide([bits % 200, bits, !bits]), |a, b| a.0[0].cmp(&b.0[0]))
+}
+
+#[derive(Clone, Copy, Debug, DeviceType)]
+#[repr(C)]
+struct Wide([u64; 3]);
+
+#[hip_device]
+impl Key for Wide {
+    const BYTES: usize = 1;
+
+    fn ordinal(self) -> u64 {
+        self.0[0]
+    }
 }
 
 fn random_numbers(stream: &Stream) -> Outcome {

@@ -31,6 +31,7 @@ pub struct Settings {
     pub std: Option<LitStr>,
     pub block: Option<Expr>,
     pub wave: Option<Expr>,
+    pub resident: Option<Expr>,
     pub contract: Option<LitBool>,
     pub fast_math: Option<LitBool>,
     pub fast_atomics: Option<LitBool>,
@@ -42,7 +43,7 @@ pub struct Settings {
 }
 
 const SETTINGS: &str = "file, name, preamble, includes, include_dirs, defines, std, contract, fast_math, fast_atomics, \
-                        flags, block, wave, budget";
+                        flags, block, wave, resident, budget";
 
 pub fn parse(tokens: TokenStream) -> syn::Result<Options> {
     let parser = |input: ParseStream| {
@@ -142,6 +143,7 @@ impl Settings {
             "preamble" => set(key, &mut self.preamble, input)?,
             "std" => set(key, &mut self.std, input)?,
             "block" => set(key, &mut self.block, input)?,
+            "resident" => set(key, &mut self.resident, input)?,
             "wave" => set(key, &mut self.wave, input)?,
             "contract" => switch(&mut self.contract)?,
             "fast_math" => switch(&mut self.fast_math)?,
@@ -172,6 +174,7 @@ impl Settings {
             preamble: variant.preamble.or(base.preamble),
             std: variant.std.or(base.std),
             block: variant.block.or(base.block),
+            resident: variant.resident.or(base.resident),
             wave: variant.wave.or(base.wave),
             contract: variant.contract.or(base.contract),
             fast_math: variant.fast_math.or(base.fast_math),

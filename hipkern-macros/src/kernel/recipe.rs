@@ -82,6 +82,11 @@ fn recipe(
     if settings.file.is_some() || hip.is_some() {
         refuse_contract(settings, rust.is_some())?;
     }
+    if let Some(blocks) =
+        settings.resident.as_ref().filter(|_| settings.file.is_some() || hip.is_some() || settings.block.is_none())
+    {
+        return Err(syn::Error::new_spanned(blocks, "this is for a Rust body that states its `block`"));
+    }
     check(kernel, settings)?;
 
     let texts: Vec<&LitStr> = hip.into_iter().chain(&preamble).filter_map(Hip::literal).collect();
@@ -104,6 +109,7 @@ fn recipe(
         (quote!(preamble), preamble.as_ref().map(|preamble| given(root, &preamble.0, preamble.expand(root)))),
         (quote!(std), settings.std.as_ref().map(ToTokens::to_token_stream)),
         (quote!(wave), settings.wave.as_ref().map(|wave| given(root, wave, quote!(#wave)))),
+        (quote!(resident), settings.resident.as_ref().map(|blocks| given(root, blocks, quote!((#blocks) as i64)))),
         (quote!(block), settings.block.as_ref().map(axes)),
     ];
     fields.extend(

@@ -51,7 +51,7 @@ pub use managed::{Advice, ManagedBuffer};
 pub use pinned::{PinnedBuffer, PinnedRead, PinnedWrite};
 pub use profile::{Profile, ProfileRow};
 pub use registered::NotRegistered;
-pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut};
+pub use slice::{AsDevicePtr, AsDevicePtrMut, DeviceSlice, DeviceSliceMut, Elements, ElementsMut};
 pub use stream::{Priority, Stream};
 
 use crate::driver::{Driver, Handle, Limits, Properties};

@@ -8,6 +8,11 @@ pub(crate) mod sealed {
         fn region(&self) -> super::Region<'_>;
     }
 
+    pub trait Elements {
+        /// Its memory and, for a tensor, its shape and its strides.
+        fn parts(&self) -> (super::Region<'_>, Option<[&[usize]; 2]>);
+    }
+
     pub trait Pointer {
         /// The address, and the memory there if hipkern tracks it.
         fn target(&self) -> (u64, Option<super::Region<'_>>);
@@ -38,7 +43,7 @@ pub(crate) mod sealed {
     label = "not a buffer or view of `{T}`",
     note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
 )]
-pub trait DeviceSlice<T>: sealed::Slice {
+pub trait DeviceSlice<T>: sealed::Slice + Elements<T> {
     /// The number of elements.
     fn len(&self) -> usize {
         self.region().len
@@ -58,7 +63,42 @@ pub trait DeviceSlice<T>: sealed::Slice {
     label = "not a buffer or mutable view of `{T}`",
     note = "pass `&mut buffer`, or `&mut buffer.view_mut(range)?` for a part of it"
 )]
-pub trait DeviceSliceMut<T>: DeviceSlice<T> {}
+pub trait DeviceSliceMut<T>: DeviceSlice<T> + ElementsMut<T> {}
+
+/// What an elementwise kernel takes for a `&T`: a buffer, a view or a tensor.
+///
+/// ```
+/// use hipkern::prelude::*;
+///
+/// #[hip_kernel(elementwise)]
+/// fn add(x: &i32, y: &mut i32) {
+///     *y += x;
+/// }
+///
+/// let stream = Device::best()?.stream()?;
+/// let row = stream.upload(&[1, 2, 3])?;
+/// let mut y = stream.zeros(6)?;
+/// add(&stream, &row.tensor([3])?.broadcast([2, 3])?, &mut y)?; // a tensor and a buffer
+/// add(&stream, &row, &mut y.view_mut(3..)?)?; // a buffer and a view
+/// assert_eq!(y.to_vec()?, [1, 2, 3, 2, 4, 6]);
+/// # Ok::<(), hipkern::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "expected device memory that holds `{T}`, found `{Self}`",
+    label = "not a buffer, view or tensor of `{T}`",
+    note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
+)]
+pub trait Elements<T>: sealed::Elements {}
+
+/// What an elementwise kernel takes for a `&mut T`.
+///
+/// [`Elements`] has an example.
+#[diagnostic::on_unimplemented(
+    message = "expected writable device memory that holds `{T}`, found `{Self}`",
+    label = "not a buffer, mutable view or `TensorMut` of `{T}`",
+    note = "pass `&mut buffer`, or `&mut buffer.tensor_mut(shape)?`"
+)]
+pub trait ElementsMut<T>: Elements<T> {}
 
 /// What a `*const T` parameter takes: any [`DeviceSlice`], or a [`DevicePtr`].
 ///

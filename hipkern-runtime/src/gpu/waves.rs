@@ -1,6 +1,6 @@
 //! Shuffles, votes and reductions.
 
-use super::Number;
+use super::{Int, Number};
 use crate::rust::builtin::Role;
 use crate::types::Value;
 
@@ -47,6 +47,8 @@ functions! { "waves":
     ///
     /// [`shuffle`](fn@shuffle) has an example.
     fn ballot(vote: bool) -> u64 => [.role(ALL)];
+    /// A bit for each lane that has the same `value` as this one. It costs a [`ballot`] for each bit of `T`.
+    fn match_any[T: Int](value: T) -> u64 => [.role(EACH)];
     /// Whether the `vote` of any lane is true.
     fn any(vote: bool) -> bool => [.role(ALL)];
     /// Whether the `vote` of every lane is true.

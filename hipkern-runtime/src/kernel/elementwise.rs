@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Launch;
 use crate::abi::{Param, Passing, Scalar, Ty};
 use crate::device::arg::Arg;
+use crate::device::slice::{Elements, ElementsMut, sealed};
 use crate::device::{Buffer, ManagedBuffer, PinnedBuffer, Region, Stream, View, ViewMut};
 use crate::error::{Result, bail};
 use crate::rust::elementwise::chunk;
@@ -12,48 +13,6 @@ use crate::target::Vendor;
 use crate::tensor::layout::MOST_AXES;
 use crate::tensor::{Tensor, TensorMut};
 use crate::types::Plain;
-
-/// What an elementwise kernel takes for a `&T`: a buffer, a view or a tensor.
-///
-/// ```
-/// use hipkern::prelude::*;
-///
-/// #[hip_kernel(elementwise)]
-/// fn add(x: &i32, y: &mut i32) {
-///     *y += x;
-/// }
-///
-/// let stream = Device::best()?.stream()?;
-/// let row = stream.upload(&[1, 2, 3])?;
-/// let mut y = stream.zeros(6)?;
-/// add(&stream, &row.tensor([3])?.broadcast([2, 3])?, &mut y)?; // a tensor and a buffer
-/// add(&stream, &row, &mut y.view_mut(3..)?)?; // a buffer and a view
-/// assert_eq!(y.to_vec()?, [1, 2, 3, 2, 4, 6]);
-/// # Ok::<(), hipkern::Error>(())
-/// ```
-#[diagnostic::on_unimplemented(
-    message = "expected device memory that holds `{T}`, found `{Self}`",
-    label = "not a buffer, view or tensor of `{T}`",
-    note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
-)]
-pub trait Elements<T>: sealed::Elements {}
-
-/// What an elementwise kernel takes for a `&mut T`.
-///
-/// [`Elements`] has an example.
-#[diagnostic::on_unimplemented(
-    message = "expected writable device memory that holds `{T}`, found `{Self}`",
-    label = "not a buffer, mutable view or `TensorMut` of `{T}`",
-    note = "pass `&mut buffer`, or `&mut buffer.tensor_mut(shape)?`"
-)]
-pub trait ElementsMut<T>: Elements<T> {}
-
-mod sealed {
-    pub trait Elements {
-        /// Its memory and, for a tensor, its shape and its strides.
-        fn parts(&self) -> (super::Region<'_>, Option<[&[usize]; 2]>);
-    }
-}
 
 macro_rules! elements {
     ($([$($generics:tt)*] $ty:ty, |$own:ident| $parts:expr;)*) => {$(

@@ -20,7 +20,6 @@ pub(crate) mod tune;
 
 use std::fmt;
 
-pub use elementwise::{Elements, ElementsMut};
 use instance::Instance;
 pub use launch::Launch;
 pub use module::{Function, Module};

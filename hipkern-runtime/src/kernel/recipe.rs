@@ -54,6 +54,7 @@ pub struct Recipe {
     pub fast_atomics: bool,
     pub flags: &'static [&'static str],
     pub wave: Option<Given<u32>>,
+    pub resident: Option<Given<i64>>,
     pub block: Option<Given<[i64; 3]>>,
     pub budget: Budget,
 }
@@ -84,6 +85,7 @@ impl Recipe {
             fast_atomics: false,
             flags: &[],
             wave: None,
+            resident: None,
             block: None,
             budget: Budget::default(),
         }

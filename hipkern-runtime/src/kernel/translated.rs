@@ -54,6 +54,16 @@ pub(super) fn write(
         program.options.specific = Some("sm_90a".into());
         program.options.flags.extend(tiling.lands_before_exit.then(|| "-DHIPKERN_BEFORE_EXIT".into()));
     }
+    if let Some(blocks) = recipe.resident.as_ref().map(|blocks| plan.readings.read("its `resident`", blocks)) {
+        if !(1..=32).contains(&blocks) || findings.tiling.is_some() {
+            bail!(
+                InvalidInput,
+                "`{}` has `resident = {blocks}`; that takes 1 to 32, in a kernel without tiles",
+                program.name
+            );
+        }
+        program.options.flags.push(format!("-DRS_RESIDENT={blocks}"));
+    }
     if !translation.has_hip && recipe.preamble.is_none() && recipe.includes.is_empty() {
         program.language = Language::BareHip;
         // The option then has no effect, and so need not limit the memory that a launch takes.

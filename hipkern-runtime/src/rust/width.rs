@@ -143,7 +143,7 @@ impl<'a> Flows<'a> {
     fn of_positions(&self) -> Width {
         let is_place = self.derived(is_position);
         let is_lane = self.derived(|builtin| builtin.name == "lane");
-        let is_votes = self.derived(|builtin| builtin.name == "ballot");
+        let is_votes = self.derived(|builtin| matches!(builtin.name, "ballot" | "match_any"));
         let mut width = Width::default();
         for (at, expr) in &self.exprs {
             match (&expr.kind, &expr.parts[..]) {

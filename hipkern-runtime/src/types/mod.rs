@@ -49,7 +49,8 @@ use crate::abi::{Param, Passing, Scalar, Ty};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
     label = "no such type on the device",
-    note = "use a number, `bool`, a vector type, an array, or a `#[repr(C)]` struct with `#[derive(DeviceType)]`"
+    note = "use a number, `bool`, a vector type, an array, or a `#[repr(C)]` struct with `#[derive(DeviceType)]`",
+    note = "write a struct of slices with its lifetime, as `Name<'_>`"
 )]
 pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
     /// Whether every byte of a value is initialised.

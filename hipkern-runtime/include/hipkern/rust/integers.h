@@ -50,6 +50,10 @@ template <class T> RS_FN T rem(T a, T b, site at) { return rs::check_division(a,
 
 // `as` from a float: out of range gives the nearest end, and NaN gives 0.
 template <class T, class Real> RS_FN T saturate(Real x) {
+#if defined(HIPKERN_NVIDIA)
+    // From `f32` to 32 bits, one instruction does all of that.
+    if constexpr (sizeof(Real) == 4 && sizeof(T) == 4) return T(-1) < T(0) ? T(__float2int_rz(x)) : T(__float2uint_rz(x));
+#endif
     const Real beyond = Real(limits<T>::most / 2 + 1) * 2;
     // A compiler that reorders could test one form of `x` and convert another, which may be out of range.
     // That would be undefined, and so would the check of an index made from it. This hides where `x` came from.

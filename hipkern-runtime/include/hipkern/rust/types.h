@@ -21,6 +21,16 @@
 #define RS_SHARED __shared__
 #endif
 
+// So many blocks must fit the registers of a multiprocessor. AMD's has four SIMDs.
+#if defined(RS_RESIDENT) && defined(HIPKERN_AMD)
+#undef RS_BOUNDS
+#define RS_BOUNDS(threads) \
+    __attribute__((amdgpu_flat_work_group_size(1, threads), amdgpu_waves_per_eu((RS_RESIDENT * threads - 1) / (4 * HIPKERN_DEVICE_LANES) + 1)))
+#elif defined(RS_RESIDENT) && defined(HIPKERN_NVIDIA)
+#undef RS_BOUNDS
+#define RS_BOUNDS(threads) __launch_bounds__(threads, RS_RESIDENT)
+#endif
+
 #if defined(HIPKERN_CPU)
 #define RS_UNROLL
 #define RS_UNROLL_BY(count)

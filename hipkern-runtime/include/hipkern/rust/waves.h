@@ -34,6 +34,42 @@ RS_FN u64 ballot(bool vote, team with) {
 RS_FN bool any(bool vote, team with) { return rs::ballot(vote, with) != 0; }
 RS_FN bool all(bool vote, team with) { return rs::ballot(!vote, with) == 0; }
 
+#if defined(HIPKERN_NVIDIA)
+// The lanes whose `word` agrees with this one's in `bit`. From C++, NVRTC makes seven instructions of it.
+RS_FN u32 agreeing(u32 word, u32 bit, team with) {
+    // With a factor of -1 that the assembler does not know, the product is a `not` that spares the busy integer unit.
+    u32 ones;
+    asm("{ .reg .b32 a, b; mov.u32 a, %%lanemask_lt; mov.u32 b, %%lanemask_ge; or.b32 %0, a, b; }" : "=r"(ones));
+    u32 votes;
+    asm volatile("{ .reg .pred p; .reg .b32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0; vote.sync.ballot.b32 %0, p, %3;"
+                 "  @!p mad.lo.s32 %0, %0, %4, %4; }"
+                 : "=r"(votes) : "r"(word), "r"(bit), "r"(u32(with.mask)), "r"(ones));
+    return votes;
+}
+#endif
+
+// Those of `all` whose `word` agrees with this one's in `bit` and in the next.
+RS_FN u64 agreeing_twice(u64 all, u32 word, u32 bit, team with) {
+#if defined(HIPKERN_NVIDIA)
+    const u32 first = rs::agreeing(word, bit, with);
+    const u32 second = rs::agreeing(word, 2 * bit, with);
+    u32 left;
+    asm("lop3.b32 %0, %1, %2, %3, 0x80;" : "=r"(left) : "r"(u32(all)), "r"(first), "r"(second));
+    return left;
+#else
+    all &= rs::ballot(word & bit, with) ^ (word & bit ? 0 : every_lane);
+    return all & (rs::ballot(word & 2 * bit, with) ^ (word & 2 * bit ? 0 : every_lane));
+#endif
+}
+
+// A vote for each bit. NVIDIA's own instruction takes a turn for each value that differs.
+template <class T> RS_FN u64 match_any(T value, team with) {
+    u64 all = with.is_whole && rs::block_threads() % lanes == 0 ? every_lane : rs::ballot(true, with);
+    RS_UNROLL
+    for (u32 bit = 0; bit < 8 * sizeof(T); bit += 2) all = rs::agreeing_twice(all, u32(value >> bit / 32 * 32), 1u << bit % 32, with);
+    return all;
+}
+
 RS_FN u32 shuffle_word(u32 word, u32 source, u64 mask) {
 #if defined(HIPKERN_AMD)
     return hipkern::permute(word, source);
