@@ -41,7 +41,10 @@
 //! | compile text made at run time, or load a binary | [`Program`], [`CodeObject`], [`Module`] |
 //! | see registers, spills and ISA | [`inspect`], [`Kernel::resources`], [`Kernel::emit`] |
 //! | find races and stray accesses without a GPU | [`Settings::check`], [`Fault`] |
+//! | exchange tensors with Python | [`dlpack`], [`TensorBuffer`] |
 //! | configure the compiler and its cache | [`Settings`] |
+//!
+//! The features `num-complex`, `glam`, `ndarray` and `bytemuck` add those crates' types. `compressed` reads compressed binaries.
 
 /// Makes a function a kernel, and replaces it with its launcher.
 ///
@@ -60,7 +63,8 @@
 /// | [`gpu::Tensor`], [`gpu::TensorMut`] | that | a tensor, with `t(y, x)` | |
 ///
 /// A span has `[]`, `size()` and `data()`, and converts to a pointer. A parameter whose name is a
-/// C++ keyword gets a trailing `_`.
+/// C++ keyword gets a trailing `_`. A Rust body takes no raw pointers. It also takes `&T` and `&mut T` for one
+/// element, and arrays and structs of slices.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -87,11 +91,11 @@
 /// | `crate = path` | The path of this crate, if it is re-exported. |
 pub use hipkern_macros::hip_kernel;
 
-/// Lets Rust bodies call a function, or the methods of an `impl` or a trait.
+/// Lets Rust bodies call a function or the methods of an `impl` or a trait, or use a struct or an enum.
 ///
 /// It stays an ordinary function on the host. On the `impl` of an operator's trait, it gives the
 /// device that operator. A trait of your own needs it on the trait and on each `impl`, and can have
-/// no default methods. The standard library's other traits cannot have it.
+/// default methods and constants. The standard library's other traits cannot have it.
 ///
 /// A free function comes with a hidden struct of its name, so no module or type beside it can have that name.
 ///
@@ -119,7 +123,8 @@ pub use hipkern_macros::hip_kernel;
 /// assert_eq!(sigmoid(0.0), 0.5);
 /// ```
 ///
-/// `crate = path` is its one option, as for [`hip_kernel`].
+/// On a struct or an enum, it goes above the `#[derive(..)]`. Its options are `crate = path`, as for [`hip_kernel`], and
+/// on a struct of slices and values `host = Name`, which names the struct that a launcher takes in its place.
 pub use hipkern_macros::hip_device;
 
 /// Gives a `#[repr(C)]` struct a counterpart in C++, so that kernels can take it by value and in buffers.
@@ -131,7 +136,8 @@ pub use hipkern_macros::hip_device;
 /// that the C++ source defines itself, to use instead of a generated one.
 ///
 /// A `#[repr(transparent)]` struct is its field on the device. An enum without fields that has an
-/// integer `repr` is that integer, and is passed by value only.
+/// integer `repr` is that integer, and is passed by value only. One with fields needs `#[repr(C)]` or an integer
+/// `repr`, and only a Rust body can take it.
 pub use hipkern_macros::DeviceType;
 
 /// Embeds the code that build.rs precompiled, in a crate that has no `#[hip_kernel]` of its own.
@@ -180,6 +186,8 @@ mod manual {
     struct Tutorial;
     #[doc = include_str!("../docs/clusters.md")]
     struct Clusters;
+    #[doc = include_str!("../docs/ecosystem.md")]
+    struct Ecosystem;
     #[doc = include_str!("../docs/streams.md")]
     struct Streams;
 }

@@ -19,7 +19,7 @@ use support::{Child, Need, Outcome, Scenario, fails, says, target, trial_if};
 const ROCM: &[Kind] = &[Kind::Rocm5, Kind::Rocm6];
 
 /// Each scenario, and the fakes that it runs on.
-const SCENARIOS: [(Scenario, &[Kind]); 12] = [
+const SCENARIOS: [(Scenario, &[Kind]); 13] = [
     (("opening", opening), &Kind::ALL),
     (("one_stream", one_stream), &Kind::ALL),
     (("ranks", ranks::each_finds_its_device), &Kind::ALL),
@@ -30,6 +30,7 @@ const SCENARIOS: [(Scenario, &[Kind]); 12] = [
     (("every_failure", every_failure), &Kind::ALL),
     (("a_replay_runs_every_step", a_replay_runs_every_step), &Kind::ALL),
     (("only_changed_launches_are_changed", only_changed_launches_are_changed), &Kind::ALL),
+    (("the_pool_starts_late", the_pool_starts_late), &[Kind::Cuda]),
     (("a_function_allocates_nothing", allocations::functions), &Kind::ALL),
     (("a_launcher_allocates_nothing", allocations::launchers), &[Kind::Cuda]),
 ];
@@ -77,8 +78,7 @@ fn opening() -> Outcome {
         let failed = &calls[index][1..];
         match opened {
             Err(error) => says(&error.to_string(), &[&format!("cannot open {}", fake.id(0)), failed]),
-            // A device works without its pool.
-            Ok(device) if failed.contains("Pool") || failed == "cuCtxGetCurrent" => {
+            Ok(device) if failed == "cuCtxGetCurrent" => {
                 assert_eq!(device.stream()?.upload(&[1])?.to_vec()?, [1]);
             }
             Ok(_) => panic!("the failure of {failed} was lost"),
@@ -149,6 +149,28 @@ fn one_stream() -> Outcome {
     }
     assert_eq!(count(&fake.calls(None), "StreamWaitEvent"), 2, "for the buffer, and for the variable");
     assert_eq!(fake.current_device(), 0, "the thread has its own device again");
+    Ok(())
+}
+
+fn the_pool_starts_late() -> Outcome {
+    let fake = Fake::open();
+    let stream = fake.device(0)?.stream()?;
+    fake.calls(None);
+    (0..20).try_for_each(|_| stream.zeros::<u8>(100).map(drop))?;
+    let calls = fake.calls(None);
+    let words = ["cuMemAlloc_v2", "cuMemFree_v2", "PoolCreate", "FromPool", "FreeAsync"];
+    assert_eq!(words.map(|word| count(&calls, word)), [8, 0, 1, 12, 12]);
+
+    let stream = fake.device(1)?.stream()?;
+    fake.calls(None);
+    fake.calls(Some(2));
+    assert_eq!(stream.upload(&vec![1u8; 2 << 20])?.to_vec()?, vec![1; 2 << 20], "a device works without its pool");
+    let calls = fake.calls(None);
+    assert_eq!(
+        ["!cuMemPoolCreate", "cuMemAlloc_v2", "cuMemFree_v2"].map(|word| count(&calls, word)),
+        [1; 3],
+        "{calls:?}"
+    );
     Ok(())
 }
 
@@ -277,6 +299,10 @@ fn every_failure() -> Outcome {
     let fake = Fake::open();
     let first = fake.device(0)?;
     let device = fake.device(1)?;
+    for device in [first, device].iter().filter(|_| fake.kind == Kind::Cuda) {
+        // With this, CUDA's pool serves all later ones.
+        device.stream()?.zeros::<u8>(2 << 20)?;
+    }
     let mut made: BTreeSet<_> = fake.calls(None).into_iter().collect();
     workload(&first, &device)?;
     let calls = fake.calls(None);
@@ -293,11 +319,11 @@ fn every_failure() -> Outcome {
         if let Err(error) = &result {
             says(&error.to_string(), &[&format!("{call} failed with Injected (999)")]);
         }
-        // What the driver refuses to release, or may still be using, has to stay.
+        // What the driver refuses to release, or may still be using, has to stay. A graph is two objects.
         let in_drop = result.is_ok() && (is_release(served(index)) || served(index).ends_with("Synchronize"));
         let in_drop = in_drop || served(index).ends_with("Unregister");
         assert!(
-            fake.live() - before <= usize::from(in_drop),
+            fake.live() - before <= 2 * usize::from(in_drop),
             "call {index}, {call} for {}, leaked: {result:?}",
             served(index)
         );

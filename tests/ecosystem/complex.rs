@@ -11,7 +11,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
 
 /// The first so many results have no transcendental function.
 const EXACT: usize = 24;
-const ALL: usize = EXACT + 6;
+const ALL: usize = EXACT + 7;
 
 #[hip_device]
 #[allow(clippy::op_ref)]
@@ -53,6 +53,7 @@ fn results(z: Complex32, w: Complex32) -> [Complex32; ALL] {
         [z, w].into_iter().fold(Complex32::ZERO, std::ops::Add::add),
         z.exp(),
         z.ln(),
+        z.sqrt(),
         Complex::cis(x),
         Complex::from_polar(re, x),
         Complex::new(length, angle),

@@ -201,8 +201,8 @@ fn exchange(x: &[u32], out: &mut [[u64; 8]]) {
     ];
 }
 
-/// Every third thread has left, and the last wave is short.
-#[hip_kernel(block = 150, resident = 4)]
+/// Every third thread leaves.
+#[hip_kernel]
 fn find_peers(x: &[u32], out: &mut [[u64; 3]]) {
     let i = gpu::index();
     out[i][0] = gpu::match_any(x[i] as u8 & 0x91);
@@ -213,13 +213,17 @@ fn find_peers(x: &[u32], out: &mut [[u64; 3]]) {
 }
 
 fn equal_values_are_matched(stream: &Stream) -> Outcome {
-    let x = integers(5, 150);
+    [128, 150].into_iter().try_for_each(|threads| peers_are_found(stream, threads))
+}
+
+fn peers_are_found(stream: &Stream, threads: usize) -> Outcome {
+    let x = integers(5, threads);
     let lanes = stream.device().wave_size() as usize;
-    let mut out = stream.upload(&[[7; 3]; 150])?;
-    find_peers(stream.grid(1), &stream.upload(&x)?, &mut out)?;
+    let mut out = stream.upload(&vec![[7; 3]; threads])?;
+    find_peers(stream.grid(1).block(threads), &stream.upload(&x)?, &mut out)?;
     for (i, found) in out.to_vec()?.into_iter().enumerate() {
         let peers = |key: fn(u32) -> u32, have_left: bool| {
-            let wave = (i / lanes * lanes..150).take(lanes).filter(|other| !have_left || other % 3 != 0);
+            let wave = (i / lanes * lanes..threads).take(lanes).filter(|other| !have_left || other % 3 != 0);
             wave.filter(|other| key(x[*other]) == key(x[i])).map(|other| 1u64 << (other % lanes)).sum()
         };
         let later = if i % 3 == 0 { [7; 2] } else { [peers(|x| x & 0xc000, true), peers(|x| x % 3, true)] };

@@ -121,7 +121,7 @@ fn clear_removes_only_its_own() -> Outcome {
     };
     let archs = if cfg!(windows) { "sm_80,sm_90" } else { "cpu,cpu:wave64" };
     tool(&format!("compile c/notes.txt --arch {archs}"), "c");
-    says(&tool("cache info", "c"), &["entries  2", "KiB", "limit    1.0 GiB"]);
+    says(&tool("cache info", "c"), &["entries  2", "KiB", "limit    1.00 GiB"]);
     says(&tool("cache export all.bundle", "c"), &["bundle   all.bundle", "code     1 for ", ", 1 for ", "winners  0"]);
     assert!(place.path("all.bundle").is_file());
     let (status, _, errors) = run(place.command("cache export all.bundle").env("HIPKERN_CACHE_DIR", "off"));

@@ -47,7 +47,7 @@ functions! { "waves":
     ///
     /// [`shuffle`](fn@shuffle) has an example.
     fn ballot(vote: bool) -> u64 => [.role(ALL)];
-    /// A bit for each lane that has the same `value` as this one. It costs a [`ballot`] for each bit of `T`.
+    /// A bit for each lane that has the same `value` as this one. It may cost a [`ballot`] for each bit of `T`.
     fn match_any[T: Int](value: T) -> u64 => [.role(EACH)];
     /// Whether the `vote` of any lane is true.
     fn any(vote: bool) -> bool => [.role(ALL)];

@@ -62,9 +62,20 @@ RS_FN u64 agreeing_twice(u64 all, u32 word, u32 bit, team with) {
 #endif
 }
 
-// A vote for each bit. NVIDIA's own instruction takes a turn for each value that differs.
+// A vote for each bit.
 template <class T> RS_FN u64 match_any(T value, team with) {
-    u64 all = with.is_whole && rs::block_threads() % lanes == 0 ? every_lane : rs::ballot(true, with);
+    const bool is_full = with.is_whole && rs::block_threads() % lanes == 0;
+    u64 all = is_full ? every_lane : rs::ballot(true, with);
+#if defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 700
+    // This instruction takes a turn for each value that differs, so votes are quicker for a byte. With more of them, or
+    // with a mask that varies, CUDA 13.0's assembler runs out of predicates.
+    if (sizeof(T) > 1 || !is_full) {
+        const u32 present = u32(all);
+        if constexpr (sizeof(T) > 8) all = __match_any_sync(present, u64(value >> 64));
+        if constexpr (sizeof(T) > 4) return all & __match_any_sync(present, u64(value));
+        else return __match_any_sync(present, u32(value));
+    }
+#endif
     RS_UNROLL
     for (u32 bit = 0; bit < 8 * sizeof(T); bit += 2) all = rs::agreeing_twice(all, u32(value >> bit / 32 * 32), 1u << bit % 32, with);
     return all;

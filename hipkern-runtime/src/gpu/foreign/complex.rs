@@ -31,6 +31,7 @@ pub trait ComplexTwins<T: Number>: crate::types::Value + Sized {
         fn arg_needs_hip_device(self) -> T where [T: Float] = by!(arg<T>);
         fn exp_needs_hip_device(self) -> Self where [T: Float] = by!(exp<T>);
         fn ln_needs_hip_device(self) -> Self where [T: Float] = by!(ln<T>);
+        fn sqrt_needs_hip_device(self) -> Self where [T: Float] = by!(sqrt<T>);
         fn is_nan_needs_hip_device(self) -> bool where [T: Float] = by!(is_nan<T>);
         fn is_finite_needs_hip_device(self) -> bool where [T: Float] = by!(is_finite<T>);
     }
@@ -77,6 +78,20 @@ stand_ins! {
     fn ln[T: Float](z: [T; 2]) -> [T; 2] { [norm(z).ln(), arg(z)] }
     fn is_nan[T: Float](z: [T; 2]) -> bool { z[0].is_nan() || z[1].is_nan() }
     fn is_finite[T: Float](z: [T; 2]) -> bool { z[0].is_finite() && z[1].is_finite() }
+    // On an axis, the root's parts are exact, and the sign of a zero chooses the side of the cut.
+    fn sqrt[T: Float](z: [T; 2]) -> [T; 2] {
+        let half = T::of(0.5);
+        if z[1] == T::ZERO && z[0].is_sign_positive() {
+            [z[0].sqrt(), z[1]]
+        } else if z[1] == T::ZERO {
+            [T::ZERO, (-z[0]).sqrt().copysign(z[1])]
+        } else if z[0] == T::ZERO {
+            let part = (z[1].abs() * half).sqrt();
+            [part, part.copysign(z[1])]
+        } else {
+            from_polar(norm(z).sqrt(), arg(z) * half)
+        }
+    }
     // The cases are those of C's `cexp`.
     fn exp[T: Float](z: [T; 2]) -> [T; 2] {
         let has_angle = z[1].is_finite();

@@ -68,6 +68,7 @@ macro_rules! device_type {
 
         impl<$($generic: $crate::Number)?> $crate::types::Concrete for $ty {}
         impl<$($generic: $crate::Number)?> $crate::rust::parts::Cloned for $ty {}
+        #[diagnostic::do_not_recommend]
         impl<$($generic: $crate::Number)?> $crate::rust::parts::Comparison<false> for $ty {}
     };
 }
