@@ -8,7 +8,7 @@ use crate::ahead::quietly;
 use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, rng, says, scaled, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![gathers_fail_as_on_the_host].chain(tests![Nvrtc: gathers_run_in_strips, tiles_stay_in_registers])
+    device_tests![gathers_fail_as_on_the_host].chain(tests![Nvrtc: gathers_run_in_strips, tiles_stay_in_registers]).chain(tests![Hiprtc: an_array_by_value_stays_in_registers])
 }
 
 #[hip_device]
@@ -98,5 +98,18 @@ fn tiles_stay_in_registers() -> Outcome {
     for kernel in [butterfly::kernel(), bodies::kernel(), tile_by_reference::kernel(), tile_by_value::kernel()] {
         assert_eq!(kernel.resources(&target("sm_90"))?.scratch_bytes, 0, "{kernel:?}");
     }
+    Ok(())
+}
+
+#[hip_kernel(block = 256)]
+fn count_digits(x: &[u32], counts: &mut [u32]) {
+    for (at, word) in gpu::block_load::<24, u32>(x, 0).into_iter().enumerate() {
+        counts[word as usize % 1000] += at as u32;
+        counts[word as usize / 1000] += 1;
+    }
+}
+
+fn an_array_by_value_stays_in_registers() -> Outcome {
+    assert_eq!(count_digits::kernel().resources(&target("gfx90a"))?.scratch_bytes, 0);
     Ok(())
 }

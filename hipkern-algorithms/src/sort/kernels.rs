@@ -67,7 +67,6 @@ fn look_back(tile: usize, pass: u32, start: u64, own: u64, told: &mut [Counts]) 
             Some(counts) => gpu::atomic_load(&mut counts[digit]),
             None => ((alone + 1) as u64) << COUNT_BITS | start,
         });
-        #[unroll]
         for word in words {
             let tag = (word >> COUNT_BITS) as u32;
             if tag < alone {
