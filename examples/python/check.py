@@ -5,9 +5,11 @@
 
 import gc
 import importlib.util
+import os
 import shutil
 import sys
 import tempfile
+import warnings
 import weakref
 from collections.abc import Callable
 from pathlib import Path
@@ -47,7 +49,11 @@ def with_numpy(kernels: ModuleType) -> None:
     result = kernels.gather(table, indices)
     assert (np.from_dlpack(result) == table[indices]).all()
     raises("taken already", lambda: np.from_dlpack(result))
-    raises("out of bounds", lambda: np.from_dlpack(kernels.gather(table, indices + 1000)))
+    raises("out of bounds", lambda: kernels.gather(table, indices + 1000))
+    warnings.filterwarnings("ignore", "This process .* is multi-threaded")
+    if (child := os.fork()) == 0:
+        os._exit(int((np.from_dlpack(kernels.gather(table, indices)) != table[indices]).any()))
+    assert os.waitpid(child, 0)[1] == 0, "a forked child has failed"
     alive = weakref.ref(table)
     del table
     gc.collect()
@@ -84,7 +90,11 @@ def with_torch(kernels: ModuleType) -> None:
     assert torch.cuda.memory_allocated() == held and free - torch.cuda.mem_get_info()[0] < 1 << 30, "memory has piled up"
 
     kernels.gather(gate[0], indices + 1000)
-    raises("out of bounds", lambda: kernels.synchronize(gate))
+    raises("out of bounds", kernels.synchronize)
+    kernels.gather(gate[0], indices + 1000)
+    torch.cuda.synchronize()
+    raises("out of bounds", lambda: kernels.swiglu(gate, up, out))
+    raises("resolve_neg", lambda: kernels.swiglu(torch.complex(gate, up).conj().imag, up, out))
     raises("the tensor is on cpu", lambda: kernels.swiglu(gate.cpu(), up, out))
     print(f"python: PyTorch {torch.__version__} on {torch.cuda.get_device_name()} agrees")
 

@@ -85,7 +85,7 @@ impl Side {
             "arg_max" => arg_max(stream, input, number),
             "exclusive_sum" => exclusive_sum(stream, input, output),
             "select_if" => select(stream, input, Below(1 << 31), output, number),
-            "histogram" => histogram(stream, &input.cast::<f32>()?, Even { low: 0.0, high: 1.0 }, counts),
+            "histogram" => histogram(stream, &input.cast::<f32>()?, Even::new(0.0, 1.0)?, counts),
             "sort" => sort(stream, input),
             _ => sort_by_key(stream, input, &mut values[0]),
         })

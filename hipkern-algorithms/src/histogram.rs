@@ -1,7 +1,7 @@
 //! Counts elements into bins.
 
 use hipkern::prelude::*;
-use hipkern::{DeviceSlice, DeviceSliceMut, Result};
+use hipkern::{DeviceSlice, DeviceSliceMut, Error, ErrorKind, Result};
 
 use crate::{clear, counting_runs};
 
@@ -38,6 +38,10 @@ const MOST_SHARED_BINS: usize = 8192;
 /// # Ok::<(), hipkern::Error>(())
 /// ```
 #[hip_device]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no bins for `{T}`",
+    note = "floats take an `Even` of their own type, and all integers an `Even<i64>`"
+)]
 pub trait Binning<T: Plain>: DeviceType {
     /// The bin of `element`, among so many `bins`. Any greater number leaves it out.
     fn bin(&self, element: T, bins: u32) -> u32;
@@ -49,10 +53,24 @@ pub trait Binning<T: Plain>: DeviceType {
 #[derive(Clone, Copy, Debug, DeviceType)]
 #[repr(C)]
 pub struct Even<T> {
-    /// The start of the first bin.
-    pub low: T,
-    /// The end of the last.
-    pub high: T,
+    low: T,
+    high: T,
+}
+
+impl<T: Number> Even<T> {
+    /// Floats take bounds of their own type. Integers take `i64`s, so that the bins can take in every value.
+    ///
+    /// # Errors
+    ///
+    /// Unless both are finite, and `low` is less than `high`.
+    #[allow(clippy::eq_op, reason = "only what is finite gives zero")]
+    pub fn new(low: T, high: T) -> Result<Self> {
+        if low < high && low - low == T::ZERO && high - high == T::ZERO {
+            return Ok(Self { low, high });
+        }
+        let message = format!("there are no bins from {low} up to {high}; give finite bounds, the lesser first");
+        Err(Error::new(ErrorKind::InvalidInput, message))
+    }
 }
 
 macro_rules! floats {
@@ -72,7 +90,6 @@ floats!(f32 f64);
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
-        /// Its bounds are wider, so that they can take in every value.
         #[hip_device]
         impl Binning<$ty> for Even<i64> {
             fn bin(&self, element: $ty, bins: u32) -> u32 {
@@ -137,7 +154,7 @@ fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(
 ///
 /// let stream = Device::best()?.stream()?;
 /// let mut counts = stream.zeros(2)?;
-/// histogram(&stream, &stream.upload(&[0.1f32, 0.7, 0.9, 1.0])?, Even { low: 0.0, high: 1.0 }, &mut counts)?;
+/// histogram(&stream, &stream.upload(&[0.1f32, 0.7, 0.9, 1.0])?, Even::new(0.0, 1.0)?, &mut counts)?;
 /// assert_eq!(counts.to_vec()?, [1, 2]);
 /// # Ok::<(), hipkern::Error>(())
 /// ```

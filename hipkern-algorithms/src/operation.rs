@@ -16,6 +16,8 @@ use crate::{EACH, NEIGHBOURS, TURNS};
 ///
 /// #[hip_device]
 /// impl Operation<u32> for Xor {
+///     const IDENTITY: u32 = 0;
+///
 ///     fn combine(a: u32, b: u32) -> u32 {
 ///         a ^ b
 ///     }
@@ -23,12 +25,20 @@ use crate::{EACH, NEIGHBOURS, TURNS};
 ///
 /// let stream = Device::best()?.stream()?;
 /// let mut result = stream.zeros(1)?;
-/// reduce(&stream, &stream.upload(&[1, 3, 4])?, 0, Xor, &mut result)?;
+/// reduce(&stream, &stream.upload(&[1, 3, 4])?, Xor, &mut result)?;
 /// assert_eq!(result.to_vec()?, [6]);
 /// # Ok::<(), hipkern::Error>(())
 /// ```
 #[hip_device]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no operation on `{T}`",
+    note = "implement `Operation<{T}>` for a unit struct of yours, with `#[hip_device]` on both",
+    note = "`Sum` of complex numbers and of vectors needs this crate's feature `num-complex` or `glam`"
+)]
 pub trait Operation<T: Plain>: gpu::Shuffled {
+    /// What changes nothing that it is combined with. It is no starting value: it is combined in any number of times.
+    const IDENTITY: T;
+
     /// Whether its operands may change places, which makes a reduction quicker.
     const COMMUTES: bool = false;
 
@@ -44,7 +54,7 @@ pub trait Operation<T: Plain>: gpu::Shuffled {
 ///
 /// let stream = Device::best()?.stream()?;
 /// let mut offsets = stream.zeros(3)?;
-/// exclusive_scan(&stream, &stream.upload(&[4u32, 1, 2])?, 0, Sum, &mut offsets)?;
+/// exclusive_scan(&stream, &stream.upload(&[4u32, 1, 2])?, Sum, &mut offsets)?;
 /// assert_eq!(offsets.to_vec()?, [0, 4, 5]);
 /// # Ok::<(), hipkern::Error>(())
 /// ```
@@ -60,7 +70,7 @@ pub struct Sum;
 ///
 /// let stream = Device::best()?.stream()?;
 /// let mut least = stream.zeros(1)?;
-/// reduce(&stream, &stream.upload(&[3.0, f32::NAN, 2.0])?, f32::INFINITY, Min, &mut least)?;
+/// reduce(&stream, &stream.upload(&[3.0, f32::NAN, 2.0])?, Min, &mut least)?;
 /// assert_eq!(least.to_vec()?, [2.0]);
 /// # Ok::<(), hipkern::Error>(())
 /// ```
@@ -76,9 +86,10 @@ pub struct Min;
 pub struct Max;
 
 macro_rules! operations {
-    ($($operation:ident: $($ty:ty)* => |$a:ident, $b:ident| $result:expr;)*) => {$($(
+    ($($operation:ident, $identity:ident: $($ty:ty),* => |$a:ident, $b:ident| $result:expr;)*) => {$($(
         #[hip_device]
         impl Operation<$ty> for $operation {
+            const IDENTITY: $ty = <$ty>::$identity;
             const COMMUTES: bool = true;
 
             fn combine($a: $ty, $b: $ty) -> $ty {
@@ -88,10 +99,18 @@ macro_rules! operations {
     )*)*};
 }
 operations! {
-    Sum: u8 u16 u32 u64 usize i8 i16 i32 i64 isize => |a, b| a.wrapping_add(b);
-    Sum: f16 bf16 f32 f64 => |a, b| a + b;
-    Min: u8 u16 u32 u64 usize i8 i16 i32 i64 isize f16 bf16 f32 f64 => |a, b| a.min(b);
-    Max: u8 u16 u32 u64 usize i8 i16 i32 i64 isize f16 bf16 f32 f64 => |a, b| a.max(b);
+    Sum, ZERO: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize => |a, b| a.wrapping_add(b);
+    Sum, ZERO: f16, bf16, f32, f64 => |a, b| a + b;
+    Min, MAX: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize => |a, b| a.min(b);
+    Min, INFINITY: f16, bf16, f32, f64 => |a, b| a.min(b);
+    Max, MIN: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize => |a, b| a.max(b);
+    Max, NEG_INFINITY: f16, bf16, f32, f64 => |a, b| a.max(b);
+}
+#[cfg(feature = "num-complex")]
+operations!(Sum, ZERO: num_complex::Complex32, num_complex::Complex64 => |a, b| a + b;);
+#[cfg(feature = "glam")]
+operations! {
+    Sum, ZERO: glam::Vec2, glam::Vec3, glam::Vec3A, glam::Vec4, glam::DVec2, glam::DVec3, glam::DVec4 => |a, b| a + b;
 }
 
 /// The result over the neighbours of each of a thread's turns.

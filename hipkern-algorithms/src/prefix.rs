@@ -80,9 +80,9 @@ pub(crate) fn announce<T: Plain>(tile: usize, total: T, tree: &mut [u64]) {
 
 /// The result over all tiles ahead of `tile`, whose own `total` is announced. The grid has a block for each tile.
 #[hip_device]
-pub(crate) fn ahead_of_tile<T: Plain, O: Operation<T>>(tile: usize, total: T, identity: T, tree: &mut [u64]) -> T {
+pub(crate) fn ahead_of_tile<T: Plain, O: Operation<T>>(tile: usize, total: T, tree: &mut [u64]) -> T {
     let rank = gpu::thread_rank();
-    let mut ahead = identity;
+    let mut ahead = O::IDENTITY;
     let mut level = Level { first: 0, count: gpu::grid_dim().x, node: tile };
     // The last tile under a node works out that node's total.
     let mut is_last = true;
@@ -96,7 +96,7 @@ pub(crate) fn ahead_of_tile<T: Plain, O: Operation<T>>(tile: usize, total: T, id
         let above = level.above();
         let nodes = [above.elder(rank).filter(|_| takes_two), level.elder(rank)];
         let [far, near] =
-            gpu::block_reduce(hear(tree, nodes, identity), |a, b| [O::combine(a[0], b[0]), O::combine(a[1], b[1])]);
+            gpu::block_reduce(hear(tree, nodes, O::IDENTITY), |a, b| [O::combine(a[0], b[0]), O::combine(a[1], b[1])]);
         ahead = O::combine(far, O::combine(near, ahead));
         if takes_two {
             level = above;

@@ -7,12 +7,12 @@ use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
 use crate::{EACH, MOST_RUNS, THREADS, TILE, TURNS, has_length, runs};
 
 #[hip_kernel(block = THREADS)]
-fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, identity: T, results: &mut [T]) {
+fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, results: &mut [T]) {
     let block = gpu::block_idx().x;
     let end = input.len().min((block + 1) * each);
-    let mut all = identity;
+    let mut all = O::IDENTITY;
     for start in (block * each..end).step_by(TILE) {
-        let mut turns = of_turns::<T, O>(gpu::block_load::<EACH, T>(&input[start..end.min(start + TILE)], identity));
+        let mut turns = of_turns::<T, O>(gpu::block_load::<EACH, T>(&input[start..end.min(start + TILE)], O::IDENTITY));
         if !O::COMMUTES {
             turns = gpu::block_reduce(turns, |a, b| turn_by_turn::<T, O>(a, b));
         }
@@ -26,33 +26,32 @@ fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, identity: T,
     }
 }
 
-/// Combines all of `input` into the one element of `result`. `identity` must change nothing that it is combined with.
+/// Combines all of `input` into the one element of `result`.
 ///
 /// See [`Operation`] for an example.
 pub fn reduce<T: Plain, O: Operation<T>>(
     stream: &Stream,
     input: &impl DeviceSlice<T>,
-    identity: T,
     _operation: O,
     result: &mut impl DeviceSliceMut<T>,
 ) -> Result<()> {
     has_length("result", result.len(), 1)?;
     let (blocks, each) = runs(input.len());
     if blocks <= 1 {
-        return reduce_runs::<T, O>(stream.grid(1), input, each, identity, result);
+        return reduce_runs::<T, O>(stream.grid(1), input, each, result);
     }
     // SAFETY: each block writes its own, before the next kernel reads them.
     let mut parts = unsafe { stream.uninit(blocks)? };
-    reduce_runs::<T, O>(stream.grid(blocks), input, each, identity, &mut parts)?;
-    reduce_runs::<T, O>(stream.grid(1), &parts, blocks, identity, result)
+    reduce_runs::<T, O>(stream.grid(blocks), input, each, &mut parts)?;
+    reduce_runs::<T, O>(stream.grid(1), &parts, blocks, result)
 }
 
 /// Adds up `input` in the one element of `result`. Integers wrap.
-pub fn sum<T: Number>(stream: &Stream, input: &impl DeviceSlice<T>, result: &mut impl DeviceSliceMut<T>) -> Result<()>
+pub fn sum<T: Plain>(stream: &Stream, input: &impl DeviceSlice<T>, result: &mut impl DeviceSliceMut<T>) -> Result<()>
 where
     Sum: Operation<T>,
 {
-    reduce(stream, input, T::ZERO, Sum, result)
+    reduce(stream, input, Sum, result)
 }
 
 /// Of two values with their indices, the one that is wanted. The greatest index is that of no element.

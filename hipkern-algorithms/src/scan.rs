@@ -9,14 +9,14 @@ use crate::{EACH, NEIGHBOURS, THREADS, TILE, TURNS, has_length};
 
 /// What lies ahead of each of this thread's `turns` within its tile, and the tile's total.
 #[hip_device]
-fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS], identity: T) -> ([T; TURNS], T) {
+fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS]) -> ([T; TURNS], T) {
     let totals = gpu::shared::<[T; TURNS]>();
-    let mut ahead = gpu::block_scan_exclusive(turns, [identity; TURNS], |a, b| turn_by_turn::<T, O>(a, b));
+    let mut ahead = gpu::block_scan_exclusive(turns, [O::IDENTITY; TURNS], |a, b| turn_by_turn::<T, O>(a, b));
     if gpu::thread_rank() == THREADS - 1 {
         *totals = turn_by_turn::<T, O>(ahead, turns);
     }
     gpu::barrier();
-    let mut total = identity;
+    let mut total = O::IDENTITY;
     for turn in 0..TURNS {
         ahead[turn] = O::combine(total, ahead[turn]);
         total = O::combine(total, totals[turn]);
@@ -25,19 +25,14 @@ fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS], identity: T) -> ([T
 }
 
 #[hip_kernel(block = THREADS)]
-fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
-    input: &[T],
-    identity: T,
-    told: &mut [u64],
-    output: &mut [T],
-) {
+fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(input: &[T], told: &mut [u64], output: &mut [T]) {
     let tile = ticket(&mut told[0]);
     let start = tile * TILE;
     let end = input.len().min(start + TILE);
-    let mut own: [T; EACH] = gpu::block_load(&input[start..end], identity);
-    let (ahead, total) = within_tile::<T, O>(of_turns::<T, O>(own), identity);
+    let mut own: [T; EACH] = gpu::block_load(&input[start..end], O::IDENTITY);
+    let (ahead, total) = within_tile::<T, O>(of_turns::<T, O>(own));
     announce(tile, total, told);
-    let earlier = ahead_of_tile::<T, O>(tile, total, identity, told);
+    let earlier = ahead_of_tile::<T, O>(tile, total, told);
     for turn in 0..TURNS {
         let mut all = O::combine(earlier, ahead[turn]);
         for at in 0..NEIGHBOURS {
@@ -52,16 +47,15 @@ fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
 fn scan<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
     stream: &Stream,
     input: &impl DeviceSlice<T>,
-    identity: T,
     output: &mut impl DeviceSliceMut<T>,
 ) -> Result<()> {
     has_length("output", output.len(), input.len())?;
     let tiles = input.len().div_ceil(TILE);
     let mut told = tree::<T>(stream, tiles)?;
-    scan_tiles::<T, O, INCLUSIVE>(stream.grid(tiles), input, identity, &mut told, output)
+    scan_tiles::<T, O, INCLUSIVE>(stream.grid(tiles), input, &mut told, output)
 }
 
-/// Makes each element of `output` the result over `input` up to it and with it. `identity` must change nothing that it is combined with.
+/// Makes each element of `output` the result over `input` up to it and with it.
 ///
 /// ```
 /// # use hipkern::prelude::*;
@@ -69,33 +63,31 @@ fn scan<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
 ///
 /// let stream = Device::best()?.stream()?;
 /// let mut records = stream.zeros(4)?;
-/// inclusive_scan(&stream, &stream.upload(&[1u32, 5, 2, 7])?, 0, Max, &mut records)?;
+/// inclusive_scan(&stream, &stream.upload(&[1u32, 5, 2, 7])?, Max, &mut records)?;
 /// assert_eq!(records.to_vec()?, [1, 5, 5, 7]);
 /// # Ok::<(), hipkern::Error>(())
 /// ```
 pub fn inclusive_scan<T: Plain, O: Operation<T>>(
     stream: &Stream,
     input: &impl DeviceSlice<T>,
-    identity: T,
     _operation: O,
     output: &mut impl DeviceSliceMut<T>,
 ) -> Result<()> {
-    scan::<T, O, true>(stream, input, identity, output)
+    scan::<T, O, true>(stream, input, output)
 }
 
-/// As [`inclusive_scan`], over the elements ahead of each. So the first result is `identity`.
+/// As [`inclusive_scan`], over the elements ahead of each. So the first result is the identity.
 pub fn exclusive_scan<T: Plain, O: Operation<T>>(
     stream: &Stream,
     input: &impl DeviceSlice<T>,
-    identity: T,
     _operation: O,
     output: &mut impl DeviceSliceMut<T>,
 ) -> Result<()> {
-    scan::<T, O, false>(stream, input, identity, output)
+    scan::<T, O, false>(stream, input, output)
 }
 
 /// [`inclusive_scan`] with [`Sum`].
-pub fn inclusive_sum<T: Number>(
+pub fn inclusive_sum<T: Plain>(
     stream: &Stream,
     input: &impl DeviceSlice<T>,
     output: &mut impl DeviceSliceMut<T>,
@@ -103,11 +95,11 @@ pub fn inclusive_sum<T: Number>(
 where
     Sum: Operation<T>,
 {
-    inclusive_scan(stream, input, T::ZERO, Sum, output)
+    inclusive_scan(stream, input, Sum, output)
 }
 
 /// [`exclusive_scan`] with [`Sum`]: the offsets of parts that have the sizes in `input`.
-pub fn exclusive_sum<T: Number>(
+pub fn exclusive_sum<T: Plain>(
     stream: &Stream,
     input: &impl DeviceSlice<T>,
     output: &mut impl DeviceSliceMut<T>,
@@ -115,5 +107,5 @@ pub fn exclusive_sum<T: Number>(
 where
     Sum: Operation<T>,
 {
-    exclusive_scan(stream, input, T::ZERO, Sum, output)
+    exclusive_scan(stream, input, Sum, output)
 }

@@ -9,6 +9,10 @@ use crate::{LANES, THREADS, first_of_run, has_length, run_of_wave};
 
 /// Says which elements [`select`] keeps. Mark its `impl` with `#[hip_device]`.
 #[hip_device]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no test of `{T}`",
+    note = "implement `Test<{T}>`, with `#[hip_device]`, for a struct that has `#[derive(DeviceType)]` and at least one field"
+)]
 pub trait Test<T: Plain>: DeviceType {
     /// Whether to keep `element`, which has `index`.
     fn holds(&self, index: usize, element: T) -> bool;
@@ -36,13 +40,12 @@ fn select_tiles<T: Plain, P: Test<T>, const EACH: usize>(
     let run = &mut packed[wave * LANES * EACH..][..LANES * EACH];
     let below = !(u32::MAX << gpu::lane());
     let mut in_wave = 0;
-    #[unroll]
-    for at in 0..EACH {
-        let is_kept = (at as u32) < left && Test::holds(&test, start + first + at * LANES, own[at]);
+    for (at, element) in own.into_iter().enumerate() {
+        let is_kept = (at as u32) < left && Test::holds(&test, start + first + at * LANES, element);
         let votes = gpu::ballot(is_kept) as u32;
         let kept = in_wave + (votes & below).count_ones();
         let from_end = (LANES * (EACH - at) - 1 - gpu::lane()) as u32 + kept;
-        run[if is_kept { kept } else { from_end } as usize % (LANES * EACH)] = own[at];
+        run[if is_kept { kept } else { from_end } as usize % (LANES * EACH)] = element;
         in_wave += votes.count_ones();
     }
     if gpu::lane() == 0 {
@@ -52,7 +55,7 @@ fn select_tiles<T: Plain, P: Test<T>, const EACH: usize>(
     let total = of_waves.iter().sum::<u32>() as usize;
     announce(tile, total, told);
     let in_tile: u32 = of_waves.iter().enumerate().map(|(other, count)| if other < wave { *count } else { 0 }).sum();
-    let earlier = ahead_of_tile::<usize, Sum>(tile, total, 0, told);
+    let earlier = ahead_of_tile::<usize, Sum>(tile, total, told);
     let written = &mut output[earlier + in_tile as usize..][..in_wave as usize];
     #[unroll]
     for turn in 0..EACH {
@@ -78,7 +81,7 @@ fn in_tiles<T: Plain, P: Test<T>, const EACH: usize>(
     select_tiles::<T, P, EACH>(stream.grid(tiles), input, test, &mut told, output, count)
 }
 
-/// Copies the elements that pass `test` to the start of `output`, which is as long as `input`, and their number to the one element of `count`.
+/// Copies the elements that pass `test` to the start of `output`, which is at least as long as `input`, and their number to the one element of `count`.
 ///
 /// ```
 /// use hipkern::prelude::*;
@@ -109,7 +112,7 @@ pub fn select<T: Plain>(
     output: &mut impl DeviceSliceMut<T>,
     count: &mut impl DeviceSliceMut<usize>,
 ) -> Result<()> {
-    has_length("output", output.len(), input.len())?;
+    has_length("output", output.len().min(input.len()), input.len())?;
     has_length("count", count.len(), 1)?;
     if input.is_empty() {
         return stream.fill(count, 0);

@@ -97,7 +97,10 @@ fn imports(stream: &Stream) -> Outcome {
     let import =
         |change: fn(&mut Foreign)| TensorBuffer::<u32, 2>::from_dlpack(stream, foreign(stream, data, &alive, change));
     assert_eq!(import(|own| own.tensor.strides = null())?.tensor().strides(), [5, 1]);
-    assert_eq!(import(|own| own.axes = [1, 5, -9, 3])?.buffer().len(), 13);
+    assert_eq!(import(|own| own.axes = [1, 5, -9, 1])?.view_mut()?.to_vec()?, [0, 10, 20, 1, 11]);
+    fails(import(|own| own.axes = [1, 5, 1, 3])?.view(), InvalidInput, &["not contiguous"]);
+    fails(import(|_| ())?.view_mut(), InvalidInput, &["not contiguous"]);
+    fails(import(|own| (own.flags, own.tensor.strides) = (1, null()))?.view_mut(), InvalidInput, &["read-only"]);
     assert!(import(|own| (own.axes[0], own.tensor.data) = (0, 0))?.tensor().is_empty());
     fails(import(|own| own.flags = 1)?.tensor_mut(), InvalidInput, &["read-only"]);
     fails(import(|own| own.axes[2] = 0)?.tensor_mut(), InvalidInput, &["overlap"]);

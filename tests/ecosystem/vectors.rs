@@ -1,6 +1,6 @@
 //! glam's vectors, quaternions and matrices.
 
-use glam::{DVec3, IVec2, IVec3, Mat3, Mat4, Quat, UVec4, Vec2, Vec3, Vec3A, Vec4, vec3};
+use glam::{DVec3, IVec2, IVec3, Mat3, Mat4, Quat, UVec4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles, vec3};
 use hipkern::prelude::*;
 
 use crate::support::{Outcome, Trial, compiler_tests, device_tests, floats};
@@ -15,7 +15,7 @@ const ALL: usize = 50;
 #[allow(clippy::op_ref)]
 fn results(m: Mat4) -> [Vec4; ALL] {
     let (a, b, c) = (m.x_axis, m.y_axis, m.z_axis);
-    let (u, v) = (a.truncate(), b.truncate());
+    let (u, v) = (a.truncate(), b.xyz());
     let x = m.w_axis.x;
     let small = Mat3::from_cols(u, v, c.truncate());
     let p = Quat::from_xyzw(a.x, a.y, a.z, a.w).normalize();
@@ -56,11 +56,11 @@ fn results(m: Mat4) -> [Vec4; ALL] {
         a.fract() + b.recip(),
         a.abs().sqrt() + b.exp() + c.abs().powf(x),
         u.cross(v).extend((a == b) as u8 as f32),
-        (vec3(x, 1.0, 2.0) * u).truncate().extend(x).extend((a == a) as u8 as f32),
+        (vec3(x, 1.0, 2.0) * u).xy().extend(x).extend((a == m.x_axis) as u8 as f32),
         (Vec2::new(x, 2.0) * 3.0).extend(0.0).extend(0.0),
         (wide.cross(Vec3A::X) + wide).extend(wide.z),
         (DVec3::new(1.0, 2.0, 3.0) * u.as_dvec3()).as_vec3().extend(0.0),
-        ((whole + IVec3::ONE) / 7 % IVec3::splat(5) << 2u32 ^ !whole).abs().as_vec3().extend(0.0),
+        (((whole + IVec3::ONE) / 7 % IVec3::splat(5)) << 2u32 ^ !whole).abs().as_vec3().extend(0.0),
         (-whole.truncate().max(IVec2::ZERO)).as_vec2().extend(0.0).extend(0.0),
         ((a.abs() * 100.0).as_uvec4() & UVec4::splat(0x3c) | 1).as_vec4(),
         of(p * q),

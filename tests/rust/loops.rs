@@ -8,7 +8,9 @@ use crate::ahead::quietly;
 use crate::support::{Outcome, POISON, Trial, device_tests, fails, integers, rng, says, scaled, target, tests};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![gathers_fail_as_on_the_host].chain(tests![Nvrtc: gathers_run_in_strips, tiles_stay_in_registers]).chain(tests![Hiprtc: an_array_by_value_stays_in_registers])
+    device_tests![gathers_fail_as_on_the_host]
+        .chain(tests![Nvrtc: gathers_run_in_strips, tiles_stay_in_registers])
+        .chain(tests![Hiprtc: an_array_by_value_stays_in_registers])
 }
 
 #[hip_device]

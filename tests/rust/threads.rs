@@ -206,7 +206,7 @@ fn exchange(x: &[u32], out: &mut [[u64; 8]]) {
 fn find_peers(x: &[u32], out: &mut [[u64; 3]]) {
     let i = gpu::index();
     out[i][0] = gpu::match_any(x[i] as u8 & 0x91);
-    if i % 3 != 0 {
+    if !i.is_multiple_of(3) {
         out[i][1] = gpu::match_any(x[i] as i16 >> 14);
         out[i][2] = gpu::match_any((x[i] as u64 % 3) << 62);
     }

@@ -21,7 +21,7 @@ use clap::Parser;
 use hipkern::prelude::*;
 use serde_json::json;
 use text::Text;
-use weights::Model;
+use weights::{Model, Shape, read};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -48,9 +48,9 @@ struct Arguments {
 }
 
 fn generate(stream: &Stream, folder: &Path, arguments: &Arguments) -> Outcome<()> {
-    let model = Model::open(stream, folder)?;
-    if model.shape.words != END_OF_TEXT + 1 {
-        return Err(format!("the model has {} words, so its vocabulary is not GPT-2's", model.shape.words).into());
+    let shape = Shape::parse(&read(folder, "config.json")?)?;
+    if shape.words != END_OF_TEXT + 1 {
+        return Err(format!("the model has {} words, so its vocabulary is not GPT-2's", shape.words).into());
     }
     let vocabulary = tiktoken_rs::r50k_base()?;
     let prompt = Vec::from_iter(
@@ -58,11 +58,15 @@ fn generate(stream: &Stream, folder: &Path, arguments: &Arguments) -> Outcome<()
     );
     let len = prompt.len();
     let end = len + usize::from(arguments.tokens);
-    if len == 0 || end > model.shape.context {
-        let most = model.shape.context;
-        return Err(format!("the prompt has {len} tokens; it needs one, and can have {most} with `--tokens`").into());
+    if len == 0 {
+        return Err("the prompt is empty; give a text to continue".into());
+    } else if end > shape.context {
+        return Err(
+            format!("the prompt and `--tokens` come to {end} tokens, and the model takes {}", shape.context).into()
+        );
     }
 
+    let model = Model::load(stream, shape, &read(folder, "model.safetensors")?)?;
     let mut text = Text::new(stream, &model, &prompt)?;
     text.prefill(stream, len)?;
     let mut graph = text.graph(stream, len)?;

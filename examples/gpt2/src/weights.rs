@@ -42,13 +42,18 @@ pub struct Model {
     pub norm: Buffer<f32>,
 }
 
+pub fn read(folder: &Path, name: &str) -> Outcome<Vec<u8>> {
+    let path = folder.join(name);
+    Ok(std::fs::read(&path).map_err(|why| format!("cannot read {}: {why}", path.display()))?)
+}
+
 impl Shape {
     /// That in the text of a `config.json`, if the kernels can run the model.
     pub fn parse(text: &[u8]) -> Outcome<Self> {
         let config: Value = serde_json::from_slice(text).map_err(|why| format!("config.json is no JSON: {why}"))?;
         let number = |name: &str| match config[name].as_u64() {
             Some(number @ 1..) => Ok(number as usize),
-            _ => Err(format!("config.json has no `{name}`; is it a GPT-2's?")),
+            _ => Err(format!("config.json has no positive `{name}`; is it a GPT-2's?")),
         };
         let width = number("n_embd")?;
         let needed = [
@@ -89,17 +94,12 @@ fn numbers(file: &SafeTensors, name: &str, shape: &[usize]) -> Outcome<Vec<f32>>
 }
 
 impl Model {
-    pub fn open(stream: &Stream, folder: &Path) -> Outcome<Self> {
-        let read = |name: &str| {
-            let path = folder.join(name);
-            std::fs::read(&path).map_err(|why| format!("cannot read {}: {why}", path.display()))
-        };
-        Self::load(stream, Shape::parse(&read("config.json")?)?, &read("model.safetensors")?)
-    }
-
     pub fn load(stream: &Stream, shape: Shape, bytes: &[u8]) -> Outcome<Self> {
         let file = SafeTensors::deserialize(bytes).map_err(|why| format!("model.safetensors is damaged: {why}"))?;
-        let Shape { width, words, context, .. } = shape;
+        let Shape { layers, width, words, context } = shape;
+        if file.names().iter().any(|name| name.ends_with(&format!("h.{layers}.ln_1.weight"))) {
+            return Err(format!("model.safetensors has more than the {layers} layers of config.json").into());
+        }
         let upload = |name: &str, shape: &[usize]| -> Outcome<_> { Ok(stream.upload(&numbers(&file, name, shape)?)?) };
         let norm = |name: &str| -> Outcome<_> {
             let part = |part: &str| numbers(&file, &format!("{name}.{part}"), &[width]);
@@ -128,7 +128,7 @@ impl Model {
             shape,
             head: Linear { weights, bias: stream.zeros(words)? },
             places: upload("wpe.weight", &[context, width])?,
-            layers: (0..shape.layers).map(layer).collect::<Outcome<_>>()?,
+            layers: (0..layers).map(layer).collect::<Outcome<_>>()?,
             norm: norm("ln_f")?,
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hipkern::dlpack::{self, Abi, Element, Managed};
 use hipkern::{Device, ErrorKind, Stream, TensorBuffer, Vendor};
@@ -20,7 +20,9 @@ pub struct Raised(PyErr);
 impl From<hipkern::Error> for Raised {
     fn from(error: hipkern::Error) -> Self {
         Self(match error.kind() {
-            ErrorKind::InvalidInput | ErrorKind::WrongDevice => PyValueError::new_err(error.to_string()),
+            ErrorKind::InvalidInput | ErrorKind::InvalidLaunch | ErrorKind::Unsupported | ErrorKind::WrongDevice => {
+                PyValueError::new_err(error.to_string())
+            }
             _ => PyRuntimeError::new_err(error.to_string()),
         })
     }
@@ -38,9 +40,47 @@ impl From<Raised> for PyErr {
     }
 }
 
-/// PyTorch's current stream on the device of `tensor`. Each is kept, so that a later wait can report its faults.
-pub fn current_stream(tensor: &Bound<PyAny>) -> Result<&'static Stream, Raised> {
-    static STREAMS: Mutex<BTreeMap<((i32, i32), usize), &Stream>> = Mutex::new(BTreeMap::new());
+/// The streams that have been used, by process, device and handle. They are kept, so that their faults can be raised later.
+type Streams = BTreeMap<(u32, (i32, i32), usize), &'static Stream>;
+
+fn streams() -> MutexGuard<'static, Streams> {
+    static STREAMS: Mutex<Streams> = Mutex::new(BTreeMap::new());
+    STREAMS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Waits for all work of this module, and raises if a kernel has failed a check.
+#[pyfunction]
+fn synchronize(py: Python) -> Result<(), Raised> {
+    let own = Vec::from_iter(
+        streams().iter().filter(|((process, ..), _)| *process == std::process::id()).map(|(_, stream)| *stream),
+    );
+    Ok(py.detach(|| own.into_iter().try_for_each(Stream::synchronize))?)
+}
+
+/// Gives `module` the function `synchronize`, which is also called at exit.
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    let function = wrap_pyfunction!(synchronize, module)?;
+    module.py().import("atexit")?.call_method1("register", (&function,))?;
+    module.add_function(function)
+}
+
+/// Runs `work` with the current stream on the device of `tensor`.
+///
+/// On the CPU it waits, and so raises for a kernel that fails a check. On a GPU, the next call that finds the stream idle does.
+pub fn on_stream<T>(tensor: &Bound<PyAny>, work: impl FnOnce(&Stream) -> Result<T, Raised>) -> Result<T, Raised> {
+    let stream = current_stream(tensor)?;
+    if stream.is_idle()? {
+        stream.synchronize()?;
+    }
+    let result = work(stream);
+    if stream.device().vendor() == Vendor::Cpu {
+        stream.synchronize()?;
+    }
+    result
+}
+
+/// On a GPU, it is PyTorch's.
+fn current_stream(tensor: &Bound<PyAny>) -> Result<&'static Stream, Raised> {
     let code: (i32, i32) = tensor.call_method0("__dlpack_device__")?.extract()?;
     let device = dlpack::open(code)?;
     let mut handle = 0;
@@ -48,8 +88,10 @@ pub fn current_stream(tensor: &Bound<PyAny>) -> Result<&'static Stream, Raised> 
         let cuda = tensor.py().import("torch.cuda")?;
         handle = cuda.call_method1("current_stream", (code.1,))?.getattr("cuda_stream")?.extract()?;
     }
-    let mut streams = STREAMS.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(stream) = streams.get(&(code, handle)) {
+    // A forked child cannot use its parent's.
+    let key = (std::process::id(), code, handle);
+    let mut streams = streams();
+    if let Some(stream) = streams.get(&key) {
         return Ok(stream);
     }
     let stream = match device.vendor() {
@@ -57,7 +99,7 @@ pub fn current_stream(tensor: &Bound<PyAny>) -> Result<&'static Stream, Raised> 
         // SAFETY: PyTorch never destroys a stream.
         _ => unsafe { Stream::from_raw(&device, handle as *mut c_void)? },
     };
-    Ok(streams.entry((code, handle)).or_insert(Box::leak(Box::new(stream))))
+    Ok(streams.entry(key).or_insert(Box::leak(Box::new(stream))))
 }
 
 /// Takes the tensor out of `capsule`, if that still has one.
@@ -88,6 +130,12 @@ pub fn import<T: Element, const N: usize>(
         let why = format!("the tensor is on {}, and the work on {}; move it there", device.id(), stream.device().id());
         return Err(PyValueError::new_err(why).into());
     }
+    let is_torch = tensor.hasattr("record_stream")?;
+    if is_torch && tensor.call_method0("is_neg")?.is_truthy()? {
+        return Err(
+            PyValueError::new_err("PyTorch would export this view without its sign; call `resolve_neg()`").into()
+        );
+    }
     let options = PyDict::new(py);
     options.set_item("stream", dlpack::stream_code(stream)?)?;
     options.set_item("max_version", (1, 1))?;
@@ -102,7 +150,6 @@ pub fn import<T: Element, const N: usize>(
     // SAFETY: the producer has ordered its work ahead of this stream's.
     let mut managed =
         unsafe { take(capsule.as_ptr()) }.ok_or_else(|| PyTypeError::new_err("`__dlpack__` gave no tensor"))?;
-    let is_torch = tensor.hasattr("record_stream")?;
     if is_torch && stream.device().vendor() != Vendor::Cpu {
         // SAFETY: as with PyTorch's own operators, a caller who made it on another stream must call `record_stream`.
         managed = unsafe { managed.stream_ordered() };
@@ -121,10 +168,7 @@ pub struct Array {
 
 impl<T: Element, const N: usize> From<TensorBuffer<T, N>> for Array {
     fn from(tensor: TensorBuffer<T, N>) -> Self {
-        Self {
-            device: *tensor.buffer().device(),
-            export: Some(Box::new(|stream, abi| tensor.into_dlpack(stream, abi))),
-        }
+        Self { device: *tensor.device(), export: Some(Box::new(|stream, abi| tensor.into_dlpack(stream, abi))) }
     }
 }
 

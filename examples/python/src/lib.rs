@@ -2,7 +2,7 @@
 
 mod exchange;
 
-use exchange::{Array, Raised, current_stream, import};
+use exchange::{Array, Raised, import, on_stream};
 use hipkern::prelude::*;
 use hipkern::{Program, TensorBuffer};
 use pyo3::prelude::*;
@@ -21,29 +21,24 @@ fn look_up(table: gpu::Tensor<f32, 1>, index: &i64, out: &mut f32) {
 /// `out = silu(gate) * up`, for matrices of float32 with any strides.
 #[pyfunction]
 fn swiglu(gate: &Bound<PyAny>, up: &Bound<PyAny>, out: &Bound<PyAny>) -> Result<(), Raised> {
-    let stream = current_stream(out)?;
-    let gate = import::<f32, 2>(stream, gate)?;
-    let up = import::<f32, 2>(stream, up)?;
-    let mut out = import::<f32, 2>(stream, out)?;
-    Ok(gated(stream, &gate.tensor(), &up.tensor(), &mut out.tensor_mut()?)?)
+    on_stream(out, |stream| {
+        let gate = import::<f32, 2>(stream, gate)?;
+        let up = import::<f32, 2>(stream, up)?;
+        let mut out = import::<f32, 2>(stream, out)?;
+        Ok(gated(stream, &gate.tensor(), &up.tensor(), &mut out.tensor_mut()?)?)
+    })
 }
 
 /// `table[indices]`, in memory that this module allocates.
 #[pyfunction]
 fn gather(table: &Bound<PyAny>, indices: &Bound<PyAny>) -> Result<Array, Raised> {
-    let stream = current_stream(table)?;
-    let table = import(stream, table)?;
-    let indices = import::<i64, 1>(stream, indices)?;
-    let mut out = stream.zeros(indices.tensor().len())?;
-    look_up(stream, table.tensor(), &indices.tensor(), &mut out)?;
-    Ok(TensorBuffer::new(out, indices.shape())?.into())
-}
-
-/// Waits for the current stream on the device of `tensor`, and raises if a kernel there has failed a check.
-#[pyfunction]
-fn synchronize(tensor: &Bound<PyAny>) -> Result<(), Raised> {
-    let stream = current_stream(tensor)?;
-    Ok(tensor.py().detach(|| stream.synchronize())?)
+    on_stream(table, |stream| {
+        let table = import(stream, table)?;
+        let indices = import::<i64, 1>(stream, indices)?;
+        let mut out = stream.zeros(indices.tensor().len())?;
+        look_up(stream, table.tensor(), &indices.tensor(), &mut out)?;
+        Ok(TensorBuffer::new(out, indices.shape())?.into())
+    })
 }
 
 /// The size of the code that HIP C++ `source` compiles to. A compiler that crashes raises, as it runs in another process.
@@ -54,7 +49,9 @@ fn code_size(py: Python, source: String, arch: &str) -> Result<usize, Raised> {
 }
 
 #[pymodule]
-mod kernels {
-    #[pymodule_export]
-    use super::{code_size, gather, swiglu, synchronize};
+fn kernels(module: &Bound<PyModule>) -> PyResult<()> {
+    exchange::register(module)?;
+    module.add_function(wrap_pyfunction!(swiglu, module)?)?;
+    module.add_function(wrap_pyfunction!(gather, module)?)?;
+    module.add_function(wrap_pyfunction!(code_size, module)?)
 }

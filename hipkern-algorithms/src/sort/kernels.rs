@@ -149,9 +149,8 @@ pub fn move_keys<K: Key, V: Plain, const WAVES: usize, const EACH: usize, const 
     let pass = *same_pass;
     // Of the lanes with one digit, the last takes places for all.
     let up_to_own = u32::MAX >> (31 - gpu::lane());
-    #[unroll]
-    for at in 0..EACH {
-        let digit = digit(own_keys[at], pass);
+    for (at, key) in own_keys.into_iter().enumerate() {
+        let digit = digit(key, pass);
         let peers = gpu::match_any(digit) as u32;
         let number = (peers & up_to_own).count_ones();
         let mut first = 0;
@@ -161,7 +160,7 @@ pub fn move_keys<K: Key, V: Plain, const WAVES: usize, const EACH: usize, const 
         let to = (gpu::shuffle(first, !peers.leading_zeros() as usize) + number - 1) as usize;
         // It always is. To ask spares the loop a branch.
         if to < keys.len() {
-            keys[to] = own_keys[at];
+            keys[to] = key;
             if let Some(value) = own_values.get(at) {
                 values[to] = *value;
             }

@@ -42,7 +42,7 @@ fn past_32_bits(stream: &Stream) -> Outcome {
     select(stream, &input, Not(9), &mut output, &mut number)?;
     assert_eq!((number.to_vec()?[0], output.view(LEN - 5..LEN - 1)?.to_vec()?), (LEN - 1, vec![3, 1, 3, 3]));
     let mut counts = stream.zeros(4)?;
-    histogram(stream, &input, Even { low: 0, high: 4 }, &mut counts)?;
+    histogram(stream, &input, Even::new(0, 4)?, &mut counts)?;
     assert_eq!(counts.to_vec()?, [0, 1, 0, LEN as u64 - 2]);
     sort(stream, &mut input)?;
     assert_eq!([input.view(..2)?.to_vec()?, input.view(LEN - 2..)?.to_vec()?], [[1, 3], [3, 9]]);

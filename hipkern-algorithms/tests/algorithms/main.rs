@@ -21,6 +21,7 @@ fn main() {
             bins_are_counted,
             all_work_in_a_graph,
             every_key_sorts,
+            other_crates_types_are_summed,
             random_numbers,
             matrices_multiply,
         ];
@@ -45,6 +46,8 @@ struct Compose;
 
 #[hip_device]
 impl Operation<[u32; 2]> for Compose {
+    const IDENTITY: [u32; 2] = [1, 0];
+
     fn combine(first: [u32; 2], then: [u32; 2]) -> [u32; 2] {
         [first[0].wrapping_mul(then[0]), first[1].wrapping_mul(then[0]).wrapping_add(then[1])]
     }
@@ -58,10 +61,10 @@ fn an_operation_need_not_commute(stream: &Stream) -> Outcome {
         let input = shifted(stream, &values)?;
         let input = input.view(1..)?;
         let mut output = stream.upload(&vec![[7; 2]; len + 1])?;
-        exclusive_scan(stream, &input, [1, 0], Compose, &mut output.view_mut(..len)?)?;
-        reduce(stream, &input, [1, 0], Compose, &mut output.view_mut(len..)?)?;
+        exclusive_scan(stream, &input, Compose, &mut output.view_mut(..len)?)?;
+        reduce(stream, &input, Compose, &mut output.view_mut(len..)?)?;
         assert!(output.to_vec()? == expected, "{len}");
-        inclusive_scan(stream, &input, [1, 0], Compose, &mut output.view_mut(..len)?)?;
+        inclusive_scan(stream, &input, Compose, &mut output.view_mut(..len)?)?;
         assert!(output.view(..len)?.to_vec()? == expected[1..], "{len}");
     }
     fails(sum(stream, &stream.zeros::<u8>(3)?, &mut stream.zeros(2)?), InvalidInput, &["`result` has 2", "needs 1"]);
@@ -103,7 +106,7 @@ fn the_first_extreme_is_found(stream: &Stream) -> Outcome {
         let mut least = stream.upload(&[7.0])?;
         arg_min(stream, &input, &mut indices.view_mut(..1)?)?;
         arg_max(stream, &input, &mut indices.view_mut(1..)?)?;
-        reduce(stream, &input, f32::INFINITY, Min, &mut least)?;
+        reduce(stream, &input, Min, &mut least)?;
         let extremes =
             [values.iter().copied().fold(f32::INFINITY, f32::min), values.iter().copied().fold(0.0, f32::max)];
         assert_eq!(
@@ -162,12 +165,15 @@ fn bins_are_counted(stream: &Stream) -> Outcome {
             expected[(value + 500) as usize * bins / 1000] += 1;
         }
         let mut counts = stream.upload(&vec![7; bins])?;
-        histogram(stream, &stream.upload(&values)?, Even { low: -500, high: 500 }, &mut counts)?;
+        histogram(stream, &stream.upload(&values)?, Even::new(-500, 500)?, &mut counts)?;
         assert!(counts.to_vec()? == expected, "{len} into {bins}");
+    }
+    for (low, high) in [(1.0, 1.0), (2.0, 1.0), (0.0, f32::INFINITY), (f32::NAN, 1.0)] {
+        fails(Even::new(low, high), InvalidInput, &["no bins"]);
     }
     let edges = stream.upload(&[f32::NAN, f32::MIN, -1e33, 1e33, 1e38, f32::MAX.next_down(), f32::MAX])?;
     let mut counts = stream.zeros(2)?;
-    histogram(stream, &edges, Even { low: f32::MIN, high: f32::MAX }, &mut counts)?;
+    histogram(stream, &edges, Even::new(f32::MIN, f32::MAX)?, &mut counts)?;
     assert_eq!(counts.to_vec()?, [2, 3]);
     Ok(())
 }
@@ -242,6 +248,17 @@ impl Key for Wide {
     fn ordinal(self) -> u64 {
         self.0[0]
     }
+}
+
+fn other_crates_types_are_summed(stream: &Stream) -> Outcome {
+    let numbers = Vec::from_iter((0..300).map(|at| num_complex::Complex32::new(at as f32, -1.0)));
+    let mut total = stream.zeros(1)?;
+    sum(stream, &stream.upload(&numbers)?, &mut total)?;
+    assert_eq!(total.to_vec()?, [numbers.iter().sum()]);
+    let mut places = stream.zeros(2)?;
+    inclusive_sum(stream, &stream.upload(&[glam::Vec2::X, glam::Vec2::Y])?, &mut places)?;
+    assert_eq!(places.to_vec()?, [glam::Vec2::X, glam::Vec2::ONE]);
+    Ok(())
 }
 
 fn random_numbers(stream: &Stream) -> Outcome {

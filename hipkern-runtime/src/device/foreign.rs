@@ -170,7 +170,7 @@ impl<T: Plain> Buffer<T> {
         if start == 0 || !start.is_multiple_of(align_of::<T>() as u64) || start.checked_add(bytes as u64).is_none() {
             bail!(
                 InvalidInput,
-                "{address:?} is not the address of {len} elements aligned to {} bytes",
+                "{address:?} is not the address of {len} elements aligned to {} bytes; pass an aligned copy",
                 align_of::<T>()
             );
         }

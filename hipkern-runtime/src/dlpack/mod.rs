@@ -22,7 +22,7 @@
 //! let managed = unsafe { Managed::from_raw(pointer, Abi::Versioned) };
 //! assert!(managed.holds::<f32>());
 //! let taken = TensorBuffer::<f32, 2>::from_dlpack(&consumer, managed)?;
-//! assert_eq!((taken.shape(), taken.buffer().to_vec()?), ([3, 1], vec![1.0, 2.0, 3.0]));
+//! assert_eq!((taken.shape(), taken.view()?.to_vec()?), ([3, 1], vec![1.0, 2.0, 3.0]));
 //! # Ok::<(), hipkern::Error>(())
 //! ```
 

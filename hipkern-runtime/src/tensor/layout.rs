@@ -70,6 +70,19 @@ impl<const N: usize> Layout<N> {
         Ok(self)
     }
 
+    /// Refuses it unless its rows follow one another with no gap.
+    pub fn contiguous(&self) -> Result<()> {
+        let Self { shape, strides } = *self;
+        let dense = Self::dense(shape, self.len())?;
+        if self.len() > 0 && (0..N).any(|axis| shape[axis] > 1 && strides[axis] != dense.strides[axis]) {
+            bail!(
+                InvalidInput,
+                "the shape {shape:?} with the strides {strides:?} is not contiguous; pass a copy that is"
+            );
+        }
+        Ok(())
+    }
+
     pub fn len(&self) -> usize {
         self.shape.iter().product()
     }

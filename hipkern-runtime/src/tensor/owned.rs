@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::layout::Layout;
 use super::{Tensor, TensorMut};
-use crate::device::Buffer;
+use crate::device::{Buffer, Device, View, ViewMut};
 use crate::error::{Result, bail};
 use crate::types::Plain;
 
@@ -18,7 +18,7 @@ use crate::types::Plain;
 /// let rows = TensorBuffer::new(stream.upload(&[1, 2, 3, 4])?, [2, 2])?;
 /// let mut column = TensorBuffer::new(stream.zeros(2)?, [2, 1])?;
 /// stream.copy_tensor(rows.tensor().slice(1, 1..)?, column.tensor_mut()?)?;
-/// assert_eq!(column.buffer().to_vec()?, [2, 4]);
+/// assert_eq!(column.view()?.to_vec()?, [2, 4]);
 /// # Ok::<(), hipkern::Error>(())
 /// ```
 pub struct TensorBuffer<T, const N: usize> {
@@ -43,9 +43,30 @@ impl<T: Plain, const N: usize> TensorBuffer<T, N> {
         self.layout.shape
     }
 
-    /// Its memory from the first element to the last, with any gaps between.
-    pub fn buffer(&self) -> &Buffer<T> {
-        &self.buffer
+    /// The device that it belongs to.
+    pub fn device(&self) -> &Device {
+        self.buffer.device()
+    }
+
+    /// Its elements in their order, for what takes a slice.
+    ///
+    /// # Errors
+    ///
+    /// Unless they follow one another in memory, with the last axis counting fastest.
+    pub fn view(&self) -> Result<View<'_, T>> {
+        self.layout.contiguous()?;
+        self.buffer.view(..)
+    }
+
+    /// The same, to write.
+    ///
+    /// # Errors
+    ///
+    /// As for [`view`](Self::view) and [`tensor_mut`](Self::tensor_mut).
+    pub fn view_mut(&mut self) -> Result<ViewMut<'_, T>> {
+        self.layout.contiguous()?;
+        self.tensor_mut()?;
+        self.buffer.view_mut(..)
     }
 
     /// It, for a kernel to read.

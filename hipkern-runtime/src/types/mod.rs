@@ -96,7 +96,7 @@ pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
     message = "`{Self}` cannot be stored in device memory",
     label = "not every bit pattern is a valid `{Self}`",
     note = "`bool` and enums are passed by value only: store a `u8` or `u32` instead",
-    note = "a struct needs `#[repr(C)]` and `#[derive(DeviceType)]`"
+    note = "a struct needs `#[repr(C)]` and `#[derive(DeviceType)]`, or if it is a `bytemuck::Pod`, `hipkern::Opaque`"
 )]
 pub unsafe trait Plain: DeviceType {}
 

@@ -2,6 +2,8 @@
 //!
 //! A stand-in is a helper that has an array where its function has a struct. `rust/resolve/foreign.rs` converts.
 
+#![allow(clippy::wrong_self_convention, reason = "a twin takes `self` as its method does")]
+
 use crate::abi::{Field, Form, Struct, Ty};
 use crate::rust::callables::Named;
 use crate::rust::function::Callee;

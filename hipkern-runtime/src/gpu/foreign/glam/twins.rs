@@ -68,6 +68,7 @@ pub trait ThreeTwins<T: Number, Shorter: Value, Longer: Value>: Value + Sized {
         fn cross_needs_hip_device(self, _: Self) -> Self = by!(cross<T>);
         fn extend_needs_hip_device(self, _: T) -> Longer = by!(extend<T, 3, 4>);
         fn truncate_needs_hip_device(self) -> Shorter = by!(same<T, 2>);
+        fn xy_needs_hip_device(self) -> Shorter = by!(same<T, 2>);
         fn as_vec3_needs_hip_device(self) -> glam::Vec3 = by!(same<T, 3>);
         fn as_dvec3_needs_hip_device(self) -> glam::DVec3 = by!(same<T, 3>);
         fn as_ivec3_needs_hip_device(self) -> glam::IVec3 = by!(same<T, 3>);
@@ -80,6 +81,7 @@ pub trait FourTwins<T: Number, Shorter: Value>: Value + Sized {
     twins! {
         fn new_needs_hip_device(_: T, _: T, _: T, _: T) -> Self = by!(four<T>);
         fn truncate_needs_hip_device(self) -> Shorter = by!(same<T, 3>);
+        fn xyz_needs_hip_device(self) -> Shorter = by!(same<T, 3>);
         fn as_vec4_needs_hip_device(self) -> glam::Vec4 = by!(same<T, 4>);
         fn as_dvec4_needs_hip_device(self) -> glam::DVec4 = by!(same<T, 4>);
         fn as_ivec4_needs_hip_device(self) -> glam::IVec4 = by!(same<T, 4>);
