@@ -26,6 +26,16 @@ fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, results: &mu
     }
 }
 
+/// For no more `parts` than it has threads.
+#[hip_kernel(block = THREADS)]
+fn reduce_few<T: Plain, O: Operation<T>>(parts: &[T], result: &mut T) {
+    let own = parts.get(gpu::thread_rank()).copied().unwrap_or(O::IDENTITY);
+    let all = gpu::block_reduce(own, |a, b| O::combine(a, b));
+    if gpu::thread_rank() == 0 {
+        *result = all;
+    }
+}
+
 /// Combines all of `input` into the one element of `result`.
 ///
 /// See [`Operation`] for an example.
@@ -43,7 +53,10 @@ pub fn reduce<T: Plain, O: Operation<T>>(
     // SAFETY: each block writes its own, before the next kernel reads them.
     let mut parts = unsafe { stream.uninit(blocks)? };
     reduce_runs::<T, O>(stream.grid(blocks), input, each, &mut parts)?;
-    reduce_runs::<T, O>(stream.grid(1), &parts, blocks, result)
+    match blocks <= THREADS {
+        true => reduce_few::<T, O>(stream.grid(1), &parts, result),
+        false => reduce_runs::<T, O>(stream.grid(1), &parts, blocks, result),
+    }
 }
 
 /// Adds up `input` in the one element of `result`. Integers wrap.

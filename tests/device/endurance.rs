@@ -19,6 +19,8 @@ unsafe fn bump(scale: u32, by: &[u32], total: &mut [u32]) {
 fn long_run() -> Outcome {
     let device = Device::best()?;
     let stream = device.stream()?;
+    // CUDA's pool starts with this, and not in the middle of the run.
+    stream.zeros::<u8>(2 << 20)?;
     let program = Program::new(
         "one.hip",
         "__device__ unsigned room[4096]; __global__ void one(unsigned* x) { *x += ++room[1]; }",

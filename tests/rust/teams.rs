@@ -256,6 +256,9 @@ fn in_step(x: &[f32], rounds: &[u32], y: &mut [f32]) {
             break;
         }
     }
+    for (at, step) in [own, 2.0 * own].into_iter().enumerate().rev() {
+        own += gpu::wave_max(step) * at as f32;
+    }
     while gpu::any(own > 1.0) {
         own = gpu::wave_min(own) / 2.0;
     }

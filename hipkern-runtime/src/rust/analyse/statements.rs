@@ -70,7 +70,7 @@ impl Walk {
                 if let Some((item, source)) = items {
                     let fact = self.value(source);
                     let rounds = self.consume(&fact).variation();
-                    if !has_fixed_length(&source.ty) {
+                    if !has_fixed_length(&source.without_adapters().ty) {
                         cause = cause.mix(&rounds);
                     }
                     let fact = fact.map(&|first| match first.is_strided {

@@ -47,6 +47,15 @@ pub(in crate::rust) enum Kind {
 }
 
 impl Expr {
+    /// For what a loop runs over: the iterator or the array that has just as many items, with its adapters taken off.
+    pub fn without_adapters(&self) -> &Self {
+        let keeps_all = ["into_iter", "iter", "iter_mut", "copied", "enumerate", "rev"];
+        match &self.kind {
+            Kind::Builtin(own, _) if keeps_all.contains(&own.name) => self.parts[0].without_adapters(),
+            _ => self,
+        }
+    }
+
     pub fn new(ty: Ty, kind: Kind, parts: Vec<Self>) -> Self {
         Self { ty, kind, parts }
     }

@@ -10,22 +10,14 @@ pub(super) fn set_apart(function: &mut Function) {
     function.rewrite(&mut |function, mut statement, list| {
         if let Action::Loop { items: Some((_, source)), unroll, .. } = &mut statement.action {
             // AMD's compiler would leave a long body in a loop, and so the array in scratch memory.
-            if matches!(unroll, Unroll::Unstated) && rounds(source).is_some_and(|rounds| rounds <= LONGEST_UNROLLED) {
+            if matches!((&unroll, &source.without_adapters().ty), (Unroll::Unstated, Ty::Array(_, ..=LONGEST_UNROLLED)))
+            {
                 *unroll = Unroll::Wholly;
             }
             in_source(function, source, &statement.at, list);
         }
         list.push(statement);
     });
-}
-
-/// How many items `source` has, if those are all of an array that it holds.
-fn rounds(source: &Expr) -> Option<usize> {
-    match (&source.kind, &source.ty) {
-        (_, Ty::Array(_, count)) => Some(*count),
-        (Kind::Builtin(own, _), _) if matches!(own.name, "into_iter" | "enumerate" | "rev") => rounds(&source.parts[0]),
-        _ => None,
-    }
 }
 
 fn in_source(function: &mut Function, source: &mut Expr, at: &At, ahead: &mut Vec<Statement>) {
