@@ -2,6 +2,8 @@
 
 mod kernels;
 mod key;
+#[cfg(test)]
+mod tests;
 
 use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};

@@ -35,50 +35,56 @@ RS_FN bool any(bool vote, team with) { return rs::ballot(vote, with) != 0; }
 RS_FN bool all(bool vote, team with) { return rs::ballot(!vote, with) == 0; }
 
 #if defined(HIPKERN_NVIDIA)
-// The lanes whose `word` agrees with this one's in `bit`. From C++, NVRTC makes seven instructions of it.
-RS_FN u32 agreeing(u32 word, u32 bit, team with) {
-    // With a factor of -1 that the assembler does not know, the product is a `not` that spares the busy integer unit.
+// All ones, which the assembler does not know.
+RS_FN u32 hidden_ones() {
     u32 ones;
     asm("{ .reg .b32 a, b; mov.u32 a, %%lanemask_lt; mov.u32 b, %%lanemask_ge; or.b32 %0, a, b; }" : "=r"(ones));
+    return ones;
+}
+
+// The lanes of a full wave whose `word` agrees with this one's in `bit`. From C++, NVRTC makes seven instructions of it.
+// The product is a `not` that spares the busy integer unit.
+RS_FN u32 agreeing(u32 word, u32 bit) {
     u32 votes;
-    asm volatile("{ .reg .pred p; .reg .b32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0; vote.sync.ballot.b32 %0, p, %3;"
-                 "  @!p mad.lo.s32 %0, %0, %4, %4; }"
-                 : "=r"(votes) : "r"(word), "r"(bit), "r"(u32(with.mask)), "r"(ones));
+    asm volatile("{ .reg .pred p; .reg .b32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0; vote.sync.ballot.b32 %0, p, -1;"
+                 "  @!p mad.lo.s32 %0, %0, %3, %3; }"
+                 : "=r"(votes) : "r"(word), "r"(bit), "r"(rs::hidden_ones()));
     return votes;
 }
-#endif
 
-// Those of `all` whose `word` agrees with this one's in `bit` and in the next.
-RS_FN u64 agreeing_twice(u64 all, u32 word, u32 bit, team with) {
-#if defined(HIPKERN_NVIDIA)
-    const u32 first = rs::agreeing(word, bit, with);
-    const u32 second = rs::agreeing(word, 2 * bit, with);
-    u32 left;
-    asm("lop3.b32 %0, %1, %2, %3, 0x80;" : "=r"(left) : "r"(u32(all)), "r"(first), "r"(second));
-    return left;
-#else
-    all &= rs::ballot(word & bit, with) ^ (word & bit ? 0 : every_lane);
-    return all & (rs::ballot(word & 2 * bit, with) ^ (word & 2 * bit ? 0 : every_lane));
-#endif
+// Those of `all` that agree in the low four bits.
+RS_FN u32 agreeing_in_four(u32 all, u32 word) {
+    RS_UNROLL
+    for (u32 bit = 1; bit < 16; bit *= 4) {
+        const u32 first = rs::agreeing(word, bit);
+        const u32 second = rs::agreeing(word, 2 * bit);
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(all) : "r"(first), "r"(second));
+    }
+    return all;
 }
+#endif
 
 // A vote for each bit.
 template <class T> RS_FN u64 match_any(T value, team with) {
     const bool is_full = with.is_whole && rs::block_threads() % lanes == 0;
     u64 all = is_full ? every_lane : rs::ballot(true, with);
 #if defined(HIPKERN_NVIDIA) && __CUDA_ARCH__ >= 700
-    // This instruction takes a turn for each value that differs, so votes are quicker for a byte. With more of them, or
-    // with a mask that varies, CUDA 13.0's assembler runs out of predicates.
-    if (sizeof(T) > 1 || !is_full) {
-        const u32 present = u32(all);
-        if constexpr (sizeof(T) > 8) all = __match_any_sync(present, u64(value >> 64));
-        if constexpr (sizeof(T) > 4) return all & __match_any_sync(present, u64(value));
-        else return __match_any_sync(present, u32(value));
-    }
-#endif
+    // NVIDIA's instruction takes a turn for each value that differs, so votes are quicker for a byte. If CUDA 13.0's
+    // assembler saw all eight bits in one word, it would put them in predicates at once, and might run out of those.
+    if (sizeof(T) == 1 && is_full)
+        return rs::agreeing_in_four(rs::agreeing_in_four(u32(all), u32(value)), u32(value) >> (rs::hidden_ones() & 4));
+    const u32 present = u32(all);
+    if constexpr (sizeof(T) > 8) all = __match_any_sync(present, u64(value >> 64));
+    if constexpr (sizeof(T) > 4) return all & __match_any_sync(present, u64(value));
+    else return __match_any_sync(present, u32(value));
+#else
     RS_UNROLL
-    for (u32 bit = 0; bit < 8 * sizeof(T); bit += 2) all = rs::agreeing_twice(all, u32(value >> bit / 32 * 32), 1u << bit % 32, with);
+    for (u32 bit = 0; bit < 8 * sizeof(T); bit++) {
+        const bool is_set = value >> bit & 1;
+        all &= rs::ballot(is_set, with) ^ (is_set ? 0 : every_lane);
+    }
     return all;
+#endif
 }
 
 RS_FN u32 shuffle_word(u32 word, u32 source, u64 mask) {
