@@ -5,6 +5,7 @@ use super::elementwise;
 use super::inline::Writer;
 use super::recipe::Recipe;
 use crate::abi::{Convention, Param, Passing};
+use crate::compile::MINIMAL;
 use crate::error::{Result, bail};
 use crate::program::{Entry, Language};
 use crate::rust::tiles::{Form, Machine};
@@ -79,9 +80,8 @@ pub(super) fn write(
         (Vendor::Nvidia, false) => &["--fmad=false"],
         _ => &[],
     };
-    // It spares NVRTC the declarations of textures and of the runtime, which are a quarter of its time.
     if target.vendor() == Vendor::Nvidia && program.language == Language::BareHip {
-        program.options.flags.push("--minimal".into());
+        program.options.flags.push(MINIMAL.into());
     }
     // hipRTC 6.3 never finishes describing the variables of a translation, which are not the user's anyway.
     let is_full =
