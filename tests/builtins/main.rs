@@ -19,6 +19,7 @@ mod narrow;
 mod ptx;
 mod random;
 mod returned;
+mod runtime;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;
@@ -123,6 +124,7 @@ fn main() {
             .chain(libraries::tests())
             .chain(in_step::tests())
             .chain(returned::tests())
+            .chain([runtime::test()])
             .chain(sources::tests())
             .chain(wmma::tests())
             .collect()

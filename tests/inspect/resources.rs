@@ -9,9 +9,7 @@ use crate::support::{Outcome, Trial, fails, says, target, tests, trial_if};
 pub fn tests() -> impl Iterator<Item = Trial> {
     let amd = tests![Hiprtc: amd_resources, amd_text, printf_and_float_atomics_are_noted, amd_budgets, damaged_code];
     let ir = trial_if(crate::has_rocm_6(), "resources::amd_ir", amd_ir);
-    amd.chain(tests![Nvrtc: nvidia_resources_and_text, nvidia_budgets, a_body_can_use_cudas_runtime])
-        .chain(tests![Cxx: cpu_text])
-        .chain([ir])
+    amd.chain(tests![Nvrtc: nvidia_resources_and_text, nvidia_budgets]).chain(tests![Cxx: cpu_text]).chain([ir])
 }
 
 fn amd_resources() -> Outcome {
@@ -125,36 +123,6 @@ fn nvidia_budgets() -> Outcome {
     tiled::kernel().check_budget(&target("sm_90"))?;
     let error = fails(crowded::kernel().check_budget(&target("sm_90")), ErrorKind::Compile, &["over `spills = 0`"]);
     assert!(!error.to_string().contains("waves"), "the variant's limit replaces the kernel's: {error}");
-    Ok(())
-}
-
-/// NVRTC is told to leave these out of a body that shows no sign of them.
-fn a_body_can_use_cudas_runtime() -> Outcome {
-    #[hipkern::hip_kernel]
-    unsafe fn sampled(handle: u64, y: &mut [f32]) {
-        hip!("y[0] = tex1Dfetch<float>(handle, 0);")
-    }
-    #[hipkern::hip_kernel]
-    unsafe fn handle_size(y: &mut [u32]) {
-        hip!("y[0] = sizeof(hipTextureObject_t);")
-    }
-    #[hipkern::hip_kernel(defines(HANDLE = "cudaSurfaceObject_t"))]
-    unsafe fn defined(y: &mut [u32]) {
-        hip!("y[0] = sizeof(HANDLE);")
-    }
-    #[hipkern::hip_kernel]
-    unsafe fn plain(y: &mut [f32]) {
-        hip!(r#"printf("%f", __shfl_xor(atomicAdd(&y[0], make_float2(1, 2).y), 1)); assert(y[1] > sinpif(y[2]));"#)
-    }
-    let kernels = [
-        (sampled::kernel(), "tex.1d"),
-        (handle_size::kernel(), "st.global"),
-        (defined::kernel(), "st.global"),
-        (plain::kernel(), "vprintf"),
-    ];
-    for (kernel, instruction) in kernels {
-        says(&kernel.emit(&target("sm_90"), Emit::Isa)?, &[instruction]);
-    }
     Ok(())
 }
 
