@@ -30,9 +30,12 @@ template <class Left, class Right> struct same { static constexpr bool value = f
 template <class Type> struct same<Type, Type> { static constexpr bool value = true; };
 
 // Sorts the built-in number types.
-template <class Type> struct number { static constexpr bool integer = false, real = false, value = false; };
-#define HIPKERN_NUMBER(Type, is_real) \
-    template <> struct number<Type> { static constexpr bool integer = !is_real, real = is_real, value = true; };
+// NVRTC is slow to define a constant, so the numbers share theirs.
+template <bool Integer, bool Real> struct number_kind {
+    static constexpr bool integer = Integer, real = Real, value = Integer || Real;
+};
+template <class Type> struct number : number_kind<false, false> {};
+#define HIPKERN_NUMBER(Type, is_real) template <> struct number<Type> : number_kind<!is_real, is_real> {};
 HIPKERN_NUMBER(bool, false)
 HIPKERN_NUMBER(char, false)
 HIPKERN_NUMBER(signed char, false)

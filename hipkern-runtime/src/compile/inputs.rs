@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use hipkern_source::walk::Search;
 use hipkern_source::{Include, join};
 
+use super::adapt;
 use super::compiler::Export;
 use super::dependencies::{Dependencies, assembles_files};
 use super::dialect::{self, Dialect, OF_NVCC};
 use super::job::Unit;
+use super::pasting::{self, Pieces};
 use super::sources::{Folder, Owner, Place, Replaced, Source, Sources};
 use super::toolchain::{Toolchain, utf8};
-use super::{adapt, pasting};
 use crate::error::{Error, Result};
 use crate::program::headers::{PARTS, STAND_INS, spaced};
 use crate::program::{EntryKind, Language, Program, line_directive};
@@ -30,6 +31,9 @@ pub(super) const DEFAULT_DEVICE: &str = "hipkern_default_device";
 
 /// The stand-ins that leave some of an NVIDIA GPU unused. There each set gives way, if the SDK has all of it.
 const SLOWER: [&[&str]; 3] = [&["mma.h", "crt/mma.h"], &["cuda/pipeline"], &["cooperative_groups/memcpy_async.h"]];
+
+/// A name of CUDA's runtime, or of a texture or a surface, holds one of these. The last is a launch from a kernel.
+const OF_RUNTIME: [&str; 7] = ["cuda", "CU", "tex", "Tex", "surf", "Surf", "<<<"];
 
 /// Everything that a compiler needs to read.
 pub(super) struct Inputs {
@@ -72,7 +76,8 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
     let uses_sdk = is_asked || !of_sdk.is_empty();
     let lanes = if dialect.has_warps { 32 } else { program.options.lanes(target) };
     let head = program.head(target, lanes, uses_sdk);
-    let parts = parts(program, &sources, &entries, &dialect);
+    let words = (program.language == Language::Hip).then(|| Words::of(&sources, &entries));
+    let parts = words.as_ref().map_or(String::new(), |words| parts(program, words, &dialect));
     if uses_sdk && toolchain.compiler.keeps_its_headers_together() {
         let has_cub = is_asked || of_sdk.iter().any(|name| name.starts_with("cub/"));
         sources =
@@ -121,6 +126,7 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
         dependencies.add(path)?;
     }
 
+    let is_plain = |words: Words| dialect.sees_all && !needs_sdk && !uses_sdk && !words.has_any(&OF_RUNTIME);
     let unit = Unit {
         source: [&head, &program.define_lines(), &parts, &program.main_text(), &program.appendix, &entries]
             .map(String::as_str)
@@ -131,6 +137,7 @@ fn of_sources<'a>(mut sources: Sources<'a>, target: &Target, toolchain: &'a Tool
         names: names.into_iter().collect(),
         checked: program.is_checked().then_some(lanes.into()),
         has_users_kernels: program.entries.iter().any(|entry| entry.kind == EntryKind::Kernel),
+        needs_no_runtime: words.is_none_or(is_plain),
         ..Unit::default()
     };
     Ok(Inputs { head, unit, dependencies, folders, emptied: dialect.emptied })
@@ -153,19 +160,30 @@ fn headers_of_sdk(sources: &Sources, dialect: &Dialect, gives_way: impl Fn(&str)
     of_sdk.map(|(include, _)| include.name.clone()).collect()
 }
 
-/// The text between the user's defines and the main one: the parts of the prelude that the program needs.
-fn parts(program: &Program, sources: &Sources, entries: &str, dialect: &Dialect) -> String {
-    if program.language != Language::Hip {
-        return String::new();
+/// What the user's text says, in any branch.
+struct Words {
+    spaced: String,
+    pieces: Pieces,
+}
+
+impl Words {
+    fn of(sources: &Sources, entries: &str) -> Self {
+        let texts = sources.all().iter().filter(|source| source.place.is_users()).map(|source| &*source.text);
+        let texts = texts.chain([entries]);
+        Self { pieces: pasting::pieces(texts.clone()), spaced: texts.map(spaced).collect() }
     }
-    let texts = sources.all().iter().filter(|source| source.place.is_users()).map(|source| &*source.text);
-    let texts = texts.chain([entries]);
-    let pieces = pasting::pieces(texts.clone());
-    let words = String::from_iter(texts.map(spaced));
-    let wanted = PARTS.iter().filter(|part| {
-        part.triggers.iter().any(|trigger| words.contains(trigger) || pieces.can_make(trigger))
-            && !part.unless.iter().any(|sign| dialect.compiled.contains(sign))
-    });
+
+    /// Whether it holds one of `signs`, or its macros can paste one together.
+    fn has_any(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.spaced.contains(sign) || self.pieces.can_make(sign))
+    }
+}
+
+/// The text between the user's defines and the main one: the parts of the prelude that the program needs.
+fn parts(program: &Program, words: &Words, dialect: &Dialect) -> String {
+    let wanted = PARTS
+        .iter()
+        .filter(|part| words.has_any(part.triggers) && !part.unless.iter().any(|sign| dialect.compiled.contains(sign)));
     let mut parts = String::from(if dialect.has_warps { "#define HIPKERN_MASKS_OF_32 1\n" } else { "" });
     parts.extend(wanted.map(|part| format!("#include <{}>\n", part.header)));
     if dialect.own_names.iter().any(|name| name.starts_with("make_")) {

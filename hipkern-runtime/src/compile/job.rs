@@ -44,8 +44,10 @@ pub(crate) struct Unit {
     pub checked: Option<u64>,
     /// Whether the user declared some of its kernels, so that only its text knows their `__launch_bounds__`.
     pub has_users_kernels: bool,
+    /// Whether it surely uses no texture, no surface and nothing else of CUDA's runtime.
+    pub needs_no_runtime: bool,
 }
-wire!(struct Unit { product, source, files, include_dirs, arguments, names, header, checked, has_users_kernels });
+wire!(struct Unit { product, source, files, include_dirs, arguments, names, header, checked, has_users_kernels, needs_no_runtime });
 
 /// A precompiled header. It has megabytes, so only its name is sent: a worker finds the file in its folder.
 #[derive(Clone)]

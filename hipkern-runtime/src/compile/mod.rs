@@ -46,7 +46,6 @@ use dependencies::Dependencies;
 pub(crate) use dump::dump;
 use exported::Bundle;
 use job::Outcome;
-pub(crate) use nvidia::MINIMAL;
 use toolchain::Toolchain;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Severity, error};

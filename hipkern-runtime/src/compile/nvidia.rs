@@ -14,7 +14,7 @@ use crate::program::{Entry, EntryKind, Options};
 use crate::target::Target;
 
 /// Spares NVRTC the declarations of textures and of the runtime, which are a quarter of its time.
-pub(crate) const MINIMAL: &str = "--minimal";
+const MINIMAL: &str = "--minimal";
 
 pub(super) struct Nvidia;
 
@@ -75,8 +75,9 @@ impl Compiler for Nvidia {
         let version = version(&rtc)?;
         // NVRTC's own cache starts the driver, which takes longer than a small compile.
         let mut arguments = Vec::from_iter((version >= (12, 9)).then(|| "--no-cache".to_owned()));
-        // Older versions lack that flag, which only saves time.
-        arguments.extend(unit.arguments.iter().filter(|word| *word != MINIMAL || version >= (12, 4)).cloned());
+        let is_minimal = unit.needs_no_runtime && version >= (12, 4) && !unit.arguments.contains(&MINIMAL.into());
+        arguments.extend(is_minimal.then(|| MINIMAL.to_owned()));
+        arguments.extend_from_slice(&unit.arguments);
         // Its front end prints each file that it opens, so this needs a worker's output.
         let trace = scratch.output.as_ref().filter(|_| version >= (12, 0));
         arguments.extend(trace.map(|_| "-Xcudafe=--trace_includes".to_owned()));

@@ -7,7 +7,6 @@ use hipkern_source::{Gathered, decode, join};
 use super::recipe::{Body, Recipe, Site, Values};
 use super::{inline, translated};
 use crate::abi::{Convention, Param, Passing, Printer, Setting, Ty};
-use crate::compile::MINIMAL;
 use crate::error::{Location, Result, bail};
 use crate::program::{Entry, Program};
 use crate::reading::Readings;
@@ -200,9 +199,6 @@ impl Definition {
                 let mut text = inline::Writer::new(&mut program.map, recipe.includes);
                 program.entries = vec![text.kernel(self, preamble, body, block)];
                 program.text = text.finish().into();
-                if target.vendor() == Vendor::Nvidia && !inline::may_use_runtime(program) {
-                    program.options.flags.push(MINIMAL.into());
-                }
             }
             Body::File { name, .. } => {
                 let mut text = inline::Writer::new(&mut program.map, recipe.includes);

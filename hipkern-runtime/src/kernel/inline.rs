@@ -6,9 +6,9 @@ use hipkern_source::{cpp_identifier, decode};
 
 use super::definition::{Definition, Generic, location};
 use super::recipe::Text;
-use crate::abi::{Literal, Param, Parameters, Printer, Scalar, Setting};
+use crate::abi::{Param, Parameters, Printer, Scalar, Setting};
 use crate::error::Location;
-use crate::program::{Entry, GENERATED, Program, SourceMap, line_directive};
+use crate::program::{Entry, GENERATED, SourceMap, line_directive};
 
 pub(super) struct Writer<'a> {
     map: &'a mut SourceMap,
@@ -93,22 +93,6 @@ impl<'a> Writer<'a> {
 }
 
 /// Those of a `hip!` body, in which the three of a tensor become one.
-/// Whether `program` might need textures, surfaces or CUDA's runtime, itself or through a header. It errs towards yes.
-pub(super) fn may_use_runtime(program: &Program) -> bool {
-    #[rustfmt::skip]
-    const SIGNS: [&str; 13] = [
-        "tex", "surf", "cuda", "<<<", "include", "##", "\\\n",
-        // These bring in a header of CUDA's.
-        "half", "fp16", "bf16", "bfloat", "fp8", "cooperative_groups",
-    ];
-    let defines = program.options.defines.values().filter_map(|value| match value {
-        Literal::Text(text) => Some(text.as_str()),
-        Literal::Number(..) => None,
-    });
-    let mut texts = defines.chain([&*program.text]).map(str::to_lowercase);
-    !program.options.flags.is_empty() || texts.any(|text| SIGNS.iter().any(|sign| text.contains(sign)))
-}
-
 fn parameters(printer: &mut Printer, params: &[Param]) -> Parameters {
     let mut all = Parameters::default();
     let mut rest = params.iter();

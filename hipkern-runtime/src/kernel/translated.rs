@@ -5,7 +5,6 @@ use super::elementwise;
 use super::inline::Writer;
 use super::recipe::Recipe;
 use crate::abi::{Convention, Param, Passing};
-use crate::compile::MINIMAL;
 use crate::error::{Result, bail};
 use crate::program::{Entry, Language};
 use crate::rust::tiles::{Form, Machine};
@@ -80,9 +79,6 @@ pub(super) fn write(
         (Vendor::Nvidia, false) => &["--fmad=false"],
         _ => &[],
     };
-    if target.vendor() == Vendor::Nvidia && program.language == Language::BareHip {
-        program.options.flags.push(MINIMAL.into());
-    }
     // hipRTC 6.3 never finishes describing the variables of a translation, which are not the user's anyway.
     let is_full =
         |flag: &&mut String| ["-g", "-g2", "-g3", "-ggdb"].contains(&flag.as_str()) && target.vendor() == Vendor::Amd;

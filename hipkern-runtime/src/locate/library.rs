@@ -90,8 +90,16 @@ pub(crate) fn loader_message(error: &libloading::Error) -> String {
 ///
 /// `F` must be the function's type.
 pub(crate) unsafe fn symbol<F: Copy>(library: &'static Library, name: &str) -> Result<F, String> {
+    const { assert!(size_of::<F>() == size_of::<*const ()>()) };
+    let address = address_of(library, name)?;
     // SAFETY: the caller gives the right type, and the library stays loaded.
-    let found = unsafe { library.get::<F>(name) };
+    Ok(unsafe { std::mem::transmute_copy(&address) })
+}
+
+/// It is not generic, so that it is compiled once for the drivers' many types of function.
+fn address_of(library: &Library, name: &str) -> Result<*const (), String> {
+    // SAFETY: any symbol is an address.
+    let found = unsafe { library.get::<*const ()>(name) };
     found.map(|symbol| *symbol).map_err(|_| format!("the library has no function `{name}`"))
 }
 

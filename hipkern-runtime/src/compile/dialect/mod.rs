@@ -53,6 +53,8 @@ impl<'a> Text<'a> {
 /// How a program is to be compiled for one target.
 #[derive(Debug, Default)]
 pub(super) struct Dialect {
+    /// Whether no header or flag brings in text that has not been read here.
+    pub sees_all: bool,
     /// Whether its masks have 32 bits, and its warps 32 lanes.
     pub has_warps: bool,
     /// What `__CUDA_ARCH__` is to be, where the compiler has none.
@@ -106,6 +108,7 @@ pub(super) fn read(program: &Program, sources: &[Source], target: &Target) -> Re
     let sees_all = !sources.iter().any(|source| is_unread(source) || source.includes.computed)
         && !options.reads_unknown_files()
         && !options.flags.iter().any(|flag| flag.starts_with("-D") || flag.starts_with("-U"));
+    dialect.sees_all = sees_all;
     let is_foreign = |name: &str| !sees_all || is_reserved(name);
     let texts = Vec::from_iter(sources.iter().map(Text::of));
     let follow = |predefined| branches::follow(&texts, predefined, &is_foreign);

@@ -66,7 +66,7 @@ fn run_on_thread(job: &Job) -> Result<Outcome> {
         let thread = thread::Builder::new().name("hipkern-compile".into()).stack_size(STACK_SIZE);
         let thread = thread.spawn_scoped(scope, || {
             COMPILING.set(true);
-            run_here(job, None)
+            run_here(job, None, |outcome| outcome)
         });
         let thread =
             thread.map_err(|why| error!(CompilerFailed, "cannot start a thread for the compiler").because(why))?;

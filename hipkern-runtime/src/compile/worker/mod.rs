@@ -30,9 +30,11 @@ pub(super) fn run(job: &Job, toolchain: &'static Toolchain, settings: &Settings)
 }
 
 /// Runs `job` on this thread. `output` is the file that takes what this process prints, if one does.
-fn run_here(job: &Job, output: Option<PathBuf>) -> Outcome {
-    let done = Scratch::new(output).and_then(|scratch| compiler::of(job.target.vendor()).run(job, &scratch));
-    let mut outcome = done.unwrap_or_else(Outcome::Broken);
+/// `answer` comes before the job's files are removed, so that nobody waits for that.
+fn run_here<T>(job: &Job, output: Option<PathBuf>, answer: impl FnOnce(Outcome) -> T) -> T {
+    let scratch = Scratch::new(output);
+    let run = |scratch: &Scratch| compiler::of(job.target.vendor()).run(job, scratch);
+    let mut outcome = scratch.as_ref().map_err(String::clone).and_then(run).unwrap_or_else(Outcome::Broken);
     outcome.log_mut().into_iter().for_each(|log| log.retain(|c| c != '\0'));
-    outcome
+    answer(outcome)
 }

@@ -122,7 +122,7 @@ impl Launchable {
             let can_fail =
                 self.has_sink && (proved.is_none_or(|proved| proved.can_fail) || self.device.vendor() == Vendor::Cpu);
             if !is_ordered || is_loose || stream.queue.epochs.owes_point() {
-                return self.launch_slowly(stream, function, geometry, args, pointers, is_loose);
+                return self.launch_slowly(stream, (function, can_fail), geometry, args, pointers, is_loose);
             }
             let _ordered = Ordered { queue: &stream.queue, epoch, accesses: args.iter().filter_map(Arg::access) };
             match is_clean && !can_fail {
@@ -210,12 +210,12 @@ impl Launchable {
 
     /// # Safety
     ///
-    /// As for [`Self::launch`], with `pointers` as for [`Self::put_checked`].
+    /// As for [`Self::launch`], with `pointers` as for [`Self::put_checked`]. `can_fail` is whether `function` has a check.
     #[inline(never)]
     unsafe fn launch_slowly(
         &self,
         stream: &Stream,
-        function: Handle,
+        (function, can_fail): (Handle, bool),
         geometry: &Geometry,
         args: &[Arg],
         pointers: &mut [*const c_void],
@@ -244,9 +244,10 @@ impl Launchable {
 
         let traced = accesses.map(|access| Access { ..access }).chain(lent.iter().map(OwnedAccess::get));
         let is_marked = traced.clone().any(|access| access.allocation.provenance.is_marked());
+        let can_fail = can_fail || (self.has_sink && module.function != function);
         // SAFETY: the caller's duties, and all memory was ordered.
         stream.queue.timed(stream.handle, Work::Kernel(self.label), || unsafe {
-            match is_marked || self.has_sink || self.module.has_asserts() {
+            match is_marked || can_fail || self.module.has_asserts() {
                 true => {
                     self.put_traced(stream, (module.function, Some(module.image)), geometry, traced, pointers, is_loose)
                 }

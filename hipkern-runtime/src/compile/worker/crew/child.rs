@@ -31,7 +31,8 @@ fn serve(folder: &Path) -> io::Result<()> {
     let (sender, jobs) = mpsc::channel::<Job>();
     let folder = folder.to_owned();
     thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        let serve = || jobs.iter().try_for_each(|job| send(&mut replies, &run_here(&job, Some(folder.join(OUTPUT)))));
+        let run = |job: Job| run_here(&job, Some(folder.join(OUTPUT)), |outcome| send(&mut replies, &outcome));
+        let serve = || jobs.iter().try_for_each(run);
         _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(serve));
         end(&folder)
     })?;

@@ -85,6 +85,9 @@ pub fn connect() -> io::Result<(UnixStream, UnixStream)> {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+        // Only the main heap grows in steps that huge pages fit in.
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_TOP_PAD, 32 << 20);
     }
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     Ok((socket.try_clone()?, socket))
@@ -107,6 +110,10 @@ pub fn end(folder: &Path) -> ! {
 pub fn command(folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(EXECUTABLE);
     command.arg0("hipkern-worker").env("TMPDIR", folder).process_group(0);
+    // Huge pages for the heap spare a first compile many of its page faults.
+    if std::env::var_os("GLIBC_TUNABLES").is_none() {
+        command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+    }
     preload::add(&mut command, folder)?;
     Ok(command)
 }
