@@ -62,6 +62,9 @@ const TABLES: &[Table] = &[
     ("waves::votes", waves::votes),
 ];
 
+/// The CPU compiles the other tables to the same code for both sizes of wave.
+const WITH_LANES: [&str; 3] = ["waves", "directed::pasted", "ptx::integers"];
+
 fn filled(fill: fn(&mut Cases), wave: u32) -> Cases {
     let mut cases = Cases::new(wave as usize);
     fill(&mut cases);
@@ -72,7 +75,8 @@ fn filled(fill: fn(&mut Cases), wave: u32) -> Cases {
 fn tables() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (id, present) in support::devices() {
-        for &(name, fill) in TABLES {
+        let suits = |name: &str| id != "cpu:wave64" || WITH_LANES.iter().any(|start| name.starts_with(start));
+        for &(name, fill) in TABLES.iter().filter(|(name, _)| suits(name)) {
             let id = id.clone();
             trials.push(support::trial_if(present, format!("{name} [{id}]"), move || {
                 let device = Device::open(&id)?;

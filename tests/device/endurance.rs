@@ -6,7 +6,7 @@ use hipkern::{Module, Program, Vendor};
 use crate::support::{Child, Outcome, Scenario, Trial, device_tests, resident_bytes, scaled};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![memory_stays_flat]
+    device_tests![|id| id != "cpu:wave64" => memory_stays_flat]
 }
 
 pub const SCENARIOS: [Scenario; 1] = [("long run", long_run)];

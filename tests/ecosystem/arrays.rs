@@ -7,7 +7,7 @@ use ndarray::{Array, Array2, s};
 use crate::support::{Outcome, POISON, Trial, device_tests, integers};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![arrays_of_any_layout, opaque_values]
+    device_tests![|id| id != "cpu:wave64" => arrays_of_any_layout, opaque_values]
 }
 
 #[hip_kernel(elementwise)]

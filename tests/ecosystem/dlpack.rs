@@ -12,7 +12,7 @@ use hipkern::{TensorBuffer, Vendor};
 use crate::support::{Outcome, POISON, Trial, device_tests, eventually, fails, integers};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![imports, bad_tensors_are_given_back, exports, streams_have_codes]
+    device_tests![|id| id != "cpu:wave64" => imports, bad_tensors_are_given_back, exports, streams_have_codes]
 }
 
 #[repr(C)]
