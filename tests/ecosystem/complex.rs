@@ -6,7 +6,8 @@ use num_complex::{Complex, Complex32};
 use crate::support::{Outcome, Trial, compiler_tests, device_tests, floats};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![|id| id != "cpu:wave64" => arithmetic, in_generic_kernels, sums_are_atomic, in_cpp].chain(compiler_tests![compiles])
+    device_tests![|id| id != "cpu:wave64" => arithmetic, in_generic_kernels, sums_are_atomic, in_cpp]
+        .chain(compiler_tests![compiles])
 }
 
 /// The first so many results have no transcendental function.

@@ -1,15 +1,19 @@
 //! glam's vectors, quaternions and matrices.
 
-use glam::{DVec3, IVec2, IVec3, Mat3, Mat4, Quat, UVec4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles, vec3};
+use glam::{
+    Affine2, Affine3, Affine3A, DMat2, DVec3, IVec2, IVec3, Mat2, Mat3, Mat3A, Mat4, Quat, UVec4, Vec2, Vec3, Vec3A,
+    Vec3Swizzles, Vec4, Vec4Swizzles, vec3,
+};
 use hipkern::prelude::*;
 
-use crate::support::{Outcome, Trial, compiler_tests, device_tests, floats};
+use crate::support::{Outcome, Trial, compiler_tests, device_tests, floats, says};
 
 pub fn tests() -> impl Iterator<Item = Trial> {
-    device_tests![arithmetic, in_structs].chain(compiler_tests![compiles])
+    device_tests![|id| id != "cpu:wave64" => arithmetic, in_structs, maps_in_buffers, axes_that_threads_share]
+        .chain(compiler_tests![compiles])
 }
 
-const ALL: usize = 50;
+const ALL: usize = 63;
 
 #[hip_device]
 #[allow(clippy::op_ref)]
@@ -30,7 +34,30 @@ fn results(m: Mat4) -> [Vec4; ALL] {
     let whole = (u * 100.0).as_ivec3();
     let wide = Vec3A::from_array(u.to_array());
     let affine = Mat4::from_cols(u.extend(0.0), v.extend(0.0), Vec4::Z, c.truncate().extend(1.0));
+    // These are far from singular.
+    let flat = Mat2::from_cols(u.xy(), v.xy()) * 0.1 + Mat2::IDENTITY;
+    let padded = Mat3A::from_cols(wide, v.to_vec3a(), Vec3A::Y) * 0.1 + Mat3A::IDENTITY;
+    let in_plane = Affine2 { matrix2: flat, translation: c.truncate().xy() };
+    let in_space = Affine3A { matrix3: padded, translation: c.truncate().to_vec3a() };
+    let unpadded = Affine3 { matrix3: small * 0.1 + Mat3::IDENTITY, translation: v };
+    let axis = whole.x.unsigned_abs() as usize;
+    let mut indexed = b;
+    indexed[axis % 4] = u[axis % 3];
+    indexed[(axis + 1) % 4] *= wide[2];
     [
+        indexed,
+        m.col(axis % 4) - m.row(axis % 3),
+        (flat * flat.transpose() * u.xy()).extend(flat.determinant()).extend(whole[axis % 3] as f32),
+        (flat.inverse() * v.xy()).extend(0.0).extend(0.0),
+        (DMat2::IDENTITY * 3.0 * u.xy().as_dvec2()).as_vec2().extend(0.0).extend(0.0),
+        (padded * padded * u).extend(padded.determinant()),
+        (padded.inverse() * wide).to_vec3().extend(0.0),
+        (in_plane * in_plane).transform_point2(u.xy()).extend(0.0).extend(0.0),
+        (in_plane.inverse().transform_point2(u.xy()) + in_plane.transform_vector2(v.xy())).extend(0.0).extend(0.0),
+        (in_space * in_space * Affine3A::IDENTITY).transform_point3(u).extend(0.0),
+        in_space.inverse().transform_point3(u).extend(0.0),
+        in_space.transform_vector3(u).extend(0.0),
+        (unpadded.inverse() * Affine3::IDENTITY).transform_point3(u).extend(0.0),
         a + b,
         &a - &b,
         a * b,
@@ -134,6 +161,56 @@ fn in_structs(stream: &Stream) -> Outcome {
     Ok(())
 }
 
+#[hip_kernel(elementwise)]
+fn prepend(first: Affine3A, in_space: &mut Affine3A, in_plane: &mut Affine2) {
+    *in_space *= first;
+    in_plane.translation = in_plane.matrix2 * in_plane.translation;
+}
+
+fn maps_in_buffers(stream: &Stream) -> Outcome {
+    let first = Affine3A::from_scale_rotation_translation(vec3(2.0, 3.0, 4.0), Quat::IDENTITY, Vec3::ONE);
+    let numbers = Vec::from_iter(floats(5, 12 * 37).into_iter().map(f32::round));
+    let in_space = Vec::from_iter(numbers.chunks(12).map(Affine3A::from_cols_slice));
+    let in_plane = Vec::from_iter(numbers.chunks(12).map(Affine2::from_cols_slice));
+    let mut of_space = stream.upload(&in_space)?;
+    let mut of_plane = stream.upload(&in_plane)?;
+    prepend(stream, first, &mut of_space, &mut of_plane)?;
+    assert_eq!(of_space.to_vec()?, Vec::from_iter(in_space.iter().map(|map| *map * first)));
+    let moved = |map: Affine2| Affine2 { translation: map.matrix2 * map.translation, ..map };
+    assert_eq!(of_plane.to_vec()?, Vec::from_iter(in_plane.into_iter().map(moved)));
+    Ok(())
+}
+
+const TALLY_LINE: u32 = line!() + 3;
+#[hip_kernel]
+fn tally(axes: &[usize], counts: &mut [IVec3]) {
+    counts[1][axes[gpu::index()]] += 1;
+}
+
+fn axes_that_threads_share(stream: &Stream) -> Outcome {
+    let mut counts = stream.zeros(2)?;
+    tally(stream.over(2048), &stream.upload(&[0, 2, 2, 1].repeat(512))?, &mut counts)?;
+    assert_eq!(counts.to_vec()?, [IVec3::ZERO, IVec3::new(512, 512, 1024)]);
+    tally(stream.over(256), &stream.upload(&[3; 256])?, &mut counts)?;
+    says(&counts.to_vec().unwrap_err().to_string(), &[&format!("vectors.rs:{TALLY_LINE}"), "index is 3"]);
+    Ok(())
+}
+
+#[hip_kernel(elementwise)]
+fn mirror(point: &mut Vec3) {
+    let mut own = point.normalize();
+    for axis in 0..3 {
+        own[axis] -= point[2 - axis];
+    }
+    *point = own;
+}
+
 fn compiles(target: &Target) -> Outcome {
-    Ok(apply::kernel().compile(target).and(advance::kernel().compile(target)).map(drop)?)
+    for kernel in [apply::kernel(), advance::kernel(), tally::kernel(), prepend::kernel()] {
+        kernel.compile(target)?;
+    }
+    if target.vendor() != hipkern::Vendor::Cpu {
+        assert_eq!(mirror::kernel().resources(target)?.scratch_bytes, 0);
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use num_complex::Complex;
 use crate::rust::rivals::ByRef;
 use crate::{Float, Number};
 
-device_type!([T] Complex<T>, "Complex", T, re im);
+device_type!([T] Complex<T>, "Complex", re: T, im: T);
 
 operators!([T: Number] Complex<T>: Neg);
 operators!([T: Number] Complex<T>, Complex<T>: Add Sub);

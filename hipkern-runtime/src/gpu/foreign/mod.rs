@@ -8,7 +8,6 @@ use crate::abi::{Field, Form, Struct, Ty};
 use crate::rust::callables::Named;
 use crate::rust::function::Callee;
 use crate::rust::rivals::Taking;
-use crate::types::Value;
 
 struct StandIn(Callee);
 
@@ -38,31 +37,38 @@ macro_rules! stand_ins {
     )*};
 }
 
-/// The type of a `Whole`, whose `fields` are `Part`s that follow one another.
-fn described<Whole, Part: Value>(name: &'static str, arguments: Vec<String>, fields: &[&'static str]) -> Ty {
-    let field = |(index, &name)| Field { name, hip_name: name, offset: index * size_of::<Part>(), ty: Part::__ty() };
-    let fields = fields.iter().enumerate().map(field).collect();
+/// The type of a `Whole`, whose `fields` follow one another.
+fn described<Whole>(name: &'static str, arguments: Vec<String>, fields: Vec<(&'static str, Ty)>) -> Ty {
+    let mut end = 0;
+    let place = |(name, ty): (&'static str, Ty)| {
+        let offset = end;
+        end += ty.size();
+        Field { name, hip_name: name, offset, ty }
+    };
+    let fields = fields.into_iter().map(place).collect();
     let size = size_of::<Whole>();
     Ty::Struct(Box::new(Struct { name, arguments, size, align: align_of::<Whole>(), form: Form::Foreign, fields }))
 }
 
-/// Makes a type one of the device's. It must be its `fields`, of the type `part`, one after another.
+/// Makes a type one of the device's. It must be its fields, with no gap between them.
 macro_rules! device_type {
-    ([$($generic:ident)?] $ty:ty, $name:expr, $part:ty, $($field:ident)+) => {
+    ([$($generic:ident)?] $ty:ty, $name:expr, $($field:ident: $part:ty),+) => {
         impl<$($generic: $crate::Number)?> $crate::types::Value for $ty {
             fn __ty() -> $crate::abi::Ty {
                 let arguments = vec![$($generic::__ty().to_string())?];
-                $crate::gpu::foreign::described::<Self, $part>($name, arguments, &[$(stringify!($field)),+])
+                let fields = vec![$((stringify!($field), <$part>::__ty())),+];
+                $crate::gpu::foreign::described::<Self>($name, arguments, fields)
             }
 
             fn __words(value: &Self, out: &mut dyn FnMut(u128)) {
-                $crate::types::Value::__words(&[$(value.$field),+], out);
+                $(<$part>::__words(&value.$field, out);)+
             }
         }
 
         // SAFETY: its crate promises that layout, and each program asserts the size.
         unsafe impl<$($generic: $crate::Number)?> $crate::DeviceType for $ty {
-            const NO_PADDING: bool = size_of::<Self>() == [$(stringify!($field)),+].len() * size_of::<$part>();
+            const NO_PADDING: bool =
+                size_of::<Self>() == 0 $(+ size_of::<$part>())+ $(&& <$part as $crate::DeviceType>::NO_PADDING)+;
         }
 
         // SAFETY: it is made of numbers, and perhaps padding.

@@ -17,7 +17,7 @@ fn parts_of(ty: &Ty) -> Vec<Ty> {
 fn part(value: &Expr, index: usize) -> Expr {
     match value.ty {
         Ty::Array(..) => fold::element(value.clone(), Expr::usize(index), None),
-        Ty::Struct(_) => fold::member(value.clone(), index),
+        Ty::Struct(_) | Ty::Library(..) => fold::member(value.clone(), index),
         _ => value.clone(),
     }
 }

@@ -1,14 +1,60 @@
-//! The vectors, the quaternions and the matrices of `glam`.
+//! The vectors, the quaternions, the matrices and the affine maps of `glam`.
 
 mod stand_ins;
 pub(crate) mod twins;
 
 use glam::{
-    DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, Mat3, Mat4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3,
-    Vec3A, Vec4,
+    Affine2, Affine3, Affine3A, DAffine2, DAffine3, DMat2, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3,
+    IVec4, Mat2, Mat3, Mat3A, Mat4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4,
 };
 use stand_ins::*;
 use twins::*;
+
+use crate::rust::function::Callee;
+use crate::rust::traits::Indexed;
+
+/// Gives the device `vector[axis]`.
+macro_rules! indexing {
+    ($ty:ident, $number:ty, x y) => { indexing!($ty, $number, 2, 1 y); };
+    ($ty:ident, $number:ty, x y z) => { indexing!($ty, $number, 3, 1 y 2 z); };
+    ($ty:ident, $number:ty, x y z w) => { indexing!($ty, $number, 4, 1 y 2 z 3 w); };
+    ($ty:ident, $number:ty, $count:literal, $($axis:literal $field:ident)+) => {
+        const _: () = {
+            #[hipkern_macros::hip_device(crate = crate)]
+            #[track_caller]
+            fn component(vector: &$ty, axis: usize) -> &$number {
+                let _checked = [0u8; $count][axis];
+                match axis {
+                    $($axis => &vector.$field,)+
+                    _ => &vector.x,
+                }
+            }
+
+            #[hipkern_macros::hip_device(crate = crate)]
+            #[track_caller]
+            fn component_mut(vector: &mut $ty, axis: usize) -> &mut $number {
+                let _checked = [0u8; $count][axis];
+                match axis {
+                    $($axis => &mut vector.$field,)+
+                    _ => &mut vector.x,
+                }
+            }
+
+            #[diagnostic::do_not_recommend]
+            impl Indexed<usize> for $ty {
+                type Output = ();
+
+                fn callee() -> Callee {
+                    by!(component).0
+                }
+
+                fn mutating() -> Option<Callee> {
+                    Some(by!(component_mut).0)
+                }
+            }
+        };
+    };
+}
 
 /// What every vector has, beside the operators of its kind of number.
 macro_rules! vectors {
@@ -19,7 +65,8 @@ macro_rules! vectors {
         operators!([] $number, $ty: Add Sub Mul Div $($both)*);
     };
     ($number:ty, $own:tt, $both:tt: $($ty:ident $count:literal [$($field:ident)+]),+) => {$(
-        device_type!([] $ty, stringify!($ty), $number, $($field)+);
+        device_type!([] $ty, stringify!($ty), $($field: $number),+);
+        indexing!($ty, $number, $($field)+);
         vectors!(@operators $ty, $number, $own, $both);
         impl VectorTwins<$number, $count> for $ty {}
     )+};
@@ -54,34 +101,62 @@ macro_rules! lengths {
 lengths!(f32: Vec2 Vec3 Vec4, f64: DVec2 DVec3 DVec4, i32: IVec2 IVec3 IVec4, u32: UVec2 UVec3 UVec4);
 impl ThreeTwins<f32, Vec2, Vec4> for Vec3A {}
 
-macro_rules! transforms {
-    (@matrix $ty:ident, $number:ty, $column:ident $count:tt [$($field:ident)+]) => {
-        device_type!([] $ty, stringify!($ty), $column, $($field)+);
+macro_rules! quaternions {
+    ($($ty:ident: $number:ty, $vector:ident;)*) => {$(
+        device_type!([] $ty, stringify!($ty), x: $number, y: $number, z: $number, w: $number);
+        operators!([] $ty: Neg);
+        operators!([] $ty, $ty: Add Sub);
+        operators!([] $ty, $number: Mul Div);
+        operators!([] $ty, $ty: Mul => $ty = by!(compose<$number>));
+        operators!([] $ty, $vector: Mul => $vector = by!(rotate<$number>));
+        impl QuaternionTwins<$number, $vector> for $ty {}
+    )*};
+}
+quaternions! {
+    Quat: f32, Vec3;
+    DQuat: f64, DVec3;
+}
+operators!([] Quat, Vec3A: Mul => Vec3A = by!(rotate<f32>));
+
+macro_rules! matrices {
+    ($($ty:ident: $number:ty, $count:tt $column:ident [$($field:ident)+], $twins:path;)*) => {$(
+        device_type!([] $ty, stringify!($ty), $($field: $column),+);
         operators!([] $ty: Neg);
         operators!([] $ty, $ty: Add Sub);
         operators!([] $ty, $number: Mul Div);
         operators!([] $number, $ty: Mul);
         operators!([] $ty, $column: Mul => $column = by!(apply<$number, $count>));
         operators!([] $ty, $ty: Mul => $ty = by!(multiply<$number, $count>));
-    };
-    ($($number:ty: $three:ident $four:ident $quaternion:ident $small:ident $large:ident),*) => {$(
-        device_type!([] $quaternion, stringify!($quaternion), $number, x y z w);
-        operators!([] $quaternion: Neg);
-        operators!([] $quaternion, $quaternion: Add Sub);
-        operators!([] $quaternion, $number: Mul Div);
-        operators!([] $quaternion, $quaternion: Mul => $quaternion = by!(compose<$number>));
-        operators!([] $quaternion, $three: Mul => $three = by!(rotate<$number>));
-        impl QuaternionTwins<$number, $three> for $quaternion {}
-
-        transforms!(@matrix $small, $number, $three 3 [x_axis y_axis z_axis]);
-        transforms!(@matrix $large, $number, $four 4 [x_axis y_axis z_axis w_axis]);
-        impl SmallMatrixTwins<$number, $three> for $small {}
-        impl LargeMatrixTwins<$number, $three, $four> for $large {}
+        impl MatrixTwins<$number, $column, $count> for $ty {}
+        impl $twins for $ty {}
     )*};
 }
-transforms!(f32: Vec3 Vec4 Quat Mat3 Mat4, f64: DVec3 DVec4 DQuat DMat3 DMat4);
-operators!([] Quat, Vec3A: Mul => Vec3A = by!(rotate<f32>));
+matrices! {
+    Mat2: f32, 2 Vec2 [x_axis y_axis], TwoColumnTwins<f32, Vec2>;
+    Mat3: f32, 3 Vec3 [x_axis y_axis z_axis], ThreeColumnTwins<f32, Vec3>;
+    Mat3A: f32, 3 Vec3A [x_axis y_axis z_axis], ThreeColumnTwins<f32, Vec3A>;
+    Mat4: f32, 4 Vec4 [x_axis y_axis z_axis w_axis], FourColumnTwins<f32, Vec3, Vec4>;
+    DMat2: f64, 2 DVec2 [x_axis y_axis], TwoColumnTwins<f64, DVec2>;
+    DMat3: f64, 3 DVec3 [x_axis y_axis z_axis], ThreeColumnTwins<f64, DVec3>;
+    DMat4: f64, 4 DVec4 [x_axis y_axis z_axis w_axis], FourColumnTwins<f64, DVec3, DVec4>;
+}
 operators!([] Mat3, Vec3A: Mul => Vec3A = by!(apply<f32, 3>));
+operators!([] Mat3A, Vec3: Mul => Vec3 = by!(apply<f32, 3>));
+
+macro_rules! affine_maps {
+    ($($ty:ident: $number:ty, $count:tt $field:ident $matrix:ident $column:ident, $twins:path;)*) => {$(
+        device_type!([] $ty, stringify!($ty), $field: $matrix, translation: $column);
+        operators!([] $ty, $ty: Mul => $ty = by!(chain<$number, $count>));
+        impl $twins for $ty {}
+    )*};
+}
+affine_maps! {
+    Affine2: f32, 2 matrix2 Mat2 Vec2, PlaneMapTwins<f32, Vec2>;
+    Affine3: f32, 3 matrix3 Mat3 Vec3, SpaceMapTwins<f32, Vec3>;
+    Affine3A: f32, 3 matrix3 Mat3A Vec3A, SpaceMapTwins<f32, Vec3>;
+    DAffine2: f64, 2 matrix2 DMat2 DVec2, PlaneMapTwins<f64, DVec2>;
+    DAffine3: f64, 3 matrix3 DMat3 DVec3, SpaceMapTwins<f64, DVec3>;
+}
 
 imported! {
     vec2(_: f32, _: f32) -> Vec2 = by!(two<f32>);

@@ -4,6 +4,9 @@ use std::array::from_fn;
 
 use crate::{Float, Number};
 
+/// A matrix, and then a translation.
+type Affine<T, const N: usize> = ([[T; N]; N], [T; N]);
+
 stand_ins! {
     fn two[T: Copy](x: T, y: T) -> [T; 2] { [x, y] }
     fn three[T: Copy](x: T, y: T, z: T) -> [T; 3] { [x, y, z] }
@@ -82,7 +85,18 @@ stand_ins! {
     fn transpose[T: Float, const N: usize](m: [[T; N]; N]) -> [[T; N]; N] { from_fn(|row| m.map(|column| column[row])) }
     fn apply[T: Float, const N: usize](m: [[T; N]; N], v: [T; N]) -> [T; N] { transpose(m).map(|row| dot(row, v)) }
     fn multiply[T: Float, const N: usize](a: [[T; N]; N], b: [[T; N]; N]) -> [[T; N]; N] { b.map(|column| apply(a, column)) }
-    fn determinant[T: Float](m: [[T; 3]; 3]) -> T { dot(m[2], cross(m[0], m[1])) }
+    fn column[T: Float, const N: usize](m: [[T; N]; N], index: usize) -> [T; N] { m[index] }
+    fn row[T: Float, const N: usize](m: [[T; N]; N], index: usize) -> [T; N] { transpose(m)[index] }
+    fn area[T: Float](m: [[T; 2]; 2]) -> T { m[0][0] * m[1][1] - m[0][1] * m[1][0] }
+    fn volume[T: Float](m: [[T; 3]; 3]) -> T { dot(m[2], cross(m[0], m[1])) }
+    fn inverse_in_plane[T: Float](m: [[T; 2]; 2]) -> [[T; 2]; 2] {
+        let share = area(m).recip();
+        [[m[1][1], -m[0][1]], [-m[1][0], m[0][0]]].map(|column| scaled(column, share))
+    }
+    fn inverse_in_space[T: Float](m: [[T; 3]; 3]) -> [[T; 3]; 3] {
+        let share = volume(m).recip();
+        transpose(from_fn(|at| scaled(cross(m[(at + 1) % 3], m[(at + 2) % 3]), share)))
+    }
     fn transform_point[T: Float](m: [[T; 4]; 4], v: [T; 3]) -> [T; 4] { apply(m, extend(v, T::ONE)) }
     fn transform_vector[T: Float](m: [[T; 4]; 4], v: [T; 3]) -> [T; 4] {
         transpose(m).map(|row| dot([row[0], row[1], row[2]], v))
@@ -91,4 +105,18 @@ stand_ins! {
         let point = transform_point(m, v);
         point.map(|x| x / point[3])
     }
+
+    fn map_vector[T: Float, const N: usize](map: Affine<T, N>, v: [T; N]) -> [T; N] { apply(map.0, v) }
+    fn map_point[T: Float, const N: usize](map: Affine<T, N>, v: [T; N]) -> [T; N] {
+        let turned = apply(map.0, v);
+        from_fn(|at| turned[at] + map.1[at])
+    }
+    fn chain[T: Float, const N: usize](later: Affine<T, N>, first: Affine<T, N>) -> Affine<T, N> {
+        (multiply(later.0, first.0), map_point(later, first.1))
+    }
+    fn undo[T: Float, const N: usize](inverse: [[T; N]; N], shift: [T; N]) -> Affine<T, N> {
+        (inverse, apply(inverse, shift).map(|x| -x))
+    }
+    fn undo_in_plane[T: Float](map: Affine<T, 2>) -> Affine<T, 2> { undo(inverse_in_plane(map.0), map.1) }
+    fn undo_in_space[T: Float](map: Affine<T, 3>) -> Affine<T, 3> { undo(inverse_in_space(map.0), map.1) }
 }

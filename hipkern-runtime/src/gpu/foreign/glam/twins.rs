@@ -69,6 +69,8 @@ pub trait ThreeTwins<T: Number, Shorter: Value, Longer: Value>: Value + Sized {
         fn extend_needs_hip_device(self, _: T) -> Longer = by!(extend<T, 3, 4>);
         fn truncate_needs_hip_device(self) -> Shorter = by!(same<T, 2>);
         fn xy_needs_hip_device(self) -> Shorter = by!(same<T, 2>);
+        fn to_vec3_needs_hip_device(self) -> glam::Vec3 = by!(same<T, 3>);
+        fn to_vec3a_needs_hip_device(self) -> glam::Vec3A = by!(same<T, 3>);
         fn as_vec3_needs_hip_device(self) -> glam::Vec3 = by!(same<T, 3>);
         fn as_dvec3_needs_hip_device(self) -> glam::DVec3 = by!(same<T, 3>);
         fn as_ivec3_needs_hip_device(self) -> glam::IVec3 = by!(same<T, 3>);
@@ -102,28 +104,69 @@ pub trait QuaternionTwins<T: Float, Vector: Value>: Value + Sized {
     }
 }
 
-/// Those of a matrix with three columns.
-pub trait SmallMatrixTwins<T: Float, Column: Value>: Value + Sized {
+/// Those of every matrix.
+pub trait MatrixTwins<T: Float, Column: Value, const N: usize>: Value + Sized {
+    twins! {
+        as Self, ByRef:
+        fn transpose_needs_hip_device(&self) -> Self = by!(transpose<T, N>);
+        fn col_needs_hip_device(&self, _: usize) -> Column = by!(column<T, N>);
+        fn row_needs_hip_device(&self, _: usize) -> Column = by!(row<T, N>);
+    }
+}
+
+/// Those of one with two columns.
+pub trait TwoColumnTwins<T: Float, Column: Value>: Value + Sized {
+    twins! {
+        fn from_cols_needs_hip_device(_: Column, _: Column) -> Self = by!(two<[T; 2]>);
+    }
+    twins! {
+        as Self, ByRef:
+        fn determinant_needs_hip_device(&self) -> T = by!(area<T>);
+        fn inverse_needs_hip_device(&self) -> Self = by!(inverse_in_plane<T>);
+    }
+}
+
+/// With three.
+pub trait ThreeColumnTwins<T: Float, Column: Value>: Value + Sized {
     twins! {
         fn from_cols_needs_hip_device(_: Column, _: Column, _: Column) -> Self = by!(three<[T; 3]>);
     }
     twins! {
         as Self, ByRef:
-        fn transpose_needs_hip_device(&self) -> Self = by!(transpose<T, 3>);
-        fn determinant_needs_hip_device(&self) -> T = by!(determinant<T>);
+        fn determinant_needs_hip_device(&self) -> T = by!(volume<T>);
+        fn inverse_needs_hip_device(&self) -> Self = by!(inverse_in_space<T>);
     }
 }
 
 /// With four.
-pub trait LargeMatrixTwins<T: Float, Point: Value, Column: Value>: Value + Sized {
+pub trait FourColumnTwins<T: Float, Point: Value, Column: Value>: Value + Sized {
     twins! {
         fn from_cols_needs_hip_device(_: Column, _: Column, _: Column, _: Column) -> Self = by!(four<[T; 4]>);
     }
     twins! {
         as Self, ByRef:
-        fn transpose_needs_hip_device(&self) -> Self = by!(transpose<T, 4>);
         fn transform_point3_needs_hip_device(&self, _: Point) -> Point = by!(transform_point<T>);
         fn transform_vector3_needs_hip_device(&self, _: Point) -> Point = by!(transform_vector<T>);
         fn project_point3_needs_hip_device(&self, _: Point) -> Point = by!(project_point<T>);
+    }
+}
+
+/// Those of an affine map of the plane.
+pub trait PlaneMapTwins<T: Float, Point: Value>: Value + Sized {
+    twins! {
+        as Self, ByRef:
+        fn transform_point2_needs_hip_device(&self, _: Point) -> Point = by!(map_point<T, 2>);
+        fn transform_vector2_needs_hip_device(&self, _: Point) -> Point = by!(map_vector<T, 2>);
+        fn inverse_needs_hip_device(&self) -> Self = by!(undo_in_plane<T>);
+    }
+}
+
+/// Of space.
+pub trait SpaceMapTwins<T: Float, Point: Value>: Value + Sized {
+    twins! {
+        as Self, ByRef:
+        fn transform_point3_needs_hip_device(&self, _: Point) -> Point = by!(map_point<T, 3>);
+        fn transform_vector3_needs_hip_device(&self, _: Point) -> Point = by!(map_vector<T, 3>);
+        fn inverse_needs_hip_device(&self) -> Self = by!(undo_in_space<T>);
     }
 }
