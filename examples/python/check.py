@@ -99,6 +99,35 @@ def with_torch(kernels: ModuleType) -> None:
     print(f"python: PyTorch {torch.__version__} on {torch.cuda.get_device_name()} agrees")
 
 
+def in_a_graph(kernels: ModuleType) -> None:
+    import torch
+
+    gate, up, out = torch.randn(3, 101, 77, device="cuda")
+    indices = torch.randint(77, (500,), device="cuda")
+    gathered = torch.empty(500, device="cuda")
+
+    def step() -> None:
+        kernels.swiglu(gate * 2, up, out)
+        kernels.gather_into(out[3], indices, gathered)
+
+    step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        raises("allocate before the capture", lambda: kernels.gather(out[3], indices))
+        step()
+    for _ in range(3):
+        gate.normal_()
+        gathered.fill_(torch.nan)
+        graph.replay()
+        torch.testing.assert_close(gathered, (torch.nn.functional.silu(gate * 2) * up)[3][indices])
+    kernels.synchronize()
+    indices += 1000
+    torch.cuda._sleep(10**8)
+    graph.replay()
+    raises("out of bounds", kernels.synchronize)
+    print("python: so do its graphs")
+
+
 def with_a_crash(kernels: ModuleType) -> None:
     try:
         kernels.code_size("__global__ void k() {}", "gfx90a")
@@ -119,6 +148,7 @@ def main() -> None:
         with_a_crash(kernels)
         if for_torch:
             with_torch(kernels)
+            in_a_graph(kernels)
 
 
 main()

@@ -3,7 +3,7 @@
 use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Error, ErrorKind, Result};
 
-use crate::{clear, counting_runs};
+use crate::{ANY_SCRATCH, clear, counting_runs};
 
 /// Blocks are large, since each adds to all counts at its end.
 const THREADS: usize = 1024;
@@ -110,7 +110,7 @@ macro_rules! integers {
 }
 integers!(u8 u16 u32 i8 i16 i32 i64);
 
-#[hip_kernel(block = THREADS, resident = 2)]
+#[hip_kernel(block = THREADS, resident = 2, budget(scratch = ANY_SCRATCH))]
 fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(
     input: &[T],
     each: usize,

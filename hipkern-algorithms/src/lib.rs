@@ -51,6 +51,9 @@ const EACH: usize = NEIGHBOURS * TURNS;
 /// The elements that a block has at a time.
 const TILE: usize = THREADS * EACH;
 
+/// Whether a kernel spills depends on the caller's types, and the caller could not follow the advice of a warning.
+const ANY_SCRATCH: u32 = u32::MAX;
+
 /// The most blocks of a reduction.
 const MOST_RUNS: usize = 4096;
 /// The lanes of a wave, in the kernels that state it.

@@ -4,7 +4,9 @@ use hipkern::gpu::{Factor, Tensor, TensorMut, Tile};
 use hipkern::prelude::*;
 use hipkern::{Error, ErrorKind, Result};
 
-#[hip_kernel(block = if M < 128 { 128 } else { 256 })]
+use crate::ANY_SCRATCH;
+
+#[hip_kernel(block = if M < 128 { 128 } else { 256 }, budget(scratch = ANY_SCRATCH))]
 fn product<T: Float + Factor<f32>, const M: usize, const N: usize, const K: usize>(
     a: Tensor<T, 2>,
     b: Tensor<T, 2>,

@@ -4,9 +4,9 @@ use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
-use crate::{EACH, MOST_RUNS, THREADS, TILE, TURNS, has_length, runs};
+use crate::{ANY_SCRATCH, EACH, MOST_RUNS, THREADS, TILE, TURNS, has_length, runs};
 
-#[hip_kernel(block = THREADS)]
+#[hip_kernel(block = THREADS, budget(scratch = ANY_SCRATCH))]
 fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, results: &mut [T]) {
     let block = gpu::block_idx().x;
     let end = input.len().min((block + 1) * each);
@@ -75,7 +75,7 @@ fn better<T: Number, I: Int, const GREATEST: bool>(a: (T, I), b: (T, I)) -> (T, 
 }
 
 /// A run has fewer than 2³² elements, since no device has 2⁴⁴.
-#[hip_kernel(block = THREADS)]
+#[hip_kernel(block = THREADS, budget(scratch = ANY_SCRATCH))]
 #[allow(clippy::eq_op, reason = "only a NaN differs from itself")]
 fn best_of_runs<T: Number, const GREATEST: bool>(input: &[T], each: usize, values: &mut [T], indices: &mut [usize]) {
     let block = gpu::block_idx().x;

@@ -5,7 +5,7 @@ use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
 use crate::prefix::{ahead_of_tile, announce, ticket, tree};
-use crate::{EACH, NEIGHBOURS, THREADS, TILE, TURNS, has_length};
+use crate::{ANY_SCRATCH, EACH, NEIGHBOURS, THREADS, TILE, TURNS, has_length};
 
 /// What lies ahead of each of this thread's `turns` within its tile, and the tile's total.
 #[hip_device]
@@ -24,7 +24,7 @@ fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS]) -> ([T; TURNS], T) 
     (ahead, total)
 }
 
-#[hip_kernel(block = THREADS)]
+#[hip_kernel(block = THREADS, budget(scratch = ANY_SCRATCH))]
 fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(input: &[T], told: &mut [u64], output: &mut [T]) {
     let tile = ticket(&mut told[0]);
     let start = tile * TILE;

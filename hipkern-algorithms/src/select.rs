@@ -5,7 +5,7 @@ use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::operation::Sum;
 use crate::prefix::{ahead_of_tile, announce, ticket, tree};
-use crate::{LANES, THREADS, first_of_run, has_length, run_of_wave};
+use crate::{ANY_SCRATCH, LANES, THREADS, first_of_run, has_length, run_of_wave};
 
 /// Says which elements [`select`] keeps. Mark its `impl` with `#[hip_device]`.
 #[hip_device]
@@ -18,7 +18,7 @@ pub trait Test<T: Plain>: DeviceType {
     fn holds(&self, index: usize, element: T) -> bool;
 }
 
-#[hip_kernel(block = THREADS, wave = 32, resident = 4)]
+#[hip_kernel(block = THREADS, wave = 32, resident = 4, budget(scratch = ANY_SCRATCH))]
 fn select_tiles<T: Plain, P: Test<T>, const EACH: usize>(
     input: &[T],
     test: P,

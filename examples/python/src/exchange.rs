@@ -54,6 +54,10 @@ fn synchronize(py: Python) -> Result<(), Raised> {
     let own = Vec::from_iter(
         streams().iter().filter(|((process, ..), _)| *process == std::process::id()).map(|(_, stream)| *stream),
     );
+    // A graph of PyTorch's may be replaying that work on any stream.
+    for device in own.iter().map(|stream| stream.device()).filter(|device| device.vendor() != Vendor::Cpu) {
+        py.import("torch.cuda")?.call_method1("synchronize", (dlpack::device_code(device).1,))?;
+    }
     Ok(py.detach(|| own.into_iter().try_for_each(Stream::synchronize))?)
 }
 
@@ -69,8 +73,12 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 /// On the CPU it waits, and so raises for a kernel that fails a check. On a GPU, the next call that finds the stream idle does.
 pub fn on_stream<T>(tensor: &Bound<PyAny>, work: impl FnOnce(&Stream) -> Result<T, Raised>) -> Result<T, Raised> {
     let stream = current_stream(tensor)?;
-    if stream.is_idle()? {
-        stream.synchronize()?;
+    match stream.is_idle() {
+        // PyTorch is capturing a graph.
+        Err(error) if error.kind() == ErrorKind::Unsupported => {}
+        Err(error) => return Err(error.into()),
+        Ok(true) => stream.synchronize()?,
+        Ok(false) => {}
     }
     let result = work(stream);
     if stream.device().vendor() == Vendor::Cpu {

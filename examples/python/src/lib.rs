@@ -41,6 +41,17 @@ fn gather(table: &Bound<PyAny>, indices: &Bound<PyAny>) -> Result<Array, Raised>
     })
 }
 
+/// The same into `out`, as a graph of PyTorch's needs it.
+#[pyfunction]
+fn gather_into(table: &Bound<PyAny>, indices: &Bound<PyAny>, out: &Bound<PyAny>) -> Result<(), Raised> {
+    on_stream(out, |stream| {
+        let table = import(stream, table)?;
+        let indices = import::<i64, 1>(stream, indices)?;
+        let mut out = import::<f32, 1>(stream, out)?;
+        Ok(look_up(stream, table.tensor(), &indices.tensor(), &mut out.tensor_mut()?)?)
+    })
+}
+
 /// The size of the code that HIP C++ `source` compiles to. A compiler that crashes raises, as it runs in another process.
 #[pyfunction]
 fn code_size(py: Python, source: String, arch: &str) -> Result<usize, Raised> {
@@ -53,5 +64,6 @@ fn kernels(module: &Bound<PyModule>) -> PyResult<()> {
     exchange::register(module)?;
     module.add_function(wrap_pyfunction!(swiglu, module)?)?;
     module.add_function(wrap_pyfunction!(gather, module)?)?;
+    module.add_function(wrap_pyfunction!(gather_into, module)?)?;
     module.add_function(wrap_pyfunction!(code_size, module)?)
 }

@@ -6,7 +6,7 @@ use hipkern::prelude::*;
 
 use super::key::{Key, digit};
 use crate::prefix::ticket;
-use crate::{LANES, THREADS, run_of_wave};
+use crate::{ANY_SCRATCH, LANES, THREADS, run_of_wave};
 
 /// The values of a digit.
 pub const DIGITS: usize = 256;
@@ -21,7 +21,7 @@ const LOOKS: usize = 4;
 pub type Counts = [u64; DIGITS];
 
 /// Counts the digits of all passes. It also zeroes `told`, which saves a fill.
-#[hip_kernel(block = THREADS)]
+#[hip_kernel(block = THREADS, budget(scratch = ANY_SCRATCH))]
 pub fn count_digits<K: Key>(keys: &[K], each: usize, counts: &mut [Counts], told: &mut [u64]) {
     let shared = gpu::shared::<[[u32; DIGITS]; 8]>();
     gpu::grid_stride(told.len()).for_each(|at| told[at] = 0);
@@ -95,7 +95,7 @@ pub struct Moved<'a, K: Plain, V: Plain> {
 /// Moves each tile's keys to where their digits belong. A thread takes `EACH` keys, and as many values or none.
 ///
 /// The last tile is filled up with copies of its last key. They end up in one run, which is not written.
-#[hip_kernel(block = WAVES * LANES, wave = 32, resident = if VALUES > 16 { 1 } else { 2 })]
+#[hip_kernel(block = WAVES * LANES, wave = 32, resident = if VALUES > 16 { 1 } else { 2 }, budget(scratch = ANY_SCRATCH))]
 pub fn move_keys<K: Key, V: Plain, const WAVES: usize, const EACH: usize, const VALUES: usize>(
     pass: u32,
     starts: &Counts,

@@ -177,10 +177,19 @@ impl Stream {
     }
 
     pub(super) fn not_recording(&self, action: &str) -> Result<()> {
-        if self.recording()?.is_some() {
+        if self.recording()?.is_some() || self.is_captured_by_owner() {
             bail!(Unsupported, "cannot {action} inside a capture, where nothing runs yet; do it after a replay");
         }
         Ok(())
+    }
+
+    /// Whether it is borrowed, and its owner is making a graph of it.
+    #[inline]
+    pub(super) fn is_captured_by_owner(&self) -> bool {
+        // SAFETY: the stream is live.
+        !self.queue.is_owned()
+            && self.device().ready().is_ok()
+            && unsafe { self.device().driver().is_captured(self.handle) }
     }
 
     /// [`not_recorded`], for work that runs at once on this stream.

@@ -61,6 +61,8 @@ impl Stream {
     ///
     /// - `stream` is a stream of `device`, and stays live until the result is dropped. Buffers that
     ///   were used on it may outlive it.
+    /// - If its owner captures work that was put on the result, then the memory of that work, its module and the result
+    ///   outlive the graph's last replay, and the owner orders the replays against other uses of that memory.
     ///
     /// Dropping the result never waits. A fault that nobody waited for is then printed once its kernel has
     /// ended, when some stream of the device is next dropped.

@@ -26,7 +26,7 @@ fn written<'a>(arg: &Arg<'a>) -> Option<Region<'a>> {
 impl Stream {
     /// Whether work on it would be recorded, or this thread is recording any.
     pub(crate) fn is_capturing(&self) -> bool {
-        self.recorder.is_some() || capture::not_capturing().is_err()
+        self.recorder.is_some() || capture::not_capturing().is_err() || self.is_captured_by_owner()
     }
 }
 

@@ -77,6 +77,13 @@ impl Stream {
                 element: PhantomData,
             });
         }
+        if self.is_captured_by_owner() {
+            bail!(
+                Unsupported,
+                "cannot allocate while the stream's owner captures it, since that graph would not keep the memory; \
+                 allocate before the capture, or pass the owner's memory"
+            );
+        }
         // SAFETY: the stream is live.
         let address = unsafe { device.driver().allocate(bytes, self.handle) }.map_err(|error| {
             match (error.kind(), device.memory()) {

@@ -224,6 +224,11 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn create_graph(&self, _record: &dyn Fn(Handle) -> Result<()>, _nodes: usize) -> Result<Option<Handle>> {
         Ok(None)
     }
+    /// Whether somebody is capturing `stream`. Asking does not spoil that capture.
+    unsafe fn is_captured(&self, _stream: Handle) -> bool {
+        false
+    }
+
     /// The node of the work that was last put on `stream`, which `create_graph` is capturing. `None` if nodes cannot change.
     unsafe fn last_node(&self, _stream: Handle) -> Result<Option<Handle>> {
         Ok(None)

@@ -46,20 +46,23 @@ impl Records {
 
     /// Empties those that were filled in. No kernel that reports to them may be in flight.
     pub fn clear(&self) -> Result<()> {
-        for record in (0..self.count).filter(|index| self.is_filled(*index)).map(|index| self.at(index)) {
-            // SAFETY: the record and its claim, in device memory, are never freed, and no kernel uses them.
-            unsafe {
-                let claim = (*record).claim;
-                if (*record).kind == ON_HOST {
-                    faults::forget((*record).first);
-                }
-                self.device.serve(|driver, stream| driver.fill(claim, Pattern::U32(0), CLAIM_BYTES, stream))?;
-                (&raw mut (*record).has_thread).write_volatile(0);
-                (*record).filled.store(0, Ordering::Release);
-            }
-        }
+        (0..self.count).filter(|index| self.is_filled(*index)).try_for_each(|index| self.empty(index))?;
         self.is_spent.store(false, Ordering::Relaxed);
         Ok(())
+    }
+
+    /// Lets a record that is filled take another fault.
+    pub fn empty(&self, index: usize) -> Result<()> {
+        let record = self.at(index);
+        // SAFETY: the record and its claim, in device memory, are never freed. No kernel writes to it until the claim is free.
+        unsafe {
+            if (*record).kind == ON_HOST {
+                faults::forget((*record).first);
+            }
+            (&raw mut (*record).has_thread).write_volatile(0);
+            (*record).filled.store(0, Ordering::Release);
+            self.device.serve(|driver, stream| driver.fill((*record).claim, Pattern::U32(0), CLAIM_BYTES, stream))
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -88,6 +88,10 @@ fn this_thread() -> usize {
 }
 
 impl Failure {
+    pub fn new(fault: Fault, owner: usize, bits: u64, first: u64) -> Arc<Self> {
+        Arc::new(Self { fault, owner, bits, first, told: AtomicUsize::new(NOBODY) })
+    }
+
     pub fn is_reported(&self) -> bool {
         self.told.load(Ordering::Relaxed) != NOBODY
     }
@@ -194,14 +198,11 @@ impl Timeline {
         let State { own, read, guests, failures } = &mut *state;
         let settled = self.settled();
         let known = failures.len();
-        let mut add = |fault: Fault, bits: u64, first: u64| {
-            failures.push(Arc::new(Failure { fault, owner: self.owner, bits, first, told: AtomicUsize::new(NOBODY) }));
-        };
+        let mut add = |fault: Fault, bits: u64, first: u64| failures.push(Failure::new(fault, self.owner, bits, first));
         for (index, ticket, fault) in own.iter().flat_map(|records| unread(records, read, None)) {
             let last = self.last();
             let tick = last.saturating_sub((last as u32).wrapping_sub(ticket).into());
-            // Another library's graph can run a launch again, long after. No data is known to come from that.
-            add(fault, if tick > settled { bit(index) } else { 0 }, tick);
+            add(fault, bit(index), tick);
         }
         for guest in guests.values_mut() {
             for (index, ticket, mut fault) in unread(&guest.records, &mut guest.read, guest.map.as_deref()) {

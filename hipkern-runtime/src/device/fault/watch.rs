@@ -7,6 +7,7 @@ use super::timeline::{Failure, Timeline, bit, window};
 use super::{Marks, Records, Taint};
 use crate::device::Device;
 use crate::device::access::Access;
+use crate::driver::record::Sink;
 use crate::error::{Error, Result};
 
 /// Its lock is held from when a launch gets its tick until the driver has it, so that ticks are in the stream's order.
@@ -24,6 +25,15 @@ pub(in crate::device) struct Watch {
     scratch: Taint,
     /// Timelines that it has left, and that are not settled.
     earlier: Vec<Arc<Timeline>>,
+    unseen: Option<Unseen>,
+}
+
+/// The launches that a borrowed stream's owner has captured. They run again at any time, so no data is known to come from them.
+struct Unseen {
+    records: Records,
+    count: u64,
+    /// The address of the queue.
+    owner: usize,
 }
 
 impl Watch {
@@ -42,20 +52,32 @@ impl Watch {
     /// A record takes only one fault, so launches after a failure need others.
     #[cold]
     fn start_timeline(&mut self, device: Device, owner: usize) -> Result<()> {
-        self.add_strays();
         let old = self.current.replace(Timeline::new(device, owner)?);
         self.earlier.extend(old.map(|(timeline, _)| timeline));
         Ok(())
     }
 
-    /// Takes in the failures that no launch in flight accounts for.
-    fn add_strays(&mut self) {
-        let failed = self.current.iter().filter(|(timeline, _)| timeline.failure_count() > 0);
-        for failure in failed.flat_map(|(timeline, _)| timeline.failures(0)) {
-            if failure.bits == 0 && !failure.is_reported() {
-                add_failure(&mut self.seen.failures, &failure);
-                add_failure(&mut self.loose.failures, &failure);
-            }
+    /// The sink of a launch that is one of the [`Unseen`].
+    #[cold]
+    pub fn unseen_sink(&mut self, device: Device, owner: usize, kernel: u32, shared_bytes: u32) -> Result<Sink> {
+        let unseen = match &mut self.unseen {
+            Some(unseen) => unseen,
+            none => none.insert(Unseen { records: Records::new(device, Records::MOST)?, count: 0, owner }),
+        };
+        unseen.count += 1;
+        Ok(unseen.records.sink(unseen.count, kernel, shared_bytes))
+    }
+
+    /// Takes in their failures, and makes room for the next.
+    fn add_unseen(&mut self) {
+        let Some(Unseen { records, owner, .. }) = &self.unseen else { return };
+        for index in 0..records.count() {
+            let Some((_, fault)) = records.read(index, None) else { continue };
+            let failure = Failure::new(fault, *owner, 0, 0);
+            add_failure(&mut self.seen.failures, &failure);
+            add_failure(&mut self.loose.failures, &failure);
+            // Only a device that has failed refuses, and that runs nothing more.
+            _ = records.empty(index);
         }
     }
 
@@ -162,7 +184,7 @@ impl Watch {
 
     /// For after a wait: adds to `taint` the failures that no data accounts for, and that nobody was told of.
     pub fn add_loose(&mut self, taint: &mut Taint) {
-        self.add_strays();
+        self.add_unseen();
         self.seen.refresh();
         self.loose.resolve();
         self.loose.forget_reported();
@@ -177,7 +199,7 @@ impl Watch {
 
     /// For when all work of the queue `owner` has ended for good. Gives its failures that no call has returned.
     pub fn close(&mut self, owner: usize) -> Option<Error> {
-        self.add_strays();
+        self.add_unseen();
         self.earlier.extend(self.current.take().map(|(timeline, _)| timeline));
         self.earlier.retain(|timeline| !timeline.finish());
         self.seen.refresh();

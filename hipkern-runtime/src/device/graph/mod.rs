@@ -222,7 +222,9 @@ impl Stream {
                 self.device().id()
             );
         }
-        if let Some(outer) = self.recording()? {
+        if self.is_captured_by_owner() {
+            bail!(Unsupported, "cannot replay a graph while the stream's owner captures it; launch its steps instead");
+        } else if let Some(outer) = self.recording()? {
             outer.add(graph.steps.iter().cloned());
             return Ok(());
         }

@@ -188,18 +188,29 @@ impl Launchable {
         is_loose: bool,
     ) -> Result<()> {
         let asserting = image.filter(|_| self.module.has_asserts());
+        let is_unseen = stream.is_captured_by_owner();
+        if is_unseen && asserting.is_some() {
+            bail!(
+                Unsupported,
+                "the graph of the stream's owner could not report an `assert` of `{}`; define NDEBUG",
+                self.name
+            );
+        }
         let mut watch = lock(&stream.queue.watch);
         let mut own_tick = None;
         let sink: Sink;
         if self.has_sink || asserting.is_some() {
             let (tick, timeline, records) = watch.advance(self.device, stream.queue.id(), 1)?;
             own_tick = Some(tick);
-            sink = records.sink(tick, self.label, geometry.shared_bytes);
-            if let Some(last) = pointers.last_mut().filter(|_| self.has_sink) {
-                *last = (&raw const sink).cast();
-            }
             if let Some(image) = asserting {
                 self.module.bind(image, stream, timeline, tick, self.label)?;
+            }
+            sink = match is_unseen {
+                true => watch.unseen_sink(self.device, stream.queue.id(), self.label, geometry.shared_bytes)?,
+                false => records.sink(tick, self.label, geometry.shared_bytes),
+            };
+            if let Some(last) = pointers.last_mut().filter(|_| self.has_sink) {
+                *last = (&raw const sink).cast();
             }
         }
         // SAFETY: the caller's duties.

@@ -380,6 +380,11 @@ impl Driver for Gpu {
         self.make_graph(record, nodes)
     }
 
+    unsafe fn is_captured(&self, stream: Handle) -> bool {
+        let mut status = 0;
+        stream != Handle::NULL && on!(self, capture_status(stream, &mut status)).is_ok() && status != 0
+    }
+
     unsafe fn last_node(&self, stream: Handle) -> Result<Option<Handle>> {
         self.find_last_node(stream)
     }

@@ -133,6 +133,7 @@ table! {
 
     capture_begin(Handle, c_int) = "hipStreamBeginCapture", "cuStreamBeginCapture_v2";
     capture_end(Handle, *mut Handle) = "hipStreamEndCapture", "cuStreamEndCapture";
+    capture_status(Handle, *mut c_int) = "?hipStreamIsCapturing", "?cuStreamIsCapturing";
     capture_state(Handle, *mut c_int, *mut u64, *mut Handle, *mut *const Handle, *mut usize) =
         "?hipStreamGetCaptureInfo_v2", "?cuStreamGetCaptureInfo_v2";
     hip_change_node(Handle, Handle, *const HipNode) = "?hipGraphExecKernelNodeSetParams", "";
