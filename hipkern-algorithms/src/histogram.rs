@@ -58,7 +58,7 @@ pub struct Even<T> {
 }
 
 impl<T: Number> Even<T> {
-    /// Floats take bounds of their own type. Integers take `i64`s, so that the bins can take in every value.
+    /// Floats take bounds of their own type. Integers take `i64`s, so that the bins can take in every value below `i64::MAX`.
     ///
     /// # Errors
     ///
@@ -95,7 +95,8 @@ macro_rules! integers {
             fn bin(&self, element: $ty, bins: u32) -> u32 {
                 let width = self.high.wrapping_sub(self.low) as u64;
                 let offset = (element as i64).wrapping_sub(self.low) as u64;
-                if (element as i64) < self.low || element as i64 >= self.high {
+                let is_beyond_i64 = <$ty>::MIN == 0 && (element as i64) < 0;
+                if is_beyond_i64 || (element as i64) < self.low || element as i64 >= self.high {
                     u32::MAX
                 } else if width == bins as u64 {
                     offset as u32
@@ -108,7 +109,7 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8 u16 u32 i8 i16 i32 i64);
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
 #[hip_kernel(block = THREADS, resident = 2, budget(scratch = ANY_SCRATCH))]
 fn count_runs<T: Plain, B: Binning<T>, const IS_SHARED: bool>(

@@ -51,6 +51,9 @@ const EACH: usize = NEIGHBOURS * TURNS;
 /// The elements that a block has at a time.
 const TILE: usize = THREADS * EACH;
 
+/// With elements of more bytes than this, a thread has only one turn. More would not fit its registers.
+const MOST_SMALL_BYTES: usize = 8;
+
 /// Whether a kernel spills depends on the caller's types, and the caller could not follow the advice of a warning.
 const ANY_SCRATCH: u32 = u32::MAX;
 

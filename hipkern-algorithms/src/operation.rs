@@ -2,7 +2,7 @@
 
 use hipkern::prelude::*;
 
-use crate::{EACH, NEIGHBOURS, TURNS};
+use crate::NEIGHBOURS;
 
 /// An associative operation. Mark its type and its `impl` with `#[hip_device]`.
 ///
@@ -115,13 +115,16 @@ operations! {
 
 /// The result over the neighbours of each of a thread's turns.
 #[hip_device]
-pub(crate) fn of_turns<T: Plain, O: Operation<T>>(own: [T; EACH]) -> [T; TURNS] {
+pub(crate) fn of_turns<T: Plain, O: Operation<T>, const EACH: usize, const TURNS: usize>(own: [T; EACH]) -> [T; TURNS] {
     std::array::from_fn(|turn| {
         (1..NEIGHBOURS).fold(own[turn * NEIGHBOURS], |all, next| O::combine(all, own[turn * NEIGHBOURS + next]))
     })
 }
 
 #[hip_device]
-pub(crate) fn turn_by_turn<T: Plain, O: Operation<T>>(earlier: [T; TURNS], later: [T; TURNS]) -> [T; TURNS] {
+pub(crate) fn turn_by_turn<T: Plain, O: Operation<T>, const TURNS: usize>(
+    earlier: [T; TURNS],
+    later: [T; TURNS],
+) -> [T; TURNS] {
     std::array::from_fn(|turn| O::combine(earlier[turn], later[turn]))
 }

@@ -4,17 +4,22 @@ use hipkern::prelude::*;
 use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
-use crate::{ANY_SCRATCH, EACH, MOST_RUNS, THREADS, TILE, TURNS, has_length, runs};
+use crate::{ANY_SCRATCH, EACH, MOST_RUNS, MOST_SMALL_BYTES, NEIGHBOURS, THREADS, TILE, TURNS, has_length, runs};
 
 #[hip_kernel(block = THREADS, budget(scratch = ANY_SCRATCH))]
-fn reduce_runs<T: Plain, O: Operation<T>>(input: &[T], each: usize, results: &mut [T]) {
+fn reduce_runs<T: Plain, O: Operation<T>, const EACH: usize, const TURNS: usize>(
+    input: &[T],
+    each: usize,
+    results: &mut [T],
+) {
     let block = gpu::block_idx().x;
     let end = input.len().min((block + 1) * each);
     let mut all = O::IDENTITY;
-    for start in (block * each..end).step_by(TILE) {
-        let mut turns = of_turns::<T, O>(gpu::block_load::<EACH, T>(&input[start..end.min(start + TILE)], O::IDENTITY));
+    for start in (block * each..end).step_by(THREADS * EACH) {
+        let own = gpu::block_load(&input[start..end.min(start + THREADS * EACH)], O::IDENTITY);
+        let mut turns = of_turns::<T, O, EACH, TURNS>(own);
         if !O::COMMUTES {
-            turns = gpu::block_reduce(turns, |a, b| turn_by_turn::<T, O>(a, b));
+            turns = gpu::block_reduce(turns, |a, b| turn_by_turn::<T, O, TURNS>(a, b));
         }
         all = O::combine(all, (1..TURNS).fold(turns[0], |all, turn| O::combine(all, turns[turn])));
     }
@@ -46,16 +51,27 @@ pub fn reduce<T: Plain, O: Operation<T>>(
     result: &mut impl DeviceSliceMut<T>,
 ) -> Result<()> {
     has_length("result", result.len(), 1)?;
+    match size_of::<T>() <= MOST_SMALL_BYTES {
+        true => in_runs::<T, O, EACH, TURNS>(stream, input, result),
+        false => in_runs::<T, O, NEIGHBOURS, 1>(stream, input, result),
+    }
+}
+
+fn in_runs<T: Plain, O: Operation<T>, const EACH: usize, const TURNS: usize>(
+    stream: &Stream,
+    input: &impl DeviceSlice<T>,
+    result: &mut impl DeviceSliceMut<T>,
+) -> Result<()> {
     let (blocks, each) = runs(input.len());
     if blocks <= 1 {
-        return reduce_runs::<T, O>(stream.grid(1), input, each, result);
+        return reduce_runs::<T, O, EACH, TURNS>(stream.grid(1), input, each, result);
     }
     // SAFETY: each block writes its own, before the next kernel reads them.
     let mut parts = unsafe { stream.uninit(blocks)? };
-    reduce_runs::<T, O>(stream.grid(blocks), input, each, &mut parts)?;
+    reduce_runs::<T, O, EACH, TURNS>(stream.grid(blocks), input, each, &mut parts)?;
     match blocks <= THREADS {
         true => reduce_few::<T, O>(stream.grid(1), &parts, result),
-        false => reduce_runs::<T, O>(stream.grid(1), &parts, blocks, result),
+        false => reduce_runs::<T, O, EACH, TURNS>(stream.grid(1), &parts, blocks, result),
     }
 }
 

@@ -5,15 +5,15 @@ use hipkern::{DeviceSlice, DeviceSliceMut, Result};
 
 use crate::operation::{Operation, Sum, of_turns, turn_by_turn};
 use crate::prefix::{ahead_of_tile, announce, ticket, tree};
-use crate::{ANY_SCRATCH, EACH, NEIGHBOURS, THREADS, TILE, TURNS, has_length};
+use crate::{ANY_SCRATCH, EACH, MOST_SMALL_BYTES, NEIGHBOURS, THREADS, TURNS, has_length};
 
 /// What lies ahead of each of this thread's `turns` within its tile, and the tile's total.
 #[hip_device]
-fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS]) -> ([T; TURNS], T) {
+fn within_tile<T: Plain, O: Operation<T>, const TURNS: usize>(turns: [T; TURNS]) -> ([T; TURNS], T) {
     let totals = gpu::shared::<[T; TURNS]>();
-    let mut ahead = gpu::block_scan_exclusive(turns, [O::IDENTITY; TURNS], |a, b| turn_by_turn::<T, O>(a, b));
+    let mut ahead = gpu::block_scan_exclusive(turns, [O::IDENTITY; TURNS], |a, b| turn_by_turn::<T, O, TURNS>(a, b));
     if gpu::thread_rank() == THREADS - 1 {
-        *totals = turn_by_turn::<T, O>(ahead, turns);
+        *totals = turn_by_turn::<T, O, TURNS>(ahead, turns);
     }
     gpu::barrier();
     let mut total = O::IDENTITY;
@@ -25,12 +25,16 @@ fn within_tile<T: Plain, O: Operation<T>>(turns: [T; TURNS]) -> ([T; TURNS], T) 
 }
 
 #[hip_kernel(block = THREADS, budget(scratch = ANY_SCRATCH))]
-fn scan_tiles<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(input: &[T], told: &mut [u64], output: &mut [T]) {
+fn scan_tiles<T: Plain, O: Operation<T>, const EACH: usize, const TURNS: usize, const INCLUSIVE: bool>(
+    input: &[T],
+    told: &mut [u64],
+    output: &mut [T],
+) {
     let tile = ticket(&mut told[0]);
-    let start = tile * TILE;
-    let end = input.len().min(start + TILE);
+    let start = tile * THREADS * EACH;
+    let end = input.len().min(start + THREADS * EACH);
     let mut own: [T; EACH] = gpu::block_load(&input[start..end], O::IDENTITY);
-    let (ahead, total) = within_tile::<T, O>(of_turns::<T, O>(own));
+    let (ahead, total) = within_tile::<T, O, TURNS>(of_turns::<T, O, EACH, TURNS>(own));
     announce(tile, total, told);
     let earlier = ahead_of_tile::<T, O>(tile, total, told);
     for turn in 0..TURNS {
@@ -50,9 +54,14 @@ fn scan<T: Plain, O: Operation<T>, const INCLUSIVE: bool>(
     output: &mut impl DeviceSliceMut<T>,
 ) -> Result<()> {
     has_length("output", output.len(), input.len())?;
-    let tiles = input.len().div_ceil(TILE);
+    let is_small = size_of::<T>() <= MOST_SMALL_BYTES;
+    let tiles = input.len().div_ceil(THREADS * if is_small { EACH } else { NEIGHBOURS });
     let mut told = tree::<T>(stream, tiles)?;
-    scan_tiles::<T, O, INCLUSIVE>(stream.grid(tiles), input, &mut told, output)
+    let launch = stream.grid(tiles);
+    match is_small {
+        true => scan_tiles::<T, O, EACH, TURNS, INCLUSIVE>(launch, input, &mut told, output),
+        false => scan_tiles::<T, O, NEIGHBOURS, 1, INCLUSIVE>(launch, input, &mut told, output),
+    }
 }
 
 /// Makes each element of `output` the result over `input` up to it and with it.

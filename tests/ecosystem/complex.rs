@@ -111,6 +111,8 @@ fn in_generic_kernels(stream: &Stream) -> Outcome {
 fn spread(bins: &[u32], sums: &mut [Complex32]) {
     if let Some(bin) = bins.get(gpu::index()) {
         sums[*bin as usize] += Complex::new(1.0, -2.0);
+        sums[*bin as usize] += 3.0;
+        sums[*bin as usize] -= &Complex32::from(3.0).re;
     }
 }
 

@@ -13,7 +13,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
         .chain(compiler_tests![compiles])
 }
 
-const ALL: usize = 63;
+const ALL: usize = 67;
 
 #[hip_device]
 #[allow(clippy::op_ref)]
@@ -41,11 +41,16 @@ fn results(m: Mat4) -> [Vec4; ALL] {
     let in_space = Affine3A { matrix3: padded, translation: c.truncate().to_vec3a() };
     let unpadded = Affine3 { matrix3: small * 0.1 + Mat3::IDENTITY, translation: v };
     let axis = whole.x.unsigned_abs() as usize;
+    let narrow: Vec3 = wide.into();
     let mut indexed = b;
     indexed[axis % 4] = u[axis % 3];
     indexed[(axis + 1) % 4] *= wide[2];
     [
         indexed,
+        (Vec3::from(in_space.w_axis) + Vec3::from([x, 1.0, 2.0]) + Vec3::from((x, x, 3.0))).extend(Vec3::Y[axis % 3]),
+        (in_plane.z_axis - in_plane.y_axis).extend(in_space.z_axis.z).extend(narrow[1]),
+        a.signum() * a.is_finite() as u8 as f32,
+        [x, (a / 0.0).is_finite() as u8 as f32, 2.0, 3.0].into(),
         m.col(axis % 4) - m.row(axis % 3),
         (flat * flat.transpose() * u.xy()).extend(flat.determinant()).extend(whole[axis % 3] as f32),
         (flat.inverse() * v.xy()).extend(0.0).extend(0.0),
@@ -185,12 +190,15 @@ const TALLY_LINE: u32 = line!() + 3;
 #[hip_kernel]
 fn tally(axes: &[usize], counts: &mut [IVec3]) {
     counts[1][axes[gpu::index()]] += 1;
+    for axis in 0..3 {
+        counts[0][axis] = counts[0][axis].max(IVec3::splat(gpu::index() as i32)[axis] - axis as i32);
+    }
 }
 
 fn axes_that_threads_share(stream: &Stream) -> Outcome {
     let mut counts = stream.zeros(2)?;
     tally(stream.over(2048), &stream.upload(&[0, 2, 2, 1].repeat(512))?, &mut counts)?;
-    assert_eq!(counts.to_vec()?, [IVec3::ZERO, IVec3::new(512, 512, 1024)]);
+    assert_eq!(counts.to_vec()?, [IVec3::new(2047, 2046, 2045), IVec3::new(512, 512, 1024)]);
     tally(stream.over(256), &stream.upload(&[3; 256])?, &mut counts)?;
     says(&counts.to_vec().unwrap_err().to_string(), &[&format!("vectors.rs:{TALLY_LINE}"), "index is 3"]);
     Ok(())

@@ -12,6 +12,7 @@ pub fn tests() -> impl Iterator<Item = Trial> {
     device_tests![
         shared_places_get_every_update,
         narrow_and_tiny_numbers_too,
+        a_read_waits_for_calls_that_leave_it_alone,
         what_cannot_be_atomic_is_refused,
         a_launch_that_would_repeat_work_is_refused,
     ]
@@ -88,6 +89,64 @@ fn shared_places_get_every_update(stream: &Stream) -> Outcome {
         expected.0[20] += 2 * len as u32;
         assert_eq!((out.to_vec()?, pairs.to_vec()?), (expected.0.to_vec(), expected.1.to_vec()));
     }
+    Ok(())
+}
+
+#[hip_device]
+fn draw(state: &mut u32) -> u32 {
+    *state = state.wrapping_mul(69069).wrapping_add(1);
+    *state >> 20
+}
+
+#[hip_device]
+fn around_calls(mut state: u32, out: &mut [u32]) {
+    let k = state as usize % 2;
+    out[k] = out[k].max(draw(&mut state)); // atomic
+    out[2] = out[2] + draw(&mut state) + draw(&mut state); // atomic
+    out[3] = (out[3] ^ 5) ^ if k == 0 { draw(&mut state) } else { 1 }; // atomic
+}
+
+/// In each of these, the read must come first.
+#[hip_device]
+fn around_effects(own: &mut [u32]) {
+    own[0] = own[0] + draw(&mut own[0]);
+    let mut k = 1;
+    own[k] = own[k] + {
+        k += 1;
+        k as u32
+    };
+    let mut state = 3;
+    own[3] = own[3] * state + draw(&mut state);
+}
+
+#[hip_kernel]
+fn with_calls(x: &[u32], out: &mut [u32], own: &mut [[u32; 4]]) {
+    for i in gpu::grid_stride(x.len()) {
+        around_calls(x[i], out);
+        around_effects(&mut own[i]);
+    }
+}
+
+#[hip_kernel(block = 64)]
+fn around_a_barrier(y: &mut [u32]) {
+    let i = gpu::thread_rank();
+    y[i] = y[i] + y[(i + 1) % 64] + gpu::block_sum(1u32);
+}
+
+fn a_read_waits_for_calls_that_leave_it_alone(stream: &Stream) -> Outcome {
+    let x = integers(7, 3001);
+    let mut expected = [1; 4];
+    let mut expected_own = Vec::from_iter(x.iter().map(|x| [x >> 8, x >> 9, x >> 10, x >> 11]));
+    let mut out = stream.upload(&expected)?;
+    let mut own = stream.upload(&expected_own)?;
+    with_calls(stream.grid(7).block(96), &stream.upload(&x)?, &mut out, &mut own)?;
+    x.iter().for_each(|x| around_calls(*x, &mut expected));
+    expected_own.iter_mut().for_each(|own| around_effects(own));
+    assert_eq!((out.to_vec()?, own.to_vec()?), (expected.to_vec(), expected_own));
+
+    let mut y = stream.upload(&Vec::from_iter(0..64))?;
+    around_a_barrier(stream.grid(1), &mut y)?;
+    assert_eq!(y.to_vec()?, Vec::from_iter((0..64).map(|i| i + (i + 1) % 64 + 64)));
     Ok(())
 }
 
@@ -233,7 +292,15 @@ fn collisions(width: usize, y: &mut [u32]) {
 
 fn only_shared_places_are_atomic() -> Outcome {
     let mut found = Vec::new();
-    for kernel in [tally_all::kernel(), narrow::kernel(), own_places::kernel(), image::kernel(), collisions::kernel()] {
+    let kernels = [
+        tally_all::kernel(),
+        with_calls::kernel(),
+        narrow::kernel(),
+        own_places::kernel(),
+        image::kernel(),
+        collisions::kernel(),
+    ];
+    for kernel in kernels {
         found.extend(Kernel::atomic_assignments(&kernel, &target("gfx90a"))?.into_iter().map(|at| at.line as usize));
     }
     found.sort();
@@ -243,7 +310,7 @@ fn only_shared_places_are_atomic() -> Outcome {
 }
 
 #[hip_device]
-fn one() -> u32 {
+fn one(_: &mut Pair) -> u32 {
     1
 }
 
@@ -252,7 +319,7 @@ fn in_steps<const WHICH: u32>(wide: &mut [u128], pairs: &mut [Pair]) {
     match WHICH {
         0 => wide[0] += 1,
         1 => pairs[0] *= Pair { a: 2, b: 3 },
-        2 => pairs[0].a = pairs[0].a + one(),
+        2 => pairs[0].a = pairs[0].a + one(&mut pairs[1]),
         4 => (pairs[1].a, pairs[1].b) = (pairs[1].a + 2, pairs[1].b * 3),
         _ => pairs[gpu::thread_rank()] *= Pair { a: 2, b: 3 },
     }

@@ -15,6 +15,7 @@ fn main() {
     support::main(&[], || {
         let all = device_tests![an_operation_need_not_commute, sorting_is_stable];
         let others = device_tests![|id| id != "cpu:wave64" =>
+            large_elements_keep_their_order,
             float_sums_repeat,
             the_first_extreme_is_found,
             selecting_keeps_the_order,
@@ -69,6 +70,36 @@ fn an_operation_need_not_commute(stream: &Stream) -> Outcome {
     }
     fails(sum(stream, &stream.zeros::<u8>(3)?, &mut stream.zeros(2)?), InvalidInput, &["`result` has 2", "needs 1"]);
     fails(exclusive_sum(stream, &stream.zeros::<u8>(3)?, &mut stream.zeros(2)?), InvalidInput, &["`output` has 2"]);
+    Ok(())
+}
+
+/// Of 3 x 3 matrices.
+#[hip_device]
+#[derive(Clone, Copy)]
+struct Product;
+
+#[hip_device]
+impl Operation<[u32; 9]> for Product {
+    const IDENTITY: [u32; 9] = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+
+    fn combine(a: [u32; 9], b: [u32; 9]) -> [u32; 9] {
+        let term = |at: usize, k: usize| a[at / 3 * 3 + k].wrapping_mul(b[k * 3 + at % 3]);
+        std::array::from_fn(|at| term(at, 0).wrapping_add(term(at, 1)).wrapping_add(term(at, 2)))
+    }
+}
+
+fn large_elements_keep_their_order(stream: &Stream) -> Outcome {
+    for len in [0, 1, 1025, scaled(270_001).max(9000)] {
+        // Their determinants are odd, so no product of them is zero.
+        let values = Vec::from_iter(integers(len, len).into_iter().map(|word| [word, 1, 0, word >> 9, 0, 1, 1, 0, 0]));
+        let mut expected = vec![Product::IDENTITY];
+        values.iter().for_each(|value| expected.push(Product::combine(expected[expected.len() - 1], *value)));
+        let input = stream.upload(&values)?;
+        let mut output = stream.upload(&vec![[7; 9]; len + 1])?;
+        exclusive_scan(stream, &input, Product, &mut output.view_mut(..len)?)?;
+        reduce(stream, &input, Product, &mut output.view_mut(len..)?)?;
+        assert!(output.to_vec()? == expected, "{len}");
+    }
     Ok(())
 }
 
@@ -175,6 +206,8 @@ fn bins_are_counted(stream: &Stream) -> Outcome {
     let mut counts = stream.zeros(2)?;
     histogram(stream, &edges, Even::new(f32::MIN, f32::MAX)?, &mut counts)?;
     assert_eq!(counts.to_vec()?, [2, 3]);
+    histogram(stream, &stream.upload(&[0, 3, 4, 1 << 63, u64::MAX])?, Even::new(-4, 4)?, &mut counts)?;
+    assert_eq!(counts.to_vec()?, [0, 2]);
     Ok(())
 }
 

@@ -41,7 +41,7 @@ pub(crate) mod sealed {
 #[diagnostic::on_unimplemented(
     message = "expected device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer or view of `{T}`",
-    note = "`stream.upload(&data)?` makes a `Buffer` from a slice"
+    note = "`stream.upload(&data)?` makes a `Buffer` from a slice, and a tensor has `view()?`"
 )]
 pub trait DeviceSlice<T>: sealed::Slice + Elements<T> {
     /// The number of elements.
@@ -61,7 +61,7 @@ pub trait DeviceSlice<T>: sealed::Slice + Elements<T> {
 #[diagnostic::on_unimplemented(
     message = "expected writable device memory that holds `{T}`, found `{Self}`",
     label = "not a buffer or mutable view of `{T}`",
-    note = "pass `&mut buffer`, or `&mut buffer.view_mut(range)?` for a part of it"
+    note = "pass `&mut buffer`, or `&mut buffer.view_mut(range)?` for a part of it; a tensor has `view_mut()?`"
 )]
 pub trait DeviceSliceMut<T>: DeviceSlice<T> + ElementsMut<T> {}
 

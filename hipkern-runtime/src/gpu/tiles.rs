@@ -56,7 +56,7 @@ impl<T: Plain, const M: usize, const N: usize> Value for Tile<T, M, N> {
 /// [`pipeline`](fn@super::pipeline) has an example.
 #[diagnostic::on_unimplemented(
     message = "tiles of `{Self}` cannot be multiplied into sums of `{Sum}`",
-    note = "sums are `f32` for `f16`, `bf16`, `f32` and the types of `fp8`, and `i32` for `i8`; convert a tile with `map`"
+    note = "sums are `f32` for `f16`, `bf16`, `f32` and the types of `fp8`, and `i32` for `i8`; convert the data first, or a tile with `map`"
 )]
 pub trait Factor<Sum>: Plain + sealed::Factor {}
 

@@ -94,7 +94,8 @@ pub unsafe trait DeviceType: Value + Copy + Send + Sync + 'static {
 /// Any `size_of::<Self>()` initialised bytes must be a valid value.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in device memory",
-    label = "not every bit pattern is a valid `{Self}`",
+    label = "its layout is not fixed, or not every bit pattern is valid",
+    note = "for a tuple, store an array or a struct",
     note = "`bool` and enums are passed by value only: store a `u8` or `u32` instead",
     note = "a struct needs `#[repr(C)]` and `#[derive(DeviceType)]`, or if it is a `bytemuck::Pod`, `hipkern::Opaque`"
 )]

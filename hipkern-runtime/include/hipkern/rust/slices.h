@@ -119,6 +119,8 @@ template <class All> RS_FN auto split_last(All all) { return rs::split_off(rs::r
 
 template <class All> RS_FN auto as_slice(All all) { return rs::read_only(rs::view(all)); }
 template <class Array, class T> RS_FN Array* as_array(slice<T> all) { return (Array*)all.data; }
+template <class Array, class Vector> RS_FN Array* components(Vector* vector) { return (Array*)vector; }
+template <class Array, class Vector> RS_FN const Array* components(const Vector* vector) { return (const Array*)vector; }
 template <class All> RS_FN auto as_flattened_mut(All whole) {
     const auto all = rs::view(whole);
     typedef decltype(rs::view(*all.data)) Flat;

@@ -12,8 +12,8 @@ operators!([T: Number] Complex<T>, Complex<T>: Add Sub);
 operators!([T: Number] Complex<T>, Complex<T>: Mul => Complex<T> = by!(product<T>));
 operators!([T: Number] Complex<T>, Complex<T>: Div => Complex<T> = by!(quotient<T>));
 operators!([T: Number] Complex<T>, T: Mul Div);
-operators!([T: Number] Complex<T>, T: Add => Complex<T> = by!(plus_real<T>));
-operators!([T: Number] Complex<T>, T: Sub => Complex<T> = by!(minus_real<T>));
+operators!([T: Number] Complex<T>, T: Add => Complex<T> = by!(plus_real<T>), assigned by by!(add<T>), by!(add_from<T>));
+operators!([T: Number] Complex<T>, T: Sub => Complex<T> = by!(minus_real<T>), assigned by by!(subtract<T>), by!(subtract_from<T>));
 operators!([T: Number] T, Complex<T>: Mul);
 operators!([T: Number] T, Complex<T>: Add => Complex<T> = by!(real_plus<T>));
 operators!([T: Number] T, Complex<T>: Sub => Complex<T> = by!(real_minus<T>));
@@ -23,6 +23,7 @@ operators!([T: Number] T, Complex<T>: Div => Complex<T> = by!(real_over<T>));
 pub trait ComplexTwins<T: Number>: crate::types::Value + Sized {
     twins! {
         fn new_needs_hip_device(_: T, _: T) -> Self = by!(new<T>);
+        fn from_needs_hip_device(_: T) -> Self = by!(real<T>);
         fn i_needs_hip_device() -> Self = by!(i<T>);
         fn cis_needs_hip_device(_: T) -> Self where [T: Float] = by!(cis<T>);
         fn from_polar_needs_hip_device(_: T, _: T) -> Self where [T: Float] = by!(from_polar<T>);
@@ -50,6 +51,7 @@ impl<T: Number> ComplexTwins<T> for Complex<T> {}
 
 stand_ins! {
     fn new[T: Number](re: T, im: T) -> [T; 2] { [re, im] }
+    fn real[T: Number](re: T) -> [T; 2] { [re, T::ZERO] }
     fn i[T: Number]() -> [T; 2] { [T::ZERO, T::ONE] }
     fn norm_sqr[T: Number](z: [T; 2]) -> T { z[0] * z[0] + z[1] * z[1] }
     fn scale[T: Number](z: [T; 2], by: T) -> [T; 2] { [z[0] * by, z[1] * by] }
@@ -60,6 +62,11 @@ stand_ins! {
     }
     fn plus_real[T: Number](z: [T; 2], x: T) -> [T; 2] { [z[0] + x, z[1]] }
     fn minus_real[T: Number](z: [T; 2], x: T) -> [T; 2] { [z[0] - x, z[1]] }
+    // These work in place, so that they can be atomic.
+    fn add[T: Number](z: &mut Complex<T>, x: T) -> () { z.re += x }
+    fn add_from[T: Number](z: &mut Complex<T>, x: &T) -> () { z.re += *x }
+    fn subtract[T: Number](z: &mut Complex<T>, x: T) -> () { z.re -= x }
+    fn subtract_from[T: Number](z: &mut Complex<T>, x: &T) -> () { z.re -= *x }
     fn real_plus[T: Number](x: T, z: [T; 2]) -> [T; 2] { [x + z[0], z[1]] }
     fn real_minus[T: Number](x: T, z: [T; 2]) -> [T; 2] { [x - z[0], T::ZERO - z[1]] }
     fn real_over[T: Number](x: T, z: [T; 2]) -> [T; 2] {

@@ -84,11 +84,14 @@ macro_rules! device_type {
 /// Gives the device operators, also on references. One with no stand-in goes component by component.
 /// rustc refuses the forms that the crate lacks.
 macro_rules! operators {
-    (@forms $generics:tt $left:ty, $right:ty, $symbol:ident, $callee:expr) => {
+    (@pure $generics:tt $left:ty, $right:ty, $symbol:ident, $callee:expr) => {
         operators!(@one $generics $left, $right, $symbol false, $callee);
         operators!(@one $generics $left, &$right, $symbol false, $callee);
         operators!(@one $generics &$left, $right, $symbol false, $callee);
         operators!(@one $generics &$left, &$right, $symbol false, $callee);
+    };
+    (@forms $generics:tt $left:ty, $right:ty, $symbol:ident, $callee:expr) => {
+        operators!(@pure $generics $left, $right, $symbol, $callee);
         operators!(@one $generics $left, $right, $symbol true, $callee);
         operators!(@one $generics $left, &$right, $symbol true, $callee);
     };
@@ -109,6 +112,12 @@ macro_rules! operators {
     ($generics:tt $left:ty, $right:ty: $symbol:ident => $out:ty = $stand_in:expr) => {
         operators!(@forms $generics $left, $right, $symbol,
             $stand_in.into_callee(<$out as $crate::types::Value>::__ty(), $crate::rust::rivals::Taking::Itself));
+    };
+    ($generics:tt $left:ty, $right:ty: $symbol:ident => $out:ty = $stand_in:expr, assigned by $value:expr, $reference:expr) => {
+        operators!(@pure $generics $left, $right, $symbol,
+            $stand_in.into_callee(<$out as $crate::types::Value>::__ty(), $crate::rust::rivals::Taking::Itself));
+        operators!(@one $generics $left, $right, $symbol true, $value.0);
+        operators!(@one $generics $left, &$right, $symbol true, $reference.0);
     };
     ($generics:tt $own:ty: $($symbol:ident)*) => {$(
         operators!(@one $generics $own, (), $symbol false, $crate::rust::function::Callee::Primitive);

@@ -6,17 +6,6 @@ use super::{Resolver, Step, fold};
 use crate::rust::function::Callee;
 use crate::rust::ir::{self, Action, At, Expr, Function, Kind, Operator, Sharing, types};
 
-/// Puts [`Kind::Old`] wherever `value` has `place`, and says how often that was.
-fn substitute(value: &mut Expr, place: &Expr) -> u32 {
-    if value == place {
-        *value = Expr::new(place.ty.clone(), Kind::Old, Vec::new());
-        return 1;
-    }
-    // A reference must lead to the place itself.
-    let parts = value.parts.iter_mut().filter(|_| value.kind != Kind::Borrow);
-    parts.map(|part| substitute(part, place)).sum()
-}
-
 fn is_behind_reference(place: &Expr) -> bool {
     place.root().kind == Kind::Deref
 }
@@ -49,21 +38,25 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn assign(&mut self, target: &Target, value: &tree::Expr, rereads: u32) -> Step<()> {
+        let mut start = self.out.len();
         let mut value = self.value(value)?;
         if !matches!(target, Target::Place { .. }) {
             self.copy(&mut value);
+            start = self.out.len();
         }
-        self.assign_to(target, value, rereads)
+        self.assign_to(target, value, rereads, start)
     }
 
-    fn assign_to(&mut self, target: &Target, mut value: Expr, rereads: u32) -> Step<()> {
+    /// The statements from `start` on are those of this assignment alone.
+    fn assign_to(&mut self, target: &Target, mut value: Expr, rereads: u32, start: usize) -> Step<()> {
         let place = match target {
             Target::Ignored => return Ok(()),
             Target::Tuple { parts } => {
                 let whole = fold::deref_all(value);
                 let mut parts = parts.iter().enumerate();
-                return parts
-                    .try_for_each(|(index, part)| self.assign_to(part, fold::member(whole.clone(), index), rereads));
+                return parts.try_for_each(|(index, part)| {
+                    self.assign_to(part, fold::member(whole.clone(), index), rereads, self.out.len())
+                });
             }
             Target::Place { place } => self.destination(place, &mut value)?,
         };
@@ -72,8 +65,7 @@ impl Resolver<'_, '_> {
             return Err(self.here.refuse(super::closures::ASSIGNED).into());
         }
         if rereads > 0 && is_behind_reference(&place) && !types::holds_reference(&place.ty) {
-            let mut new = value.clone();
-            if substitute(&mut new, &place) == rereads {
+            if let Some(new) = self.as_update(&place, &value, rereads, start) {
                 self.emit(Action::Update { place, new, sharing: Sharing::default() });
                 return Ok(());
             }

@@ -88,7 +88,9 @@ impl Resolver<'_, '_> {
                 receiver.map(|place| self.receiver(place, &params[0], at)).transpose()?
             }
             (Callee::StandIn(..), Some(place)) => match fold::deref_all(place) {
-                value if value.ty.is_foreign() => Some(value),
+                value if value.ty.is_foreign() || matches!(value.ty, Ty::Array(..) | Ty::Library("tuple", _)) => {
+                    Some(value)
+                }
                 _ => return Err(at.refuse(THROUGH_DEREF).into()),
             },
             (Callee::Builtin(builtin), Some(place)) => Some(self.builtin_receiver(place, builtin, at)?),

@@ -2,8 +2,12 @@
 
 use super::{Resolver, Step, fold};
 use crate::abi::Ty;
+use crate::rust::builtin::builtin;
 use crate::rust::function::Helper;
 use crate::rust::ir::{Action, At, Expr, Kind, Operator, Sharing, types};
+
+/// The builtin that takes a reference to a vector for one to an array.
+pub(super) const COMPONENTS: &str = "components";
 
 /// The types of the elements or of the fields of `ty`.
 fn parts_of(ty: &Ty) -> Vec<Ty> {
@@ -30,7 +34,23 @@ fn reshaped(value: Expr, ty: &Ty) -> Expr {
     fold::make(ty, parts_of(ty).iter().enumerate().map(|(index, own)| reshaped(part(&value, index), own)).collect())
 }
 
+/// The column `name` of an affine map, which derefs to those of its matrix and then to its translation.
+pub(super) fn column(map: Expr, name: &str) -> Option<Expr> {
+    let [matrix, _] = &parts_of(&map.ty)[..] else { return None };
+    let index =
+        ["x_axis", "y_axis", "z_axis", "w_axis"].iter().position(|axis| *axis == name && map.ty.is_foreign())?;
+    Some(if index < parts_of(matrix).len() { fold::member(fold::member(map, 0), index) } else { fold::member(map, 1) })
+}
+
 impl Resolver<'_, '_> {
+    /// The place `vector`, as an array of its numbers.
+    pub(super) fn components(&mut self, vector: Expr, is_written: bool, at: &At) -> Step<Expr> {
+        let numbers = parts_of(&vector.ty);
+        let array = Ty::Array(Box::new(numbers[0].clone()), numbers.len());
+        let view = builtin("slices", COMPONENTS).with(array.clone()).giving(types::reference(array, is_written));
+        Ok(fold::deref(Expr::builtin(view, at, vec![self.borrow(vector, is_written)?])))
+    }
+
     /// Evaluates `values`, or what they refer to, so that each can be read many times.
     fn kept(&mut self, values: Vec<Expr>) -> Vec<Expr> {
         let mut values = Vec::from_iter(values.into_iter().map(fold::deref_all));

@@ -16,6 +16,7 @@ mod loops;
 mod patterns;
 mod places;
 mod printing;
+mod rereads;
 mod terms;
 mod values;
 mod variants;

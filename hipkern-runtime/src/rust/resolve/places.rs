@@ -2,7 +2,7 @@
 
 use hipkern_source::tree::{self, Kind as Node};
 
-use super::{Resolver, Step, fold};
+use super::{Resolver, Step, fold, foreign};
 use crate::abi::Ty;
 use crate::error::Result;
 use crate::rust::function::Callee;
@@ -26,8 +26,10 @@ impl Resolver<'_, '_> {
 
     fn field(&mut self, base: &tree::Expr, name: &str, is_written: bool, at: &At) -> Step<Expr> {
         let base = fold::deref_all(self.place(base, is_written)?);
-        let index = types::members(&base.ty).iter().position(|(own, _)| *own == name);
-        Ok(fold::member(base, index.ok_or_else(|| at.refuse(THROUGH_DEREF))?))
+        match types::members(&base.ty).iter().position(|(own, _)| *own == name) {
+            Some(index) => Ok(fold::member(base, index)),
+            None => Ok(foreign::column(base, name).ok_or_else(|| at.refuse(THROUGH_DEREF))?),
+        }
     }
 
     fn index(
@@ -54,6 +56,9 @@ impl Resolver<'_, '_> {
                 return self.expand(element, arguments, at);
             }
             _ => {}
+        }
+        if base.ty.is_foreign() {
+            base = self.components(base, is_written, at)?;
         }
         // A table may be large, and must not be copied.
         fold::promote(base.root_mut());

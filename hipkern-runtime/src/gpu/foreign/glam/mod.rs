@@ -10,51 +10,7 @@ use glam::{
 use stand_ins::*;
 use twins::*;
 
-use crate::rust::function::Callee;
 use crate::rust::traits::Indexed;
-
-/// Gives the device `vector[axis]`.
-macro_rules! indexing {
-    ($ty:ident, $number:ty, x y) => { indexing!($ty, $number, 2, 1 y); };
-    ($ty:ident, $number:ty, x y z) => { indexing!($ty, $number, 3, 1 y 2 z); };
-    ($ty:ident, $number:ty, x y z w) => { indexing!($ty, $number, 4, 1 y 2 z 3 w); };
-    ($ty:ident, $number:ty, $count:literal, $($axis:literal $field:ident)+) => {
-        const _: () = {
-            #[hipkern_macros::hip_device(crate = crate)]
-            #[track_caller]
-            fn component(vector: &$ty, axis: usize) -> &$number {
-                let _checked = [0u8; $count][axis];
-                match axis {
-                    $($axis => &vector.$field,)+
-                    _ => &vector.x,
-                }
-            }
-
-            #[hipkern_macros::hip_device(crate = crate)]
-            #[track_caller]
-            fn component_mut(vector: &mut $ty, axis: usize) -> &mut $number {
-                let _checked = [0u8; $count][axis];
-                match axis {
-                    $($axis => &mut vector.$field,)+
-                    _ => &mut vector.x,
-                }
-            }
-
-            #[diagnostic::do_not_recommend]
-            impl Indexed<usize> for $ty {
-                type Output = ();
-
-                fn callee() -> Callee {
-                    by!(component).0
-                }
-
-                fn mutating() -> Option<Callee> {
-                    Some(by!(component_mut).0)
-                }
-            }
-        };
-    };
-}
 
 /// What every vector has, beside the operators of its kind of number.
 macro_rules! vectors {
@@ -66,7 +22,11 @@ macro_rules! vectors {
     };
     ($number:ty, $own:tt, $both:tt: $($ty:ident $count:literal [$($field:ident)+]),+) => {$(
         device_type!([] $ty, stringify!($ty), $($field: $number),+);
-        indexing!($ty, $number, $($field)+);
+        #[diagnostic::do_not_recommend]
+        impl Indexed<usize> for $ty {
+            type Output = ();
+        }
+        impl Components<$number, $count> for $ty {}
         vectors!(@operators $ty, $number, $own, $both);
         impl VectorTwins<$number, $count> for $ty {}
     )+};

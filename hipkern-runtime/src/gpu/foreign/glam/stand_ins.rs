@@ -56,6 +56,8 @@ stand_ins! {
         from_fn(|at| a[at].mul_add(b[at], c[at]))
     }
     fn powf[T: Float, const N: usize](a: [T; N], power: T) -> [T; N] { a.map(|x| x.powf(power)) }
+    fn is_finite[T: Float, const N: usize](a: [T; N]) -> bool { a.into_iter().all(T::is_finite) }
+    fn signum[T: Float, const N: usize](a: [T; N]) -> [T; N] { a.map(T::signum) }
     fn floor[T: Float, const N: usize](a: [T; N]) -> [T; N] { a.map(T::floor) }
     fn ceil[T: Float, const N: usize](a: [T; N]) -> [T; N] { a.map(T::ceil) }
     fn round[T: Float, const N: usize](a: [T; N]) -> [T; N] { a.map(T::round) }

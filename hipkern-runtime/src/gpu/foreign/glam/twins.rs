@@ -5,10 +5,26 @@ use crate::rust::rivals::ByRef;
 use crate::types::Value;
 use crate::{Float, Number};
 
+/// What converts to the others of its kind: a vector, an array or a tuple of `N` numbers.
+#[diagnostic::on_unimplemented(
+    message = "on the device, a vector converts only to and from `{N}` of `{T}`, which `{Self}` is not"
+)]
+pub trait Components<T: Number, const N: usize>: Value + Sized {
+    twins! {
+        fn into_needs_hip_device[Other: Components<T, N>](self) -> Other where [Self: Into<Other>] = by!(same<T, N>);
+    }
+}
+
+impl<T: Number, const N: usize> Components<T, N> for [T; N] {}
+impl<T: Number> Components<T, 2> for (T, T) {}
+impl<T: Number> Components<T, 3> for (T, T, T) {}
+impl<T: Number> Components<T, 4> for (T, T, T, T) {}
+
 /// Those of every vector.
 pub trait VectorTwins<T: Number, const N: usize>: Value + Sized {
     twins! {
         fn splat_needs_hip_device(_: T) -> Self = by!(splat<T, N>);
+        fn from_needs_hip_device[Other: Components<T, N>](_: Other) -> Self where [Self: From<Other>] = by!(same<T, N>);
         fn from_array_needs_hip_device(_: [T; N]) -> Self = by!(same<T, N>);
         fn dot_needs_hip_device(self, _: Self) -> T = by!(dot<T, N>);
         fn length_squared_needs_hip_device(self) -> T = by!(length_squared<T, N>);
@@ -20,6 +36,8 @@ pub trait VectorTwins<T: Number, const N: usize>: Value + Sized {
         fn max_element_needs_hip_device(self) -> T = by!(max_element<T, N>);
         fn element_sum_needs_hip_device(self) -> T = by!(element_sum<T, N>);
         fn abs_needs_hip_device(self) -> Self = by!(abs<T, N>);
+        fn is_finite_needs_hip_device(self) -> bool where [T: Float] = by!(is_finite<T, N>);
+        fn signum_needs_hip_device(self) -> Self where [T: Float] = by!(signum<T, N>);
         fn length_needs_hip_device(self) -> T where [T: Float] = by!(length<T, N>);
         fn length_recip_needs_hip_device(self) -> T where [T: Float] = by!(length_recip<T, N>);
         fn distance_needs_hip_device(self, _: Self) -> T where [T: Float] = by!(distance<T, N>);
