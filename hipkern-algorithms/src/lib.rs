@@ -51,8 +51,8 @@ const EACH: usize = NEIGHBOURS * TURNS;
 /// The elements that a block has at a time.
 const TILE: usize = THREADS * EACH;
 
-/// With elements of more bytes than this, a thread has only one turn. More would not fit its registers.
-const MOST_SMALL_BYTES: usize = 8;
+/// With elements of more bytes than this, a thread has only one turn. More would spill kilobytes, and take minutes to compile.
+const MOST_SMALL_BYTES: usize = 32;
 
 /// Whether a kernel spills depends on the caller's types, and the caller could not follow the advice of a warning.
 const ANY_SCRATCH: u32 = u32::MAX;
