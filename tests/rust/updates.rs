@@ -106,6 +106,11 @@ fn around_calls(mut state: u32, out: &mut [u32]) {
     out[3] = (out[3] ^ 5) ^ if k == 0 { draw(&mut state) } else { 1 }; // atomic
 }
 
+#[hip_device]
+fn twice(mut next: impl FnMut() -> u32) -> u32 {
+    next() + next()
+}
+
 /// In each of these, the read must come first.
 #[hip_device]
 fn around_effects(own: &mut [u32]) {
@@ -117,6 +122,7 @@ fn around_effects(own: &mut [u32]) {
     };
     let mut state = 3;
     own[3] = own[3] * state + draw(&mut state);
+    own[1] = own[1] + twice(|| draw(&mut own[1]));
 }
 
 #[hip_kernel]
