@@ -186,8 +186,9 @@ fn maps_in_buffers(stream: &Stream) -> Outcome {
     Ok(())
 }
 
-const TALLY_LINE: u32 = line!() + 3;
+const TALLY_LINE: u32 = line!() + 4;
 #[hip_kernel]
+#[allow(clippy::needless_range_loop, reason = "the index is under test")]
 fn tally(axes: &[usize], counts: &mut [IVec3]) {
     counts[1][axes[gpu::index()]] += 1;
     for axis in 0..3 {
